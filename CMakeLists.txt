@@ -1,0 +1,27 @@
+cmake_minimum_required(VERSION 3.25)
+project(hperf VERSION 1.0.0 DESCRIPTION "Call and heap profiler for C and C++" LANGUAGES C CXX)
+
+option(BUILD_TESTING "Build the tests" ${PROJECT_IS_TOP_LEVEL})
+option(HPERF_AGENT_ONLY "Build the agent without the hperf program, as for a cross build" OFF)
+set(HPERF_SANITIZE "" CACHE STRING "Sanitizers for the hperf program and its tests, such as address,undefined")
+
+if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+endif()
+set(CMAKE_CXX_FLAGS_RELEASE "-O2 -DNDEBUG")
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+include(GNUInstallDirs)
+
+add_compile_options(-Wall -Wextra -Wshadow -Wno-missing-field-initializers)
+include_directories(${PROJECT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/agent/include)
+
+add_subdirectory(agent)
+if(NOT HPERF_AGENT_ONLY)
+  add_subdirectory(collector)
+  if(BUILD_TESTING)
+    enable_testing()
+    add_subdirectory(tests)
+  endif()
+endif()

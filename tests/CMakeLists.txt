@@ -1,0 +1,17 @@
+find_package(GTest REQUIRED)
+include(GoogleTest)
+
+# hperf_add_test(NAME LABEL label SOURCES ... [LIBRARIES ...]): one GoogleTest program. The label "collector" marks
+# those that also run under the sanitizers.
+function(hperf_add_test name)
+  cmake_parse_arguments(ARG "" LABEL "SOURCES;LIBRARIES" ${ARGN})
+  add_executable(${name} ${ARG_SOURCES})
+  target_link_libraries(${name} PRIVATE ${ARG_LIBRARIES} GTest::gmock_main)
+  target_compile_definitions(${name} PRIVATE HPERF_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
+  target_compile_options(${name} PRIVATE -O0)
+  if(HPERF_SANITIZE)
+    target_compile_options(${name} PRIVATE -fsanitize=${HPERF_SANITIZE} -fno-sanitize-recover=all)
+    target_link_options(${name} PRIVATE -fsanitize=${HPERF_SANITIZE})
+  endif()
+  gtest_discover_tests(${name} DISCOVERY_MODE PRE_TEST PROPERTIES LABELS ${ARG_LABEL})
+endfunction()
