@@ -15,3 +15,13 @@ function(hperf_add_test name)
   endif()
   gtest_discover_tests(${name} DISCOVERY_MODE PRE_TEST PROPERTIES LABELS ${ARG_LABEL})
 endfunction()
+
+# Real programs under the real preload: one test for each file.
+find_package(Python3 3.11 REQUIRED COMPONENTS Interpreter)
+file(GLOB e2e_files CONFIGURE_DEPENDS e2e/test_*.py)
+foreach(file ${e2e_files})
+  cmake_path(GET file STEM module)
+  add_test(NAME e2e.${module} COMMAND Python3::Interpreter -B -m unittest -v ${module}
+           WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}/e2e)
+  set_tests_properties(e2e.${module} PROPERTIES LABELS e2e TIMEOUT 1800 ENVIRONMENT HPERF_BUILD=${PROJECT_BINARY_DIR})
+endforeach()

@@ -1,0 +1,118 @@
+// A thread's functions and its calling-context tree.
+#pragma once
+
+#include <bit>
+#include <cstdint>
+
+#include "agent/format/units.h"
+
+namespace hperf::format {
+
+// Durations fall into eight buckets an octave: the exponent and top mantissa bits of `duration + 8`.
+struct LatencyBucket {
+  uint64_t calls;
+  Overhead overhead;  // summed over those calls: their callees' hooks and the agent's pauses, without `inside`
+};
+
+inline constexpr uint32_t kShortBuckets = 80;
+inline constexpr uint32_t kBucketsPerRow = 40;
+inline constexpr uint32_t kLongRows = 9;
+
+constexpr uint32_t latency_bucket(Ticks duration) {
+  const int octave = 60 - std::countl_zero(duration + 8);
+  return octave * 8 + (((duration + 8) >> octave) & 7);
+}
+
+// The shortest duration of a bucket.
+constexpr Ticks latency_bucket_start(uint32_t bucket) { return (Ticks{8 + bucket % 8} << (bucket / 8)) - 8; }
+
+struct LatencyRow {
+  LatencyBucket buckets[kBucketsPerRow];
+};
+
+// One thread may hold several records of one function.
+struct Function {
+  Ref previous;
+  Ref scope_name;       // Text. Set for a named scope, which has no addresses
+  CodeAddress address;  // as the hook got it: in a program that is not PIE, this may be a stub for a library's function
+  CodeAddress site;     // the return address of an enter hook, within the function or one that inlined it
+  uint32_t open_frames;      // private
+  Ref long_rows[kLongRows];  // LatencyRow or none; row r starts at bucket kShortBuckets + r * kBucketsPerRow
+  LatencyBucket short_buckets[kShortBuckets];
+};
+
+enum NodeFlag : uint16_t {
+  // Filtered out, and never timed. Its callees and allocations belong to the nearest ancestor that is not excluded.
+  kExcluded = 1U << 0,
+  // Past a limit: sums a function's calls on all the paths that were not kept. It has no parent and no children,
+  // `total`
+  // leaves out calls made while the function was open already, and self time is in its NodeExtra.
+  kFlat = 1U << 1,
+  // The open call began before recording did, and is not in `calls`. It adds to `total` but not to `min` and `max`.
+  kOpenInherited = 1U << 2,
+  // Some calls were not timed: see NodeExtra.
+  kSampled = 1U << 3,
+};
+
+// Node::start of an open call that is not being timed.
+inline constexpr Ticks kOpenUntimed = 1;
+
+// One call path. Siblings may share a function, since each place that inlined it has a node. A parent is older than its
+// children, so reading the list from its head never finds a child ahead of its parent in time.
+//
+// Self time is `total` less the children's and less NodeExtra::spilled. Its overhead is `paused`, plus `inside` for
+// each timed call, plus `outside` or `untimed` for each call of a child.
+struct alignas(kUnit) Node {
+  // All that the hooks touch on their usual path is in this first cache line.
+  uint64_t key;        // private
+  Node* first_child;   // private
+  Node* next_sibling;  // private
+  uint64_t calls;
+  Ticks total;             // of the timed calls that have ended
+  Ticks start;             // of the open call, or 0
+  LatencyBucket* buckets;  // private
+  uint32_t reach;          // private
+  uint32_t window;         // private
+
+  Ref previous;
+  Ref parent;  // none for a root
+  Ref function;
+  Ref extra;       // NodeExtra or none
+  uint32_t depth;  // ancestors that are not excluded
+  uint16_t flags;
+  Ticks min;  // UINT64_MAX until a timed call has ended
+  Ticks max;
+  Overhead min_overhead;  // as in LatencyBucket, of the shortest call
+  Overhead max_overhead;
+  Overhead paused;  // the agent's slow paths while this was the innermost call
+};
+
+// What few nodes need.
+struct NodeExtra {
+  // Calls made from here into flat nodes: their time and whole overhead, and the start of the open one or 0.
+  Ticks spilled;
+  Overhead spilled_overhead;
+  Ticks spill_start;
+
+  // A flat node's self time, the overhead within that, and the overhead within its `total`.
+  Ticks flat_self;
+  Overhead flat_self_overhead;
+  Overhead flat_total_overhead;
+
+  // With kSampled: each of the other `calls - timed_calls` took about `sample_ticks / samples`, less `inside`.
+  uint64_t timed_calls;
+  uint64_t samples;
+  Ticks sample_ticks;
+  uint32_t tiny_streak;    // private
+  uint32_t streak_needed;  // private
+
+  // With cpu-time: the part of the self time during which the thread was not running.
+  Ticks waiting;
+  // Self values. Like time, they hold `counter_inside` for each call and `counter_outside` for each call of a child.
+  uint64_t counters[kMaxCounters];
+};
+
+static_assert(sizeof(Node) == 128 && sizeof(Function) == 21 * kUnit);
+static_assert(latency_bucket(latency_bucket_start(kShortBuckets)) == kShortBuckets);
+
+}  // namespace hperf::format

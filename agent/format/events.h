@@ -1,0 +1,69 @@
+// A thread's timeline. A call is written once, when it ends, so in the order of `serial` callees come before their
+// caller. Pages are in no order: each holds events of like importance, and the least important is reused first.
+//
+// An event belongs to the next call, by `serial`, whose depth is one less and whose time holds it; after the last
+// event come the open nodes. Where there is no such call it was dropped, and the event is dropped with it.
+#pragma once
+
+#include <cstdint>
+
+#include "agent/format/units.h"
+
+namespace hperf::format {
+
+enum class EventKind : uint8_t { kCall, kAlloc, kFree, kLabel };
+
+enum EventFlag : uint8_t {
+  kUnfinished = 1U << 0,
+  kInherited = 1U << 1,
+  kCalleeTimeUnknown = 1U << 2,  // some callees may not have been timed
+};
+
+inline constexpr size_t kLabelBytesPerEvent = 32;
+inline constexpr size_t kMaxLabelBytes = 3 * kLabelBytesPerEvent;
+
+struct CallEvent {
+  Ticks start;
+  Ticks duration;
+  Ticks in_callees;   // direct ones, kept or not
+  Overhead overhead;  // as in LatencyBucket
+};
+
+struct HeapEvent {
+  Ticks time;
+  uint64_t address;
+  uint64_t size;
+};
+
+// Followed by the growth over the call of each counter, and then, with cpu-time, by the Ticks that it waited.
+struct Event {
+  uint32_t serial_low;
+  uint16_t serial_high;
+  EventKind kind;
+  uint8_t flags;
+  uint32_t depth;  // calls open around it, not counting excluded ones
+  Ref function;
+  union {
+    CallEvent call;
+    HeapEvent heap;
+    char label[kLabelBytesPerEvent];  // zero-padded; the parts directly follow their call, and share its serial
+  };
+};
+
+constexpr uint64_t serial_of(const Event& event) { return uint64_t{event.serial_high} << 32 | event.serial_low; }
+
+// To reuse a page the agent zeroes `count` and then raises `generation`: a copy of a live page is good if `generation`
+// is the same before and after it.
+struct EventPage {
+  Ref previous;
+  uint32_t generation;
+  uint32_t count;            // release-stored after the event is written
+  uint32_t event_size;       // sizeof(Event) and what follows each
+  EventPage* next_in_class;  // private
+  uint32_t weight;           // private
+  alignas(kUnit) unsigned char events[960];
+};
+
+static_assert(sizeof(Event) == 48 && sizeof(EventPage) == 1024);
+
+}  // namespace hperf::format

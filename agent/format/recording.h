@@ -1,0 +1,179 @@
+// The recording: a sparse file that the agent maps shared and that the collector reads, at any instant, even after
+// SIGKILL. This folder is its specification, and all that the two sides share.
+//
+//   offset 0:  Header ─┬─> Module ─> Module ...
+//                      ├─> Thread ─> Thread ...      each Thread ─┬─> Function ─> Function ...   (calls.h)
+//                      ├─> TickTotals ...                         ├─> Node ─> Node ...           (calls.h)
+//                      └─> CurvePoint rows                        ├─> Site ─> Site ...           (heap.h)
+//                                                                 └─> EventPage ─> EventPage ... (events.h)
+//
+// Records start zeroed, never move and are never freed. A list is linked through `previous`, newest first. The agent
+// fills a record and then release-stores its Ref in the list's head; the collector's acquire load of that head is the
+// match. Fields marked "private" hold the agent's own pointers and state. The collector trusts no Ref and no length.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+#include "agent/format/heap.h"
+#include "agent/format/units.h"
+
+namespace hperf::format {
+
+inline constexpr uint64_t kMagic = 0x636572'6672657068;  // "hperfrec"
+inline constexpr uint32_t kLayoutVersion = 1;
+
+// In the run's folder: `<image id>.hperf.rec`, mode 0600. Its owner holds an exclusive flock for as long as it is
+// mapped.
+inline constexpr char kRecordingSuffix[] = ".hperf.rec";
+// Where that folder's file system is no place for a shared mapping, `<image id>.hperf.ref` holds the recording's path.
+inline constexpr char kReferenceSuffix[] = ".hperf.ref";
+
+enum class Clock : uint32_t { kMonotonic, kTsc, kCntvct };
+enum class LogLevel : uint32_t { kOff, kWarn, kInfo, kDebug };
+// kNone: the process is running, or it was killed. A failed exec goes back to kNone.
+enum class Ending : uint32_t { kNone, kExit, kSignal, kExec };
+
+enum HeaderFlag : uint32_t {
+  kFirstProcess = 1U << 0,
+  kForked = 1U << 1,
+  kInstrumented = 1U << 2,        // a function or scope was entered, here or before the fork
+  kHeapRecorded = 1U << 3,        // without it the heap is missing, not empty
+  kFastTiming = 1U << 4,          // HPERF_TIMING=fast
+  kOnlyIfInstrumented = 1U << 5,  // without kInstrumented this image gets no reports
+};
+
+// What the reports must tell the user.
+enum Note : uint32_t {
+  kPathLimitReached = 1U << 0,      // kMaxNodes
+  kDepthLimitReached = 1U << 1,     // kMaxDepth
+  kTimelineLimitReached = 1U << 2,  // kMaxProcessEvents
+  kStackLimitReached = 1U << 3,     // kMaxStackFrames: further sites hold their innermost frame alone
+  kOutOfRoom = 1U << 4,             // disk, address space or file size: see lost_calls and lost_heap_events
+  kNoUnwinder = 1U << 5,            // libunwind is missing: allocation stacks have one frame
+  kOwnAllocator = 1U << 6,          // malloc is defined before the agent's, so the heap cannot be seen
+  kConfined = 1U << 7,              // under its own seccomp filter the process leaves no word of its ending
+  kClockForbidden = 1U << 8,        // the program forbade the cycle counter, and recording stopped there
+  kFilterFailed = 1U << 9,          // `hperf select` could not run, so some module was not filtered
+  kWasDisabled = 1U << 10,          // the program switched recording off for a while
+};
+
+inline constexpr uint32_t kMaxNodes = 1'500'000;          // a process
+inline constexpr uint32_t kMaxDepth = 100'000;            // a thread
+inline constexpr uint64_t kMaxProcessEvents = 3'000'000;  // or 15 budgets, if that is more; none with `all`
+inline constexpr uint32_t kMaxStackFrames = 8'000'000;    // over all the sites of a process
+
+// `size` bytes follow, in no particular encoding.
+struct Text {
+  uint32_t size;
+};
+
+// The clock and CLOCK_MONOTONIC at one instant.
+struct Anchor {
+  Ticks ticks;
+  uint64_t monotonic_ns;
+};
+
+// One loading of a program or library.
+struct Module {
+  Ref previous;
+  uint32_t id;  // from 1; 0 stands for code outside any module
+  Ref path;     // Text; absolute
+  uint32_t is_program;
+  uint64_t bias;  // run-time address less the address in the file
+  uint64_t start;
+  uint64_t end;
+  // The file as it was at first sight, to recognise it when there is no build id.
+  uint64_t inode;
+  uint64_t file_size;
+  int64_t modified_ns;
+  uint32_t build_id_size;
+  uint8_t build_id[60];
+};
+
+struct Thread {
+  Ref previous;
+  uint32_t tid;
+  Ref functions;
+  Ref nodes;
+  Ref sites;
+  Ref pages;
+  char name[16];  // as of the thread's start, or its end
+  Ticks start;
+  Ticks end;  // 0 while it runs; exit handlers may still add records afterwards
+  uint64_t frees;
+  uint64_t unknown_frees;
+  // With cpu-time: waiting is accounted up to this moment, when the thread's CPU clock read `cpu_synced_ns`.
+  Ticks cpu_synced;
+  uint64_t cpu_synced_ns;
+  uint32_t counters_multiplexed;
+  int32_t counter_errors[kMaxCounters];  // errno; a counter with one is missing for this thread
+};
+
+// The finished ticks of one tag.
+struct TickTotals {
+  Ref previous;
+  Ref tag;  // Text
+  uint64_t count;
+  uint64_t total_ns;
+  uint64_t min_ns;
+  uint64_t max_ns;
+};
+
+// What the hooks add to one call. Valid once kInstrumented is set.
+struct Calibration {
+  Overhead inside;   // to a timed call's own duration
+  Overhead outside;  // to its caller's self time
+  Overhead untimed;  // to the caller of a call that is not timed
+  Overhead kept;     // what a call costs more on the exit hook's slow path; already part of Node::paused
+  // In sixteenths of a count.
+  uint64_t counter_inside[kMaxCounters];
+  uint64_t counter_outside[kMaxCounters];
+};
+
+struct Header {
+  uint64_t magic;  // stored last: a file without it is being created, or its process died doing so
+  uint32_t layout_version;
+  uint32_t flags;  // HeaderFlag
+  uint32_t notes;  // Note
+  Clock clock;
+  LogLevel log_level;
+  int32_t rank;  // -1 outside MPI and Slurm
+  uint32_t pid;
+  uint32_t parent_pid;
+  // Texts. `command` holds the arguments, each ended by a zero byte. `folder` is the run's, absolute.
+  Ref run_id, image_id, folder, program, command, host;
+  Ref include_patterns, exclude_patterns;  // Text or none
+
+  // Wall-clock time is CLOCK_MONOTONIC plus this offset, which a run's processes on one host share.
+  int64_t wall_offset_ns;
+  int64_t run_start_wall_ns;
+  Ticks start;
+  // `first_anchor` may be older than `start`. The latest is `anchors[anchor_count % 2]`: the agent writes the other
+  // slot and then raises the count. There always is one, and the agent adds one just before it starts the collector.
+  Anchor first_anchor;
+  Anchor anchors[2];
+  uint32_t anchor_count;
+
+  Ending ending;        // stored after the three below
+  int32_t ending_code;  // exit status or signal number
+  uint32_t ending_tid;
+  Ticks end;
+
+  Ref modules;
+  Ref threads;
+  Ref ticks;
+  uint32_t has_cpu_time;
+  uint32_t counter_count;
+  char counter_names[kMaxCounters][32];
+  Calibration calibration;
+
+  uint64_t lost_calls;                 // for want of room, or in a signal handler that the agent could not defer
+  uint64_t lost_heap_events;           // likewise
+  alignas(kUnit) uint64_t used_bytes;  // no record lies beyond; the rest of the file is a hole
+  alignas(kUnit) ProcessHeap heap;
+};
+
+static_assert(sizeof(Module) == 128 && sizeof(Thread) <= 128 && sizeof(Header) <= 4096);
+
+}  // namespace hperf::format

@@ -1,0 +1,79 @@
+#pragma once
+
+#include <signal.h>
+#include <ucontext.h>
+
+#include <cstdint>
+
+#include "agent/format/recording.h"
+
+namespace hperf {
+
+inline constexpr format::Clock kCycleClock = format::Clock::kCntvct;
+
+[[gnu::always_inline]] inline uint64_t read_ticks() {
+  uint64_t ticks;
+  asm volatile("mrs %0, cntvct_el0" : "=r"(ticks));
+  return ticks;
+}
+
+inline constexpr char kCycleClockSource[] = "arch_sys_counter";
+
+inline bool has_invariant_ticks() { return true; }
+
+inline void relax_cpu() { asm volatile("yield"); }
+
+[[gnu::always_inline]] inline long raw_syscall(long number, long a, long b, long c, long d, long e, long f) {
+  register long x8 asm("x8") = number;
+  register long x0 asm("x0") = a;
+  register long x1 asm("x1") = b;
+  register long x2 asm("x2") = c;
+  register long x3 asm("x3") = d;
+  register long x4 asm("x4") = e;
+  register long x5 asm("x5") = f;
+  asm volatile("svc 0" : "+r"(x0) : "r"(x8), "r"(x1), "r"(x2), "r"(x3), "r"(x4), "r"(x5) : "memory");
+  return x0;
+}
+
+struct Registers {
+  uintptr_t ip;
+  uintptr_t sp;
+  uintptr_t fp;
+};
+
+[[gnu::always_inline]] inline Registers current_registers() {
+  Registers now;
+  asm volatile("mov %2, x29; mov %1, sp; adr %0, ." : "=&r"(now.ip), "=&r"(now.sp), "=&r"(now.fp));
+  return now;
+}
+
+inline Registers registers_of(const ucontext_t& context) {
+  return {context.uc_mcontext.pc, context.uc_mcontext.sp, context.uc_mcontext.regs[29]};
+}
+
+inline constexpr int kFramePointerRegister = 29;
+inline constexpr int kStackPointerRegister = 31;
+inline constexpr char kUnwindLibrary[] = "libunwind-aarch64.so.8";
+
+// Pointer authentication signs saved return addresses in their top bits.
+inline uintptr_t strip_code_pointer(uintptr_t pointer) { return format::address_of(pointer); }
+
+inline const ucontext_t* signal_context_at(uintptr_t ip, uintptr_t sp) {
+  const auto* code = reinterpret_cast<const uint32_t*>(ip);
+  const bool returns = code[0] == 0xd2801168 && code[1] == 0xd4000001;  // mov x8, #139; svc #0
+  return returns ? reinterpret_cast<const ucontext_t*>(sp + sizeof(siginfo_t)) : nullptr;
+}
+
+inline void call_on_stack(void (*function)(void*), void* argument, void* top) {
+  register void* x0 asm("x0") = argument;
+  register void (*x1)(void*) asm("x1") = function;
+  register void* x2 asm("x2") = top;
+  asm volatile("mov x19, sp; mov sp, x2; blr x1; mov sp, x19"
+               : "+r"(x0), "+r"(x1), "+r"(x2)
+               :
+               : "x3", "x4", "x5", "x6", "x7", "x8", "x9", "x10", "x11", "x12", "x13", "x14", "x15", "x16", "x17",
+                 "x18", "x19", "x30", "v0", "v1", "v2", "v3", "v4", "v5", "v6", "v7", "v16", "v17", "v18", "v19", "v20",
+                 "v21", "v22", "v23", "v24", "v25", "v26", "v27", "v28", "v29", "v30", "v31", "cc", "memory");
+}
+
+}  // namespace hperf

@@ -1,0 +1,76 @@
+#pragma once
+
+#include <cpuid.h>
+#include <ucontext.h>
+
+#include <cstdint>
+
+#include "agent/format/recording.h"
+
+namespace hperf {
+
+inline constexpr format::Clock kCycleClock = format::Clock::kTsc;
+
+[[gnu::always_inline]] inline uint64_t read_ticks() { return __builtin_ia32_rdtsc(); }
+
+// The kernel's name for the cycle counter as a clock source.
+inline constexpr char kCycleClockSource[] = "tsc";
+
+// Whether the processor promises one rate in every power state.
+inline bool has_invariant_ticks() {
+  unsigned a = 0, b = 0, c = 0, d = 0;
+  return __get_cpuid(0x80000007, &a, &b, &c, &d) != 0 && (d & (1U << 8)) != 0;
+}
+
+inline void relax_cpu() { __builtin_ia32_pause(); }
+
+[[gnu::always_inline]] inline long raw_syscall(long number, long a, long b, long c, long d, long e, long f) {
+  register long r10 asm("r10") = d;
+  register long r8 asm("r8") = e;
+  register long r9 asm("r9") = f;
+  asm volatile("syscall" : "+a"(number) : "D"(a), "S"(b), "d"(c), "r"(r10), "r"(r8), "r"(r9) : "rcx", "r11", "memory");
+  return number;
+}
+
+// All that is needed to step from a frame to its caller.
+struct Registers {
+  uintptr_t ip;
+  uintptr_t sp;
+  uintptr_t fp;
+};
+
+[[gnu::always_inline]] inline Registers current_registers() {
+  Registers now;
+  asm volatile("mov %%rbp, %2; mov %%rsp, %1; lea 0(%%rip), %0" : "=a"(now.ip), "=c"(now.sp), "=d"(now.fp));
+  return now;
+}
+
+inline Registers registers_of(const ucontext_t& context) {
+  const greg_t* saved = context.uc_mcontext.gregs;
+  return {uintptr_t(saved[REG_RIP]), uintptr_t(saved[REG_RSP]), uintptr_t(saved[REG_RBP])};
+}
+
+// DWARF's numbers, which libunwind uses too.
+inline constexpr int kFramePointerRegister = 6;
+inline constexpr int kStackPointerRegister = 7;
+inline constexpr char kUnwindLibrary[] = "libunwind-x86_64.so.8";
+
+inline uintptr_t strip_code_pointer(uintptr_t pointer) { return pointer; }
+
+// If `ip` is the code that returns from a signal handler, the context that it restores.
+inline const ucontext_t* signal_context_at(uintptr_t ip, uintptr_t sp) {
+  constexpr unsigned char kSigreturn[] = {0x48, 0xc7, 0xc0, 0x0f, 0, 0, 0, 0x0f, 0x05};  // mov $15, %rax; syscall
+  const bool returns = __builtin_memcmp(reinterpret_cast<const void*>(ip), kSigreturn, sizeof kSigreturn) == 0;
+  return returns ? reinterpret_cast<const ucontext_t*>(sp) : nullptr;
+}
+
+// Calls `function(argument)` with the stack pointer at `top`.
+inline void call_on_stack(void (*function)(void*), void* argument, void* top) {
+  asm volatile("mov %%rsp, %%rbx; mov %2, %%rsp; call *%0; mov %%rbx, %%rsp"
+               : "+a"(function), "+D"(argument), "+S"(top)
+               :
+               : "rbx", "rcx", "rdx", "r8", "r9", "r10", "r11", "xmm0", "xmm1", "xmm2", "xmm3", "xmm4", "xmm5", "xmm6",
+                 "xmm7", "xmm8", "xmm9", "xmm10", "xmm11", "xmm12", "xmm13", "xmm14", "xmm15", "cc", "memory");
+}
+
+}  // namespace hperf
