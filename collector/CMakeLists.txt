@@ -9,4 +9,6 @@ if(HPERF_SANITIZE)
 endif()
 
 # One static library a folder. A folder includes only those listed before it.
+add_subdirectory(support)
+add_subdirectory(model)
 add_subdirectory(cli)

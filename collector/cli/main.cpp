@@ -1,7 +1,54 @@
 #include <CLI/CLI.hpp>
+#include <exception>
+#include <new>
+
+#include "collector/support/error.h"
+#include "collector/support/text.h"
+
+namespace {
+
+// Each group adds its subcommands, whose callbacks do the work. A callback throws InputError for bad input, or
+// CLI::RuntimeError(status) to end with another status and no message.
+void add_commands([[maybe_unused]] CLI::App& app) {
+  // Reading:
+
+  // The page:
+
+  // Recording:
+
+  // The machine:
+}
+
+int run(int argc, char** argv) {
+  CLI::App app{"Records and reads call and heap profiles. Try: hperf record -- ./app && hperf report", "hperf"};
+  app.set_version_flag("--version", "hperf " HPERF_VERSION);
+  app.require_subcommand(0, 1);
+  add_commands(app);
+  try {
+    app.parse(argc, argv);
+  } catch (const CLI::RuntimeError& status) {
+    return status.get_exit_code();
+  } catch (const CLI::Success& request) {
+    return app.exit(request);
+  } catch (const CLI::ParseError& error) {
+    const auto commands = app.get_subcommands();
+    const std::string command = commands.empty() ? "" : commands[0]->get_name() + " ";
+    throw hperf::InputError(std::string(error.what()) + " (see hperf " + command + "--help)");
+  }
+  if (!app.get_subcommands().empty()) return hperf::kExitDone;
+  std::cerr << app.help();
+  return hperf::kExitBadInput;
+}
+
+}  // namespace
 
 int main(int argc, char** argv) {
-  CLI::App app{"Reads and records call and heap profiles.", "hperf"};
-  app.set_version_flag("--version", "hperf " HPERF_VERSION);
-  CLI11_PARSE(app, argc, argv);
+  try {
+    return run(argc, argv);
+  } catch (const std::bad_alloc&) {
+    std::fputs("hperf: out of memory\n", stderr);
+  } catch (const std::exception& error) {
+    hperf::print_notice(error.what());
+  }
+  return hperf::kExitBadInput;
 }

@@ -1,0 +1,11 @@
+#pragma once
+
+#include "collector/model/profile.h"
+
+namespace hperf {
+
+// The tree without the standard library's functions: their own costs go to the nearest caller that stays, and their
+// callees move up. What a thread's start-up code spends itself stays under its outermost function. Sums are kept.
+CallTree fold_plumbing(const Profile& profile, const CallTree& tree);
+
+}  // namespace hperf

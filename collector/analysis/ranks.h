@@ -1,0 +1,24 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <vector>
+
+#include "collector/model/profile.h"
+
+namespace hperf {
+
+// One figure of one function over all ranks. A rank that never called the function counts as 0.
+struct RankSpread {
+  int64_t min = 0;
+  double mean = 0;
+  int64_t max = 0;
+  int64_t min_rank = 0;
+  int64_t max_rank = 0;
+  std::optional<int64_t> outlier;  // `max_rank`, if it is at least a quarter above the median of the others.
+};
+
+// Needs at least one rank. For example: rank_spread(profile, function, &RankCosts::self_ns).
+RankSpread rank_spread(const Profile& profile, Index function, int64_t RankCosts::*figure);
+
+}  // namespace hperf

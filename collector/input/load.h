@@ -1,0 +1,26 @@
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "collector/model/profile.h"
+
+namespace hperf {
+
+struct LoadOptions {
+  bool raw = false;           // Leave the profiler's own cost in.
+  bool timelines = false;     // Fill Thread::timeline.
+  bool thread_trees = false;  // Fill Thread::tree.
+  std::string thread;         // Only threads with this id, or whose name matches this pattern.
+  std::string process;        // Only processes with this id, or whose program matches this pattern.
+  std::optional<int64_t> rank;
+};
+
+// Merges report files into one profile, one file at a time. Throws InputError.
+// Commands call `load_run` in collector/cli/loading.h, which also finds the files.
+Profile load_reports(const std::vector<std::filesystem::path>& files, const LoadOptions& options);
+
+}  // namespace hperf

@@ -1,0 +1,76 @@
+#include "collector/model/function.h"
+
+#include <algorithm>
+#include <cmath>
+#include <initializer_list>
+#include <string_view>
+
+namespace hperf {
+namespace {
+
+std::string_view base_name(std::string_view path) { return path.substr(path.rfind('/') + 1); }
+
+bool starts_with_any(std::string_view text, std::initializer_list<std::string_view> starts) {
+  return std::any_of(starts.begin(), starts.end(), [&](std::string_view start) { return text.starts_with(start); });
+}
+
+// gcc writes "f::{lambda(int)#1}::operator()", and clang "f::$_0::operator()" or "f::'lambda'(int)::operator()".
+bool is_lambda(std::string_view name) {
+  const size_t call = name.rfind("::operator()");
+  if (call == std::string_view::npos) return false;
+  const std::string_view arguments = name.substr(call + std::string_view("::operator()").size());
+  if (!arguments.empty() && arguments[0] != '<') return false;
+  int nesting = 0;
+  size_t start = call;
+  for (; start > 0 && (nesting > 0 || name[start - 1] != ':'); --start) {
+    nesting += std::string_view(")}>").find(name[start - 1]) != std::string_view::npos;
+    nesting -= std::string_view("({<").find(name[start - 1]) != std::string_view::npos;
+  }
+  return starts_with_any(name.substr(start), {"{lambda", "'lambda", "<lambda", "$_"});
+}
+
+}  // namespace
+
+std::optional<int64_t> percentile_ns(const Function& function, double share) {
+  int64_t calls = 0;
+  for (const LatencyBucket& bucket : function.latency) calls += bucket.calls;
+  if (calls == 0) return std::nullopt;
+  // The margin keeps 0.99 * 100 from rounding up to the 100th call.
+  const auto wanted = std::max<int64_t>(1, static_cast<int64_t>(std::ceil(share * static_cast<double>(calls) - 1e-6)));
+  if (wanted >= calls && function.max_ns) return function.max_ns;
+  int64_t seen = 0;
+  int64_t ns = 0;
+  for (auto bucket = function.latency.begin(); bucket != function.latency.end() && seen < wanted; ++bucket) {
+    seen += bucket->calls;
+    ns = std::llround(bucket->ns);
+  }
+  return std::min(std::max(ns, function.min_ns.value_or(ns)), function.max_ns.value_or(ns));
+}
+
+std::string display_name(const Function& function) {
+  if (function.line == 0 || function.file.empty() || !is_lambda(function.name)) return function.name;
+  return "lambda at " + short_location(function.file, function.line);
+}
+
+std::string short_location(const std::string& file, int32_t line) {
+  return std::string(base_name(file)) + (line == 0 || file.empty() ? "" : ":" + std::to_string(line));
+}
+
+bool is_plumbing(const Function& function) {
+  if (!function.system) return false;
+  return starts_with_any(function.name, {"std::", "_", "operator new", "operator delete"}) ||
+         function.file.find("/c++/") != std::string::npos ||
+         starts_with_any(base_name(function.module),
+                         {"libc.so", "libstdc++", "libc++", "libgcc", "libm.so", "ld-linux"});
+}
+
+const char* kind_name(FunctionKind kind) {
+  switch (kind) {
+    case FunctionKind::kScope: return "scope";
+    case FunctionKind::kUnwound: return "unwound";
+    case FunctionKind::kMarker: return "marker";
+    default: return "function";
+  }
+}
+
+}  // namespace hperf

@@ -1,0 +1,56 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "collector/model/call_tree.h"
+
+namespace hperf {
+
+enum class FunctionKind : uint8_t { kFunction, kScope, kUnwound, kMarker };
+
+struct LatencyBucket {
+  int64_t raw_ns = 0;  // The bucket's middle as measured, which identifies it.
+  double ns = 0;       // What to show: corrected, unless the profile is raw.
+  int64_t calls = 0;
+};
+
+// One function, summed over all threads and processes.
+struct Function {
+  std::string name;
+  std::string signature;
+  std::string file;  // Empty if unknown, as is `module`.
+  int32_t line = 0;  // 0 if unknown.
+  std::string module;
+  std::optional<uint64_t> address;
+  FunctionKind kind = FunctionKind::kFunction;
+  bool system = false;
+
+  Costs costs;
+  std::optional<int64_t> min_ns;
+  std::optional<int64_t> max_ns;
+  std::vector<LatencyBucket> latency;  // Ascending.
+  std::vector<int64_t> counters;       // Self values, one for each of Profile::counters.
+  bool too_short = false;              // Its mean call is shorter than the hooks around it, so its times are rough.
+
+  // If not, its calls and times were not measured and must be shown as missing.
+  bool timed() const { return kind != FunctionKind::kUnwound; }
+};
+
+// The duration that `share` (0.5, 0.99) of the timed calls do not exceed, within 6.25% of the measured duration.
+std::optional<int64_t> percentile_ns(const Function& function, double share);
+
+// The name to show people: `name`, but a lambda reads as "lambda at file.cpp:12".
+std::string display_name(const Function& function);
+
+// "file.cpp:12" without the folder, or less if less is known.
+std::string short_location(const std::string& file, int32_t line);
+
+// Whether it belongs to the C or C++ standard library or runtime. Other system libraries are worth seeing.
+bool is_plumbing(const Function& function);
+
+const char* kind_name(FunctionKind kind);
+
+}  // namespace hperf

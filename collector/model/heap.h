@@ -1,0 +1,55 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "collector/model/call_tree.h"
+
+namespace hperf {
+
+struct Frame {
+  Index parent = kNone;  // The caller, which comes first.
+  Index function = kNone;
+  Index file = kNone;  // In Heap::files.
+  int32_t line = 0;    // 0 if unknown.
+  bool inlined = false;
+};
+
+// One stack that allocated, summed over threads and processes. `site_stack` spells it out.
+struct Site {
+  Index node = kNone;         // The node of Profile::tree that its allocations belong to.
+  Index frame = kNone;        // The unwound frame that called the allocator.
+  bool instrumented = false;  // If so, the frames carry on from `node`; if not, they are the whole stack.
+  bool runtime = false;       // A one-time buffer of the C or C++ runtime: not a leak of the user's.
+  HeapCosts costs;
+  std::map<int64_t, int64_t> sizes;  // Largest size of a class -> blocks.
+};
+
+struct Heap {
+  HeapCosts totals;  // Its `peak_bytes` is that of the largest process.
+  int64_t frees = 0;
+  int64_t unknown_frees = 0;
+  Index peak_process = kNone;
+  std::vector<Site> sites;
+  std::vector<Frame> frames;
+  std::vector<std::string> files;
+};
+
+struct HeapSample {
+  int64_t time_ns = 0;
+  int64_t live_bytes = 0;
+  int64_t max_bytes = 0;  // Since the sample before.
+  std::optional<int64_t> resident_bytes;
+};
+
+struct ProcessHeap {
+  int64_t peak_bytes = 0;
+  int64_t peak_error_bytes = 0;
+  std::optional<int64_t> peak_time_ns;
+  std::vector<HeapSample> curve;
+};
+
+}  // namespace hperf

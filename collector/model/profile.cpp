@@ -1,0 +1,51 @@
+#include "collector/model/profile.h"
+
+#include <algorithm>
+#include <utility>
+
+namespace hperf {
+
+const Process& first_process(const Profile& profile) {
+  return *std::min_element(profile.processes.begin(), profile.processes.end(), [](const Process& a, const Process& b) {
+    return std::pair(!a.first, a.start_ns) < std::pair(!b.first, b.start_ns);
+  });
+}
+
+Index find_counter(const Profile& profile, const std::string& name) {
+  for (size_t which = 0; which < profile.counters.size(); ++which) {
+    if (profile.counters[which].name == name && profile.counters[which].available) return static_cast<Index>(which);
+  }
+  return kNone;
+}
+
+Costs overall_costs(const Profile& profile) {
+  Costs sum;
+  for (const Function& function : profile.functions) sum += function.costs;
+  sum.total_ns = sum.self_ns;
+  return sum;
+}
+
+void sum_functions(Profile& profile) {
+  const CallTree& tree = profile.tree;
+  const std::vector<Costs> sums = costs_by_function(tree, profile.functions.size());
+  for (size_t function = 0; function < sums.size(); ++function) {
+    profile.functions[function].costs = sums[function];
+    profile.functions[function].counters.assign(profile.counters.size(), 0);
+  }
+  for (size_t which = 0; which < tree.counters.size(); ++which) {
+    for (size_t node = 0; node < tree.nodes.size(); ++node) {
+      profile.functions[tree.nodes[node].function].counters[which] += tree.counters[which][node];
+    }
+  }
+}
+
+Index add_marker(Profile& profile, const std::string& name) {
+  Function& marker = profile.functions.emplace_back();
+  marker.name = marker.signature = name;
+  marker.kind = FunctionKind::kMarker;
+  marker.counters.resize(profile.counters.size());
+  for (Rank& rank : profile.ranks) rank.functions.emplace_back();
+  return static_cast<Index>(profile.functions.size()) - 1;
+}
+
+}  // namespace hperf

@@ -1,0 +1,121 @@
+// The one model that every command and the page read. collector/input fills it.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "collector/model/call_tree.h"
+#include "collector/model/function.h"
+#include "collector/model/heap.h"
+#include "collector/model/timeline.h"
+
+namespace hperf {
+
+struct Ending {
+  std::string kind;  // "exit", "signal", "exec", "killed", "running", or empty if the report does not say.
+  std::optional<int64_t> status;
+  std::string signal;
+  std::optional<int64_t> thread_id;
+};
+
+// One program image of one process.
+struct Process {
+  std::string image_id;
+  std::optional<int64_t> pid;
+  std::optional<int64_t> parent_pid;
+  std::optional<int64_t> rank;
+  std::string program;
+  std::vector<std::string> command;
+  std::string host;
+  bool first = false;
+  bool forked = false;
+  int64_t start_ns = 0;
+  int64_t end_ns = 0;
+  Ending ending;
+  std::string clock;
+  bool fast_timing = false;
+  bool instrumented = false;
+  std::optional<double> hook_ns;  // What the hooks add to one timed call.
+  std::vector<std::string> notes;
+  std::optional<ProcessHeap> heap;
+};
+
+struct Thread {
+  Index process = kNone;
+  int64_t id = 0;
+  std::string name;
+  bool main = false;
+  int64_t start_ns = 0;
+  int64_t end_ns = 0;
+  int64_t calls = 0;
+  int64_t total_ns = 0;  // Time in instrumented functions.
+  std::optional<int64_t> overhead_ns;
+  int64_t events = 0;
+  int64_t dropped_events = 0;
+  std::vector<Index> open;  // Functions open at the end, outermost first.
+  CallTree tree;            // Only with LoadOptions::thread_trees.
+  Timeline timeline;        // Only with LoadOptions::timelines.
+};
+
+struct Counter {
+  std::string name;
+  bool available = false;  // In every process that asked for it. If not, its values must be shown as missing.
+  bool multiplexed = false;
+  std::string reason;
+};
+
+struct Tick {
+  std::string tag;
+  int64_t count = 0;
+  int64_t total_ns = 0;
+  int64_t min_ns = 0;
+  int64_t max_ns = 0;
+};
+
+struct RankCosts {
+  int64_t calls = 0;
+  int64_t total_ns = 0;
+  int64_t self_ns = 0;
+};
+
+struct Rank {
+  int64_t number = 0;
+  std::string host;
+  std::vector<RankCosts> functions;  // One for each of Profile::functions.
+};
+
+struct Profile {
+  std::string run_id;
+  bool snapshot = false;
+  bool raw = false;  // Whether the profiler's own cost is still in the times.
+  int64_t start_ns = 0;
+  int64_t end_ns = 0;
+  std::vector<Process> processes;  // Never empty.
+  std::vector<Thread> threads;
+  std::vector<Function> functions;
+  CallTree tree;  // Summed over all threads.
+  std::vector<Counter> counters;
+  std::optional<Heap> heap;  // If absent, every heap figure must be shown as missing.
+  std::vector<Tick> ticks;
+  std::vector<Rank> ranks;            // Ascending; empty outside MPI and Slurm.
+  std::vector<std::string> warnings;  // About the input, not about the program.
+};
+
+// The run's first process, or the earliest one that was loaded.
+const Process& first_process(const Profile& profile);
+
+// The position of an available counter, or kNone.
+Index find_counter(const Profile& profile, const std::string& name);
+
+// Sums over all threads: `total_ns` is the time in instrumented functions.
+Costs overall_costs(const Profile& profile);
+
+// Sets each function's `costs` and `counters` from `tree`.
+void sum_functions(Profile& profile);
+
+// Adds a placeholder function such as "[deeper]".
+Index add_marker(Profile& profile, const std::string& name);
+
+}  // namespace hperf
