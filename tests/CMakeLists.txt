@@ -16,6 +16,8 @@ function(hperf_add_test name)
   gtest_discover_tests(${name} DISCOVERY_MODE PRE_TEST PROPERTIES LABELS ${ARG_LABEL})
 endfunction()
 
+add_subdirectory(unit/counters)
+
 # Real programs under the real preload: one test for each file.
 find_package(Python3 3.11 REQUIRED COMPONENTS Interpreter)
 file(GLOB e2e_files CONFIGURE_DEPENDS e2e/test_*.py)

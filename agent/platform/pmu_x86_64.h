@@ -1,0 +1,17 @@
+#pragma once
+
+#include <cstdint>
+
+namespace hperf {
+
+inline constexpr uint64_t kUserReadConfig1 = 0;
+inline constexpr bool kCapabilityMeansUserRead = true;
+
+inline uint64_t read_pmu_counter(uint32_t number) {
+  uint32_t low;
+  uint32_t high;
+  asm volatile("rdpmc" : "=a"(low), "=d"(high) : "c"(number) : "memory");
+  return uint64_t{high} << 32 | low;
+}
+
+}  // namespace hperf

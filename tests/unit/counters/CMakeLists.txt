@@ -1,0 +1,1 @@
+hperf_add_test(counters_test LABEL agent SOURCES counter_group_test.cpp user_page_test.cpp LIBRARIES hperf_counters)
