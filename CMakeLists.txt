@@ -1,11 +1,16 @@
 cmake_minimum_required(VERSION 3.25)
 project(hperf VERSION 1.0.0 DESCRIPTION "Call and heap profiler for C and C++" LANGUAGES C CXX)
 
-option(BUILD_TESTING "Build the tests" ${PROJECT_IS_TOP_LEVEL})
+if(PROJECT_IS_TOP_LEVEL)
+  option(BUILD_TESTING "Build the tests" ON)
+endif()
 option(HPERF_AGENT_ONLY "Build the agent without the hperf program, as for a cross build" OFF)
 set(HPERF_SANITIZE "" CACHE STRING "Sanitizers for the hperf program and its tests, such as address,undefined")
 
-if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)
+if(NOT PROJECT_IS_TOP_LEVEL)
+  # hperf is a tool to the project that fetches it, and should be fast in that project's debug builds too.
+  add_compile_options(-O2)
+elseif(NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
 endif()
 set(CMAKE_CXX_FLAGS_RELEASE "-O2 -DNDEBUG")
@@ -17,10 +22,21 @@ include(GNUInstallDirs)
 add_compile_options(-Wall -Wextra -Wshadow -Wno-missing-field-initializers)
 include_directories(${PROJECT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/agent/include)
 
+# The public headers. Probes link nothing.
+add_library(hperf_probe INTERFACE)
+add_library(hperf::probe ALIAS hperf_probe)
+target_include_directories(hperf_probe INTERFACE $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/agent/include>)
+set_target_properties(hperf_probe PROPERTIES EXPORT_NAME probe)
+include(scripts/cmake/hperf-instrument.cmake)
+
 add_subdirectory(agent)
 if(NOT HPERF_AGENT_ONLY)
   add_subdirectory(collector)
-  if(BUILD_TESTING)
+  if(PROJECT_IS_TOP_LEVEL)
+    add_subdirectory(examples)
+  endif()
+  # A project that fetches this one has its own BUILD_TESTING in mind.
+  if(PROJECT_IS_TOP_LEVEL AND BUILD_TESTING)
     enable_testing()
     add_subdirectory(tests)
   endif()

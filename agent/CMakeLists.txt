@@ -5,3 +5,4 @@ target_compile_options(hperf_guest_code INTERFACE
   -fvisibility=hidden -ftls-model=initial-exec -U_FORTIFY_SOURCE)
 
 add_subdirectory(counters)
+add_subdirectory(measure)

@@ -17,6 +17,7 @@ function(hperf_add_test name)
 endfunction()
 
 add_subdirectory(unit/counters)
+add_subdirectory(unit/measure)
 
 # Real programs under the real preload: one test for each file.
 find_package(Python3 3.11 REQUIRED COMPONENTS Interpreter)

@@ -8,6 +8,8 @@ inline constexpr uint64_t kUserReadConfig1 = 2;
 // With kernel.perf_user_access=0 the capability is still set, and only the index of 0 tells.
 inline constexpr bool kCapabilityMeansUserRead = false;
 
+inline void finish_earlier_instructions() { asm volatile("isb" : : : "memory"); }
+
 // Each register is named in the instruction. Going through PMSELR_EL0 would race with hooks in signal handlers.
 inline uint64_t read_pmu_counter(uint32_t number) {
   constexpr uint32_t kCycleCounter = 31;

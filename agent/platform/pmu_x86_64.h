@@ -7,6 +7,8 @@ namespace hperf {
 inline constexpr uint64_t kUserReadConfig1 = 0;
 inline constexpr bool kCapabilityMeansUserRead = true;
 
+inline void finish_earlier_instructions() { asm volatile("lfence" : : : "memory"); }
+
 inline uint64_t read_pmu_counter(uint32_t number) {
   uint32_t low;
   uint32_t high;

@@ -1,0 +1,7 @@
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+
+add_executable(word-index demo/word_index.cpp)
+hperf_instrument(word-index)
+
+add_executable(measure-example measure/measure.c)
+target_link_libraries(measure-example PRIVATE hperf::measure)
