@@ -7,6 +7,7 @@ namespace hperf {
 inline constexpr uint64_t kUserReadConfig1 = 2;
 // With kernel.perf_user_access=0 the capability is still set, and only the index of 0 tells.
 inline constexpr bool kCapabilityMeansUserRead = false;
+inline constexpr char kAllowUserReads[] = "sysctl kernel.perf_user_access=1";
 
 inline void finish_earlier_instructions() { asm volatile("isb" : : : "memory"); }
 

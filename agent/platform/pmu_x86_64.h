@@ -6,6 +6,7 @@ namespace hperf {
 
 inline constexpr uint64_t kUserReadConfig1 = 0;
 inline constexpr bool kCapabilityMeansUserRead = true;
+inline constexpr char kAllowUserReads[] = "echo 1 | tee /sys/bus/event_source/devices/cpu*/rdpmc";
 
 inline void finish_earlier_instructions() { asm volatile("lfence" : : : "memory"); }
 
