@@ -2,6 +2,7 @@
 #include <exception>
 #include <new>
 
+#include "collector/cli/recording_commands.h"
 #include "collector/support/error.h"
 #include "collector/support/text.h"
 
@@ -9,12 +10,13 @@ namespace {
 
 // Each group adds its subcommands, whose callbacks do the work. A callback throws InputError for bad input, or
 // CLI::RuntimeError(status) to end with another status and no message.
-void add_commands([[maybe_unused]] CLI::App& app) {
+void add_commands(CLI::App& app, std::span<char* const> arguments) {
   // Reading:
 
   // The page:
 
   // Recording:
+  hperf::add_recording_commands(app, arguments);
 
   // The machine:
 }
@@ -23,7 +25,7 @@ int run(int argc, char** argv) {
   CLI::App app{"Records and reads call and heap profiles. Try: hperf record -- ./app && hperf report", "hperf"};
   app.set_version_flag("--version", "hperf " HPERF_VERSION);
   app.require_subcommand(0, 1);
-  add_commands(app);
+  add_commands(app, {argv, argv + argc});
   try {
     app.parse(argc, argv);
   } catch (const CLI::RuntimeError& status) {

@@ -1,0 +1,138 @@
+#include "collector/cli/recording_commands.h"
+
+#include <CLI/CLI.hpp>
+#include <algorithm>
+#include <memory>
+
+#include "agent/format/collector_calls.h"
+#include "collector/collect/collect.h"
+#include "collector/collect/select.h"
+#include "collector/collect/snapshot.h"
+#include "collector/launch/record.h"
+#include "collector/support/output_file.h"
+
+namespace hperf {
+namespace {
+
+struct Setting {
+  const char* flags;
+  const char* variable;
+  const char* value_name;
+  const char* help;
+  bool is_list = false;
+};
+
+constexpr Setting kSettings[] = {
+    {"-o,--output", "HPERF_OUTPUT", "FOLDER", "The run's folder; by default a new one under ./hperf-out/"},
+    {"--follow", "HPERF_FOLLOW", "WHICH", "Executed programs that get reports: instrumented, all, none or names", true},
+    {"--events", "HPERF_EVENTS", "BUDGET", "Timeline events a thread: a number (200000), all or last:N"},
+    {"--heap", "HPERF_HEAP", "on|off", "Whether to record allocations"},
+    {"--timing", "HPERF_TIMING", "exact|fast", "Time every call, or sample the tiny hot ones"},
+    {"--counters", "HPERF_COUNTERS", "NAMES", "cpu-time and perf's names, such as cycles or page-faults", true},
+    {"--include", "HPERF_INCLUDE", "PATTERNS", "Record only these functions: GLOB, file:GLOB or module:GLOB", true},
+    {"--exclude", "HPERF_EXCLUDE", "PATTERNS", "Give these functions' costs to their callers", true},
+    {"--depth", "HPERF_DEPTH", "N", "Give the costs of calls deeper than this to their callers"},
+    {"--log", "HPERF_LOG", "LEVEL", "What hperf prints: info, off, warn or debug"},
+};
+
+void end_with(int status) {
+  if (status != kExitDone) throw CLI::RuntimeError(status);
+}
+
+void add_record(CLI::App& app, std::span<char* const> arguments) {
+  CLI::App* command = app.add_subcommand("record", "Run a command and write its reports");
+  for (const Setting& setting : kSettings) {
+    command->add_option(setting.flags)
+        ->description(std::string(setting.help) + " (" + setting.variable + ")")
+        ->type_name(setting.value_name)
+        ->multi_option_policy(CLI::MultiOptionPolicy::TakeAll)
+        ->expected(1);
+  }
+  const CLI::Option* words = command->add_option("COMMAND")
+                                 ->description("The program and its arguments")
+                                 ->expected(1, -1)
+                                 ->allow_extra_args()
+                                 ->required();
+  command->positionals_at_end();
+  command->callback([command, words, arguments] {
+    std::map<std::string, std::string> variables;
+    for (const Setting& setting : kSettings) {
+      const std::string_view flags = setting.flags;
+      for (const std::string& value : command->get_option(std::string(flags.substr(flags.find("--"))))->results()) {
+        std::string& text = variables[setting.variable];
+        if (!setting.is_list) text.clear();
+        text.append(text.empty() ? "" : ",").append(value);
+      }
+    }
+    // CLI11 would take an argument such as `[a,b]` for a list, so the command comes from argv itself.
+    const auto tail = arguments.last(std::count(command->parse_order().begin(), command->parse_order().end(), words));
+    end_with(record({tail.begin(), tail.end()}, variables));
+  });
+}
+
+void add_snapshot(CLI::App& app) {
+  struct Options {
+    int pid = 0;
+    std::string recording;
+    std::string prefix;
+  };
+  const auto options = std::make_shared<Options>();
+  CLI::App* command = app.add_subcommand("snapshot", "Write the reports of a running process, without stopping it");
+  CLI::Option* pid = command->add_option("PID", options->pid, "A process that is being recorded");
+  command->add_option("--recording", options->recording, "Its .hperf.rec file, in place of PID")
+      ->type_name("FILE")
+      ->excludes(pid);
+  command->add_option("--prefix", options->prefix, "The name of the new subfolder, in place of snapshot-N");
+  command->callback([options] {
+    if (options->pid <= 0 && options->recording.empty()) throw CLI::RequiredError("A process id");
+    const std::filesystem::path folder = options->recording.empty()
+                                             ? snapshot_process(options->pid, options->prefix)
+                                             : snapshot_recording(options->recording, options->prefix);
+    write_file("-", folder.native() + "\n");
+  });
+}
+
+void add_collect(CLI::App& app) {
+  struct Options {
+    std::string recording;
+    bool announce = false;
+    bool retract = false;
+  };
+  const auto options = std::make_shared<Options>();
+  CLI::App* command = app.add_subcommand(format::kCollectCommand, "Turn a recording that was left behind into reports");
+  command->add_option("RECORDING", options->recording, "A .hperf.rec or .hperf.ref file")->required();
+  command->add_flag(format::kAnnounceFlag, options->announce, "Say where the reports are, as the agent asks to");
+  command->add_flag(format::kRetractFlag, options->retract,
+                    "Remove its reports, as the agent does after a failed exec");
+  command->callback([options] {
+    if (options->retract) return retract(options->recording);
+    end_with(collect(options->recording, options->announce));
+  });
+}
+
+void add_select(CLI::App& app) {
+  struct Options {
+    std::string recording;
+    uint32_t module_id = 0;
+  };
+  const auto options = std::make_shared<Options>();
+  CLI::App* command = app.add_subcommand(format::kSelectCommand, "Apply a recording's filters for the agent");
+  command->group("");  // hidden
+  command->add_option("RECORDING", options->recording)->required();
+  command->add_option("MODULE_ID", options->module_id)->required();
+  command->callback([options] {
+    const std::vector<uint64_t> words = select_functions(options->recording, options->module_id);
+    write_file("-", {reinterpret_cast<const char*>(words.data()), words.size() * sizeof words[0]});
+  });
+}
+
+}  // namespace
+
+void add_recording_commands(CLI::App& app, std::span<char* const> arguments) {
+  add_record(app, arguments);
+  add_snapshot(app);
+  add_collect(app);
+  add_select(app);
+}
+
+}  // namespace hperf

@@ -1,0 +1,260 @@
+#include "collector/collect/call_totals.h"
+
+#include <algorithm>
+#include <tuple>
+
+#include "collector/collect/node_times.h"
+
+namespace hperf {
+namespace {
+
+void widen(Timing& timing, int64_t shortest_ns, int64_t longest_ns) {
+  timing.min_ns = timing.min_ns == kNotMeasured ? shortest_ns : std::min(timing.min_ns, shortest_ns);
+  timing.max_ns = std::max(timing.max_ns, longest_ns);
+}
+
+class Totaller {
+ public:
+  Totaller(const Image& image, const CapturedThread& thread, FunctionTable& functions)
+      : image_(image),
+        header_(image.capture.header),
+        time_(image.capture.time),
+        thread_(thread),
+        functions_(functions),
+        times_(header_.calibration, thread),
+        inside_(overhead_ticks(header_.calibration.inside)) {}
+
+  CallTotals run() && {
+    merge_nodes();
+    add_times();
+    add_latency();
+    add_open_calls();
+    for (size_t row = 0; row < rows().size(); ++row) settle_extremes(rows()[row], is_flat(row));
+    find_open_frames();
+    for (uint32_t counter = 0; counter < header_.counter_count; ++counter) add_counter(counter);
+    if (header_.has_cpu_time != 0) add_cpu_time();
+    return std::move(totals_);
+  }
+
+ private:
+  std::vector<TreeRow>& rows() { return totals_.rows; }
+  uint32_t row_of(uint32_t node) const { return node == kNoIndex ? kNoIndex : totals_.row_of_node[node]; }
+  bool is_flat(size_t row) { return marker_row_ != kNoIndex && rows()[row].parent == marker_row_; }
+  bool is_kept(uint32_t node) const { return times_.owner(node) == node; }
+
+  void merge_nodes() {
+    KeyIndex paths;
+    const auto row_for = [&](uint32_t parent, FunctionId id) {
+      const uint32_t function = functions_.add(id);
+      const uint32_t row = paths.add(KeyIndex::pair(parent, function));
+      if (row == rows().size()) rows().push_back({parent, function});
+      return row;
+    };
+    rows().reserve(thread_.nodes.size() + 1);
+    totals_.row_of_node.reserve(thread_.nodes.size());
+    for (const CapturedNode& node : thread_.nodes) {
+      uint32_t row = row_of(node.parent);
+      if (!has_flag(node, format::kExcluded)) {
+        if (has_flag(node, format::kFlat)) {
+          row = marker_row_ = row_for(kNoIndex, image_.function_of(Marker::kPathsNotKept));
+        }
+        row = row_for(row, image_.function_of(thread_.callees[node.callee]));
+        rows()[row].calls = add_figures(rows()[row].calls, int64_t(node.calls));
+        totals_.calls = add_figures(totals_.calls, int64_t(node.calls));
+      }
+      totals_.row_of_node.push_back(row);
+    }
+  }
+
+  // Overhead is taken from a row's sum, not from each node, so that the floor at zero adds as little as it can.
+  void add_times() {
+    totals_.estimated.resize(rows().size());
+    std::vector<double> own_time(rows().size());
+    for (uint32_t index = 0; index < thread_.nodes.size(); ++index) {
+      if (!is_kept(index)) continue;
+      const CapturedNode& node = thread_.nodes[index];
+      const format::NodeExtra& extra = times_.extra(index);
+      TreeRow& row = rows()[row_of(index)];
+      row.raw.self_ns = add_figures(row.raw.self_ns, time_.ns(times_.self(index)));
+      own_time[row_of(index)] += times_.self(index) - times_[index].overhead;
+      const bool flat = has_flag(node, format::kFlat);
+      const double elsewhere = flat ? times_[index].total : times_.spilled(index);
+      const double overhead = overhead_ticks(flat ? extra.flat_total_overhead : extra.spilled_overhead);
+      row.raw.total_ns = add_figures(row.raw.total_ns, time_.ns(elsewhere));
+      row.corrected.total_ns = add_figures(row.corrected.total_ns, time_.ns(elsewhere - overhead));
+      if (times_.timed_calls(index) < node.calls) totals_.estimated[row_of(index)] = true;
+      if (node.min == UINT64_MAX) continue;
+      widen(row.raw, time_.ns(double(node.min)), time_.ns(double(node.max)));
+      widen(row.corrected, time_.ns(double(node.min) - node.min_overhead - inside_),
+            time_.ns(double(node.max) - node.max_overhead - inside_));
+    }
+    for (size_t index = rows().size(); index-- > 0;) {
+      TreeRow& row = rows()[index];
+      row.corrected.self_ns = std::min(time_.ns(own_time[index]), row.raw.self_ns);
+      totals_.overhead_ns = add_figures(totals_.overhead_ns, row.raw.self_ns - row.corrected.self_ns);
+      for (Timing TreeRow::*kind : {&TreeRow::raw, &TreeRow::corrected}) {
+        Timing& timing = row.*kind;
+        if (!is_flat(index)) timing.total_ns = add_figures(timing.total_ns, timing.self_ns);
+        if (row.parent == kNoIndex) continue;
+        // Flat totals overlap where one such function calls another. Their self times do not.
+        int64_t& parent_total_ns = (rows()[row.parent].*kind).total_ns;
+        parent_total_ns = add_figures(parent_total_ns, is_flat(index) ? timing.self_ns : timing.total_ns);
+      }
+    }
+  }
+
+  LatencyRow latency_row(uint32_t function, uint32_t bucket, double mean_overhead, int64_t calls) const {
+    const double middle =
+        (double(format::latency_bucket_start(bucket)) + double(format::latency_bucket_start(bucket + 1) - 1)) / 2;
+    return {function, time_.ns(middle), time_.ns(middle - mean_overhead), calls};
+  }
+
+  void add_latency() {
+    std::vector<LatencyRow> all;
+    for (const auto& [callee, bucket, sums] : thread_.latency) {
+      const uint32_t function = functions_.find(image_.function_of(thread_.callees[callee]));
+      const double overhead = overhead_ticks(sums.overhead) / double(sums.calls) + inside_;
+      if (function != kNoIndex) all.push_back(latency_row(function, bucket, overhead, bounded(sums.calls)));
+    }
+    std::stable_sort(all.begin(), all.end(), [](const LatencyRow& a, const LatencyRow& b) {
+      return std::tie(a.function, a.raw_ns) < std::tie(b.function, b.raw_ns);
+    });
+    for (const LatencyRow& row : all) {
+      LatencyRow* last = totals_.latency.empty() ? nullptr : &totals_.latency.back();
+      if (last == nullptr || last->function != row.function || last->raw_ns != row.raw_ns) {
+        totals_.latency.push_back(row);
+        continue;
+      }
+      const double weight = double(row.calls) / (double(row.calls) + double(last->calls));
+      last->ns = std::min(row.raw_ns, to_figure(double(last->ns) + weight * double(row.ns - last->ns)));
+      last->calls = add_figures(last->calls, row.calls);
+    }
+  }
+
+  // An open call's own overhead is not recorded, so it takes its share of its row's.
+  void add_open_calls() {
+    for (const OpenCall& call : thread_.open) {
+      const CapturedNode& node = thread_.nodes[call.node];
+      if (!is_kept(call.node) || call.start == format::kOpenUntimed || has_flag(node, format::kOpenInherited)) continue;
+      TreeRow& row = rows()[row_of(call.node)];
+      const int64_t raw_ns = time_.ns(times_.elapsed(call));
+      const double share = row.raw.total_ns > 0 ? double(row.corrected.total_ns) / double(row.raw.total_ns) : 1;
+      const int64_t ns = to_figure(double(raw_ns) * share);
+      const bool only_call = row.raw.min_ns == kNotMeasured;
+      widen(row.raw, only_call ? raw_ns : kMaxFigure, raw_ns);
+      widen(row.corrected, only_call ? ns : kMaxFigure, ns);
+    }
+  }
+
+  // Totals are corrected by sums and extremes call by call, so the two can be a little at odds.
+  static void settle_extremes(TreeRow& row, bool flat) {
+    if (row.raw.min_ns == kNotMeasured) return;
+    const int64_t rounding_ns = 2 + row.raw.total_ns / 1000;
+    const bool one_call = !flat && row.calls == 1 && row.raw.total_ns - row.raw.max_ns <= rounding_ns;
+    for (Timing* timing : {&row.raw, &row.corrected}) {
+      if (one_call) timing->min_ns = timing->max_ns = timing->total_ns;
+      timing->max_ns = std::max(timing->max_ns, timing->min_ns);
+      if (!flat) timing->max_ns = std::min(timing->max_ns, timing->total_ns);
+      timing->min_ns = std::min(timing->min_ns, timing->max_ns);
+    }
+  }
+
+  void push_frame(const OpenCall& call) {
+    const CapturedNode& node = thread_.nodes[call.node];
+    const TreeRow& row = rows()[row_of(call.node)];
+    OpenFrame frame{row.function, call.start, has_flag(node, format::kOpenInherited)};
+    if (node.total == 0 && !has_flag(node, format::kFlat) && !has_flag(node, format::kSampled)) {
+      frame.ticks_in_callees = times_[call.node].children + times_.spilled(call.node);
+      if (row.calls <= 1) frame.overhead_ns = std::max<int64_t>(0, row.raw.total_ns - row.corrected.total_ns);
+    } else if (times_[call.node].children + times_.spilled(call.node) == 0 && !has_flag(node, format::kFlat)) {
+      frame.ticks_in_callees = 0;
+    }
+    totals_.open.push_back(frame);
+    innermost_row_ = row_of(call.node);
+  }
+
+  // In a running process several siblings can be seen open; the latest is the one to follow.
+  void find_open_frames() {
+    std::unordered_map<uint32_t, const OpenCall*> open_child;
+    std::vector<const OpenCall*> flat_calls;
+    for (const OpenCall& call : thread_.open) {
+      if (!is_kept(call.node)) continue;
+      if (has_flag(thread_.nodes[call.node], format::kFlat)) {
+        flat_calls.push_back(&call);
+        continue;
+      }
+      const OpenCall*& latest = open_child[times_.caller(call.node)];
+      if (latest == nullptr || latest->start < call.start) latest = &call;
+    }
+    for (auto next = open_child.find(kNoIndex); next != open_child.end(); next = open_child.find(next->second->node)) {
+      push_frame(*next->second);
+    }
+    std::sort(flat_calls.begin(), flat_calls.end(), [](const auto* a, const auto* b) { return a->start < b->start; });
+    for (const OpenCall* call : flat_calls) push_frame(*call);
+    format::Ticks known_open_at = thread_.end;
+    for (auto frame = totals_.open.rbegin(); frame != totals_.open.rend(); ++frame) {
+      if (frame->start == format::kOpenUntimed) frame->start = known_open_at;
+      known_open_at = frame->start;
+    }
+  }
+
+  void add_counter(uint32_t counter) {
+    const double inside = overhead_ticks(header_.calibration.counter_inside[counter]);
+    const double outside = overhead_ticks(header_.calibration.counter_outside[counter]);
+    CounterColumn column{std::vector<int64_t>(rows().size()), std::vector<int64_t>(rows().size())};
+    std::vector<double> overhead(rows().size());
+    for (uint32_t node = 0; node < thread_.nodes.size(); ++node) {
+      const uint32_t row = row_of(node);
+      if (row == kNoIndex) continue;
+      column.raw[row] = add_figures(column.raw[row], bounded(times_.extra(node).counters[counter]));
+      overhead[row] += inside * double(times_.timed_calls(node));
+      if (times_.caller(node) == kNoIndex) continue;
+      overhead[row_of(times_.caller(node))] += outside * double(times_.timed_calls(node));
+    }
+    for (size_t row = 0; row < rows().size(); ++row) {
+      column.corrected[row] = std::max<int64_t>(0, column.raw[row] - to_figure(overhead[row]));
+    }
+    totals_.counters.push_back(std::move(column));
+  }
+
+  // The agent learns of a wait only when the thread next calls a hook.
+  int64_t unaccounted_waiting_ns() const {
+    const format::Thread& record = thread_.record;
+    if (record.end != 0) return 0;
+    const int64_t tail_ns = time_.ns(double(excess(thread_.end, std::max(record.cpu_synced, thread_.start))));
+    return std::max<int64_t>(0, tail_ns - bounded(excess(thread_.cpu_ns.value_or(0), record.cpu_synced_ns)));
+  }
+
+  void add_cpu_time() {
+    std::vector<int64_t> waiting(rows().size());
+    if (innermost_row_ != kNoIndex) waiting[innermost_row_] = unaccounted_waiting_ns();
+    for (uint32_t node = 0; node < thread_.nodes.size(); ++node) {
+      const uint32_t row = row_of(node);
+      if (row != kNoIndex) waiting[row] = add_figures(waiting[row], time_.ns(double(times_.extra(node).waiting)));
+    }
+    CounterColumn& column = totals_.counters.emplace_back();
+    for (size_t row = 0; row < rows().size(); ++row) {
+      column.raw.push_back(std::max<int64_t>(0, rows()[row].raw.self_ns - waiting[row]));
+      column.corrected.push_back(std::max<int64_t>(0, rows()[row].corrected.self_ns - waiting[row]));
+    }
+  }
+
+  const Image& image_;
+  const format::Header& header_;
+  const TimeBase& time_;
+  const CapturedThread& thread_;
+  FunctionTable& functions_;
+  const NodeTimes times_;
+  const double inside_;
+  CallTotals totals_;
+  uint32_t marker_row_ = kNoIndex;
+  uint32_t innermost_row_ = kNoIndex;
+};
+
+}  // namespace
+
+CallTotals total_calls(const Image& image, const CapturedThread& thread, FunctionTable& functions) {
+  return Totaller(image, thread, functions).run();
+}
+
+}  // namespace hperf

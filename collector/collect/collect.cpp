@@ -1,0 +1,161 @@
+#include "collector/collect/collect.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <csignal>
+
+#include "collector/collect/folder.h"
+#include "collector/collect/log.h"
+#include "collector/collect/notes.h"
+#include "collector/collect/report_file.h"
+#include "collector/collect/report_writer.h"
+#include "collector/support/text.h"
+#include "collector/support/units.h"
+
+namespace hperf {
+namespace {
+
+namespace fs = std::filesystem;
+
+fs::path reference_in(const fs::path& folder, RecordingFile& file) {
+  return folder / (read_image_id(file) + format::kReferenceSuffix);
+}
+
+bool refers_to(const fs::path& reference, const RecordingFile& file) {
+  std::error_code error;
+  if (!fs::is_regular_file(fs::symlink_status(reference, error))) return false;
+  try {
+    return fs::equivalent(read_reference(reference, file.status().st_uid), file.path(), error);
+  } catch (const InputError&) {
+    return false;
+  }
+}
+
+bool belongs_to_image(const std::string& name, const std::string& image_id) {
+  return name.starts_with(image_id + '.') || name.starts_with(image_id + '-');
+}
+
+// As when the first process is a shell or a build, and the code of interest is in what it started.
+bool run_has_other_images(const Capture& capture, const fs::path& folder) {
+  const std::string run_id_json = R"("run-id":)" + json_string(capture.run_id);
+  const std::vector<std::string> names = names_in(folder);
+  return std::any_of(names.begin(), names.end(), [&](const std::string& name) {
+    if (name.starts_with(capture.image_id + '.')) return false;
+    if (name.ends_with(format::kRecordingSuffix) || name.ends_with(format::kReferenceSuffix)) return true;
+    if (!name.ends_with(kReportSuffix)) return false;
+    const std::string start = start_of_file(folder / name);
+    return start.find(run_id_json) != std::string::npos && start.find(R"("instrumented":false)") == std::string::npos;
+  });
+}
+
+void announce(const Capture& capture, const std::vector<std::string>& notes, const fs::path& folder, Log& log) {
+  if (!capture.has(format::kInstrumented) && !run_has_other_images(capture, folder)) {
+    log.warn(fmt::format("no instrumented function ran{}; to see calls, build with -finstrument-functions",
+                         capture.has(format::kHeapRecorded) ? ", so the reports show only the heap" : ""));
+  }
+  for (const CounterStatus& counter : counter_statuses(capture)) {
+    if (counter.reason == nullptr) continue;
+    log.warn(fmt::format("counter {} is missing{}: {}", counter.name, counter.available ? " in some threads" : "",
+                         counter.reason));
+  }
+  for (const std::string& note : notes) log.warn(note);
+  log.info(fmt::format("reports written; read them with: {}  (or 'view' in place of 'report', for a page)",
+                       hperf_command("report", folder)));
+}
+
+// An interrupted collector leaves its unfinished file behind.
+void remove_parts(const fs::path& folder, const std::string& image_id) {
+  for (const std::string& name : names_in(folder)) {
+    if (name.starts_with(image_id + '.') && name.ends_with(kPartSuffix)) unlink((folder / name).c_str());
+  }
+}
+
+void write_image(RecordingFile& file, const FinishOptions& options, Log& log) {
+  Capture captured = capture(file, {options.process, false, options.ending});
+  log.debug("recording read");
+  const Image image(std::move(captured));
+  log.debug("functions named");
+  const std::vector<std::string> notes = notes_for(image);
+  write_reports(image, notes, options.folder, log);
+  log.debug(count_of(int64_t(image.capture.threads.size()), "report") + " written");
+  if (!options.process) remove_parts(options.folder, image.capture.image_id);
+  if (options.announce) announce(image.capture, notes, options.folder, log);
+}
+
+}  // namespace
+
+std::string hperf_command(const std::string& subcommand, const fs::path& argument) {
+  std::error_code error;
+  const fs::path self = fs::read_symlink("/proc/self/exe", error);
+  const bool on_path = error || self == "/usr/bin/hperf" || self == "/usr/local/bin/hperf";
+  return shell_join({on_path ? "hperf" : self.native(), subcommand, fs::absolute(argument, error).lexically_normal()});
+}
+
+fs::path run_folder_of(RecordingFile& file) {
+  fs::path recorded = file.text(file.header().folder);
+  if (recorded.is_absolute() && refers_to(reference_in(recorded, file), file)) return recorded;
+  return fs::absolute(file.path()).parent_path();
+}
+
+std::optional<LiveProcess> owner_of(const RecordingFile& file) {
+  return LiveProcess::find_owner(file.header().pid, file.path().filename());
+}
+
+bool finish_recording(RecordingFile& file, const FinishOptions& options) {
+  Log log(file.header().log_level);
+  std::signal(SIGXFSZ, SIG_IGN);  // so that a limit on file size is an error that we can explain
+  const fs::path reference = reference_in(options.folder, file);
+  const bool has_reference = refers_to(reference, file);
+  try {
+    const uint32_t flags = file.header().flags;
+    if ((flags & format::kOnlyIfInstrumented) == 0 || (flags & format::kInstrumented) != 0) {
+      write_image(file, options, log);
+    }
+  } catch (const std::exception& error) {
+    const bool out_of_memory = dynamic_cast<const std::bad_alloc*>(&error) != nullptr;
+    log.warn(fmt::format("{}; the recording is kept, to be finished with: {}",
+                         out_of_memory ? "out of memory" : error.what(),
+                         hperf_command("collect", has_reference ? reference : file.path())));
+    return false;
+  }
+  unlink(file.path().c_str());
+  if (has_reference) unlink(reference.c_str());
+  return true;
+}
+
+int collect(const fs::path& recording, bool announce) {
+  const bool is_reference = recording.native().ends_with(format::kReferenceSuffix);
+  RecordingFile file(is_reference ? read_reference(recording, geteuid()) : recording);
+  FinishOptions options{is_reference ? fs::absolute(recording).parent_path() : run_folder_of(file), announce,
+                        owner_of(file)};
+  if (options.process || file.locked_by_its_process()) {
+    if (file.header().ending == format::Ending::kNone) {
+      throw InputError(
+          fmt::format("the process of {0} is still running; for its reports so far, run: hperf snapshot {1}",
+                      recording.native(), file.header().pid));
+    }
+  } else {
+    if (!file.take_turn()) return kExitDone;
+    options.announce = true;  // no agent is left, so a person is asking
+  }
+  return finish_recording(file, options) ? kExitDone : kExitBadInput;
+}
+
+void retract(const fs::path& recording) {
+  std::string image_id = recording.stem().stem();
+  fs::path folder = fs::absolute(recording).parent_path();
+  if (std::error_code error; fs::exists(recording, error)) {
+    RecordingFile file(recording);
+    image_id = read_image_id(file);
+    folder = run_folder_of(file);
+  }
+  // Another image's id may start like this one's, so a file's name is not enough.
+  for (const std::string& name : names_in(folder)) {
+    if (!belongs_to_image(name, image_id) || !name.ends_with(kReportSuffix)) continue;
+    if (start_of_file(folder / name).find(image_id_json(image_id)) == std::string::npos) continue;
+    fs::remove(folder / name);
+  }
+}
+
+}  // namespace hperf

@@ -1,0 +1,38 @@
+// Turns a recording into reports. See agent/format/collector_calls.h.
+#pragma once
+
+#include <filesystem>
+#include <optional>
+#include <string>
+
+#include "collector/collect/capture.h"
+
+namespace hperf {
+
+class Log;
+
+// The run's folder: the header's while that holds a reference to this recording, and otherwise the recording's own.
+std::filesystem::path run_folder_of(RecordingFile& file);
+
+std::optional<LiveProcess> owner_of(const RecordingFile& file);
+
+struct FinishOptions {
+  std::filesystem::path folder;
+  bool announce = false;
+  std::optional<LiveProcess> process;
+  std::optional<KnownEnding> ending;
+};
+
+// Writes the reports, and removes the recording and its reference. On failure it keeps them, logs why and gives false.
+bool finish_recording(RecordingFile& file, const FinishOptions& options);
+
+// `hperf collect`, for a recording or a reference to one. Gives the exit status.
+int collect(const std::filesystem::path& recording, bool announce);
+
+// `hperf collect --retract`. The recording need not exist any more.
+void retract(const std::filesystem::path& recording);
+
+// A command for the user to type: "hperf" if this program is installed on the usual PATH, else its whole path.
+std::string hperf_command(const std::string& subcommand, const std::filesystem::path& argument);
+
+}  // namespace hperf

@@ -1,0 +1,107 @@
+#include "collector/collect/notes.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cstring>
+
+#include "agent/counters/counter_kind.h"
+#include "collector/support/units.h"
+#include "collector/symbols/filter.h"
+
+namespace hperf {
+namespace {
+
+void add_agent_notes(const format::Header& header, std::vector<std::string>& notes) {
+  const auto add = [&](format::Note note, std::string text) {
+    if ((header.notes & note) != 0) notes.push_back(std::move(text));
+  };
+  add(format::kPathLimitReached,
+      fmt::format("the limit of {} call paths was reached; calls on further paths are summed by function under "
+                  "[paths not kept]",
+                  format_count(format::kMaxNodes)));
+  add(format::kDepthLimitReached,
+      fmt::format("the limit of {} nested calls was reached; deeper calls are summed by function under "
+                  "[paths not kept]",
+                  format_count(format::kMaxDepth)));
+  add(format::kTimelineLimitReached,
+      "the limit on a process's timeline was reached, so some threads keep fewer events; totals are still exact");
+  add(format::kStackLimitReached,
+      "the limit on allocation stacks was reached; further sites show only the function that called the allocator");
+  add(format::kOutOfRoom, "the recording ran out of disk space, address space or allowed file size, and is incomplete");
+  add(format::kNoUnwinder, "libunwind is missing, so allocation stacks have one frame; install libunwind8");
+  add(format::kOwnAllocator,
+      "the heap cannot be seen, because malloc is defined in the program or in a library before libagent.so in "
+      "LD_PRELOAD");
+  if (header.ending == format::Ending::kNone) {
+    add(format::kConfined, "under its own seccomp filter the process cannot say how it ended; `hperf record` can");
+  }
+  add(format::kClockForbidden, "the program forbade reading the cycle counter, and recording stopped there");
+  add(format::kFilterFailed, "HPERF_INCLUDE and HPERF_EXCLUDE could not be applied to every program and library");
+  add(format::kWasDisabled, "the program switched recording off for a while; what it did then is not counted");
+  if (header.lost_calls != 0) {
+    notes.push_back(count_of(bounded(header.lost_calls), "call") + " could not be recorded");
+  }
+  if (header.lost_heap_events != 0) {
+    notes.push_back(count_of(bounded(header.lost_heap_events), "heap operation") + " could not be recorded");
+  }
+}
+
+void add_unmatched_patterns(const Image& image, const char* variable, const std::string& list,
+                            std::vector<std::string>& notes) {
+  const std::vector<FunctionId>& ran = image.symbols.of_entry;
+  for (const Pattern& pattern : parse_patterns(list)) {
+    const auto matches = [&](FunctionId function) { return pattern.matches(image.symbols.functions[function]); };
+    if (std::any_of(ran.begin(), ran.end(), matches)) continue;
+    notes.push_back(fmt::format("{}: '{}' matched no instrumented function that ran in this process{}", variable,
+                                pattern.text(), pattern.needs_sources() ? " (file patterns need -g)" : ""));
+  }
+}
+
+}  // namespace
+
+std::vector<std::string> counter_names(const format::Header& header) {
+  std::vector<std::string> names;
+  for (uint32_t counter = 0; counter < header.counter_count; ++counter) {
+    const auto& name = header.counter_names[counter];
+    names.emplace_back(name, strnlen(name, sizeof name));
+  }
+  if (header.has_cpu_time != 0) names.emplace_back("cpu-time");
+  return names;
+}
+
+std::vector<CounterStatus> counter_statuses(const Capture& capture) {
+  std::vector<CounterStatus> statuses;
+  for (std::string& name : counter_names(capture.header)) statuses.push_back({std::move(name)});
+  for (uint32_t counter = 0; counter < capture.header.counter_count; ++counter) {
+    CounterStatus& status = statuses[counter];
+    const CounterKind* kind = find_counter(status.name);
+    const bool in_hardware = kind == nullptr || kind->type != PERF_TYPE_SOFTWARE;
+    bool counted = false;
+    for (const CapturedThread& thread : capture.threads) {
+      const int error = thread.record.counter_errors[counter];
+      if (error != 0) status.reason = explain_counter_error(error);
+      if (error != 0 || thread.nodes.empty()) continue;  // a thread without calls may never have opened it
+      counted = true;
+      status.multiplexed |= in_hardware && thread.record.counters_multiplexed != 0;
+    }
+    status.available = counted || status.reason == nullptr;
+  }
+  return statuses;
+}
+
+std::vector<std::string> notes_for(const Image& image) {
+  const Capture& capture = image.capture;
+  std::vector<std::string> notes;
+  if (capture.damaged) notes.emplace_back("the recording is damaged, so its figures may be incomplete or wrong");
+  add_agent_notes(capture.header, notes);
+  notes.insert(notes.end(), image.symbols.notes.begin(), image.symbols.notes.end());
+  // A fork runs only part of its program.
+  if (capture.has(format::kInstrumented) && !capture.has(format::kForked)) {
+    add_unmatched_patterns(image, "HPERF_INCLUDE", capture.include_patterns, notes);
+    add_unmatched_patterns(image, "HPERF_EXCLUDE", capture.exclude_patterns, notes);
+  }
+  return notes;
+}
+
+}  // namespace hperf

@@ -1,0 +1,60 @@
+#include "collector/collect/runtime_sites.h"
+
+#include <algorithm>
+#include <string_view>
+
+namespace hperf {
+namespace {
+
+// How the names start of the runtime's functions that keep what they allocate. Leading underscores do not count.
+// Exported names are listed beside internal ones, for a libc that has no debug file.
+constexpr std::string_view kKeepers[] = {
+    // The loader, threads and exit handlers
+    "dlopen", "dlmopen", "dlerror", "dlsym", "libc_dlopen", "pthread_create", "pthread_setspecific", "cxa_atexit",
+    "cxa_thread_atexit", "cxa_get_globals", "new_exitfn", "on_exit", "register_atfork",
+    // Locales, messages and time zones
+    "setlocale", "nl_", "gconv_load", "gconv_find", "gconv_read", "gconv_get", "wcsmbs_load", "dcigettext", "dcgettext",
+    "bindtextdomain", "textdomain", "bind_textdomain", "strerror", "strsignal", "tz", "localtime", "gmtime", "mktime",
+    "timelocal", "ctime", "std::ios_base::Init", "std::ios_base::sync_with_stdio", "std::locale::_S_initialize",
+    // Users, hosts and the environment
+    "nss_", "getpw", "getgr", "gethostby", "getservby", "getprotoby", "res_", "resolv_", "setenv", "putenv",
+    "add_to_environ"};
+
+// A standard stream gets its buffer once. Buffers that a site keeps making belong to files that the program opened.
+constexpr std::string_view kStreamBuffers[] = {"IO_file_doallocate", "IO_wfile_doallocate", "IO_doallocbuf"};
+constexpr int64_t kStandardStreams = 3;
+
+constexpr std::string_view kAllocators[] = {"malloc",   "calloc", "realloc", "reallocarray",  "posix_memalign",
+                                            "memalign", "valloc", "pvalloc", "aligned_alloc", "libc_reallocarray"};
+
+std::string_view without_underscores(std::string_view name) {
+  return name.substr(std::min(name.size(), name.find_first_not_of('_')));
+}
+
+bool starts_with_any(std::string_view name, std::span<const std::string_view> starts) {
+  return std::any_of(starts.begin(), starts.end(), [&](std::string_view start) { return name.starts_with(start); });
+}
+
+}  // namespace
+
+bool is_allocator(const NamedFunction& function) {
+  if (function.origin == Origin::kAllocator || function.name.starts_with("operator new")) return true;
+  const std::string_view name = without_underscores(function.name);
+  return function.origin != Origin::kUser &&
+         std::find(std::begin(kAllocators), std::end(kAllocators), name) != std::end(kAllocators);
+}
+
+bool is_runtime_site(const Symbols& symbols, std::span<const SourceFrame> frames, int64_t allocs) {
+  for (const SourceFrame& frame : frames) {
+    const NamedFunction& function = symbols.functions[frame.function];
+    // The loader's own data, or that of a runtime library's constructor, such as libstdc++'s emergency pool.
+    if (function.origin == Origin::kLoader) return true;
+    if (function.origin != Origin::kRuntime) return false;
+    const std::string_view name = without_underscores(function.name);
+    if (starts_with_any(name, kKeepers)) return true;
+    if (starts_with_any(name, kStreamBuffers)) return allocs <= kStandardStreams;
+  }
+  return false;
+}
+
+}  // namespace hperf

@@ -1,0 +1,17 @@
+// Knowledge of allocators, and of the C and C++ runtimes.
+#pragma once
+
+#include <cstdint>
+#include <span>
+
+#include "collector/symbols/symbolizer.h"
+
+namespace hperf {
+
+bool is_allocator(const NamedFunction& function);
+
+// Whether the runtime keeps this site's blocks for itself, so that the program could not free them. `frames` are
+// innermost first, without the allocator's own.
+bool is_runtime_site(const Symbols& symbols, std::span<const SourceFrame> frames, int64_t allocs);
+
+}  // namespace hperf

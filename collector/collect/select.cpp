@@ -1,0 +1,42 @@
+#include "collector/collect/select.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "collector/collect/collect.h"
+#include "collector/symbols/filter.h"
+
+namespace hperf {
+
+std::vector<uint64_t> select_functions(const std::filesystem::path& recording, uint32_t module_id) {
+  RecordingFile file(recording);
+  const std::vector<LoadedModule> modules = read_modules(file);
+  const auto module =
+      std::find_if(modules.begin(), modules.end(), [&](const LoadedModule& one) { return one.id == module_id; });
+  if (module == modules.end()) throw InputError(fmt::format("{} has no module {}", recording.native(), module_id));
+  const Filter filter{parse_patterns(file.text(file.header().include_patterns)),
+                      parse_patterns(file.text(file.header().exclude_patterns))};
+  const std::optional<LiveProcess> process = owner_of(file);
+  const std::string proc_folder = process ? process->folder() : "";
+
+  const Binary binary(*module, proc_folder);
+  if (!binary.found()) throw InputError("cannot read the symbols of " + module->path);
+  SymbolRequest request{.with_sources = filter.needs_sources()};
+  for (const Symbol& symbol : binary.functions()) {
+    request.entries.push_back(format::code_address(module_id, format::address_of(symbol.address + module->bias)));
+  }
+  const Symbols symbols = symbolize(modules, proc_folder, request);
+
+  NamedFunction without_symbol;
+  without_symbol.module = module->path;
+  const bool excluded_by_default = filter.excludes(without_symbol);
+  std::vector<uint64_t> words{excluded_by_default ? 1U : 0U};
+  for (size_t i = 0; i < request.entries.size(); ++i) {
+    if (filter.excludes(symbols.functions[symbols.of_entry[i]]) == excluded_by_default) continue;
+    words.push_back(format::address_of(request.entries[i]));
+  }
+  return words;
+}
+
+}  // namespace hperf

@@ -1,0 +1,10 @@
+#pragma once
+
+#include <filesystem>
+
+namespace hperf {
+
+// libagent.so beside this program, or where the install step puts it. Throws InputError.
+std::filesystem::path find_agent();
+
+}  // namespace hperf

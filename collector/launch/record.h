@@ -1,0 +1,14 @@
+// Runs a command under the agent.
+#pragma once
+
+#include <map>
+#include <string>
+#include <vector>
+
+namespace hperf {
+
+// `settings` are variables for the command, over our own. Gives the command's exit status, or dies of the signal that
+// it died of. Throws InputError if the agent is missing.
+int record(const std::vector<std::string>& command, const std::map<std::string, std::string>& settings);
+
+}  // namespace hperf

@@ -1,0 +1,53 @@
+// From run-time addresses to functions and source lines.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "agent/format/units.h"
+#include "collector/symbols/binary.h"
+#include "collector/symbols/names.h"
+#include "collector/symbols/source_line.h"
+
+namespace hperf {
+
+// An index in Symbols::functions.
+using FunctionId = uint32_t;
+
+struct NamedFunction : FunctionName {
+  SourceLine definition;
+  std::string_view module;  // empty for code outside any
+  std::optional<uint64_t> address;
+  Origin origin = Origin::kUser;  // of its module
+  bool system = false;
+};
+
+struct SourceFrame {
+  FunctionId function;
+  SourceLine line;
+  bool inlined;
+};
+
+struct SymbolRequest {
+  std::vector<format::CodeAddress> entries;  // of functions
+  std::vector<format::CodeAddress> returns;  // from calls
+  bool with_sources = true;
+};
+
+struct Symbols {
+  // Each once, however many addresses, clones, inlined copies and loadings it has.
+  std::vector<NamedFunction> functions;
+  std::vector<FunctionId> of_entry;
+  std::vector<std::vector<SourceFrame>> of_return;  // innermost first, and never empty
+  std::vector<std::string> notes;                   // why names are missing
+  PathPool paths;
+};
+
+// `proc_folder` is the process's folder under /proc while it lives, else empty.
+Symbols symbolize(const std::vector<LoadedModule>& modules, const std::string& proc_folder,
+                  const SymbolRequest& request);
+
+}  // namespace hperf
