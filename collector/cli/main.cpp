@@ -2,6 +2,7 @@
 #include <exception>
 #include <new>
 
+#include "collector/cli/machine_commands.h"
 #include "collector/cli/recording_commands.h"
 #include "collector/support/error.h"
 #include "collector/support/text.h"
@@ -19,6 +20,7 @@ void add_commands(CLI::App& app, std::span<char* const> arguments) {
   hperf::add_recording_commands(app, arguments);
 
   // The machine:
+  hperf::add_machine_commands(app);
 }
 
 int run(int argc, char** argv) {

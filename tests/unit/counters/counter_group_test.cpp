@@ -126,7 +126,7 @@ TEST_F(CounterGroupTest, CountsInstructionsOnARealPmu) {
   const Values twice = growth([] { spin(2'000'000); });
   if (group_.multiplexed()) GTEST_SKIP() << "the PMU is shared";
   EXPECT_GE(once[0], 2'000'000);
-  EXPECT_NEAR(twice[0], 2 * once[0], once[0] / 100);
+  EXPECT_NEAR(twice[0], 2 * once[0], once[0] * 0.01);
   if (group_.error(1) == 0) {
     EXPECT_NEAR(once[1], 1'000'000, 10'000);
   }

@@ -1,0 +1,17 @@
+#include "collector/doctor/finding.h"
+
+#include <fmt/core.h>
+
+#include "collector/support/text.h"
+
+namespace hperf {
+
+void print_findings(const std::string& heading, const Findings& findings) {
+  fmt::print("{}\n", printable(heading));
+  for (const auto& [verdict, subject, detail] : findings) {
+    const char* mark = verdict == Verdict::kFine ? "ok" : verdict == Verdict::kLimited ? "no" : "FAIL";
+    fmt::print("  {:<4}  {:<19}  {}\n", mark, subject, printable(detail));
+  }
+}
+
+}  // namespace hperf
