@@ -16,10 +16,23 @@ function(hperf_add_test name)
   gtest_discover_tests(${name} DISCOVERY_MODE PRE_TEST PROPERTIES LABELS ${ARG_LABEL})
 endfunction()
 
+add_subdirectory(unit/collect)
 add_subdirectory(unit/counters)
 add_subdirectory(unit/measure)
+add_subdirectory(unit/symbols)
 
 # Real programs under the real preload: one test for each file.
+# The first python3 on PATH may be a private one that lacks the distribution's modules.
+function(hperf_has_jsonschema result python)
+  execute_process(COMMAND ${python} -c "import jsonschema" RESULT_VARIABLE status OUTPUT_QUIET ERROR_QUIET)
+  if(NOT status EQUAL 0)
+    set(${result} FALSE PARENT_SCOPE)
+  endif()
+endfunction()
+find_program(HPERF_PYTHON python3 VALIDATOR hperf_has_jsonschema)
+if(HPERF_PYTHON)
+  set(Python3_EXECUTABLE ${HPERF_PYTHON})
+endif()
 find_package(Python3 3.11 REQUIRED COMPONENTS Interpreter)
 file(GLOB e2e_files CONFIGURE_DEPENDS e2e/test_*.py)
 foreach(file ${e2e_files})

@@ -9,6 +9,8 @@ import unittest
 from collections import Counter
 from pathlib import Path
 
+import schema
+
 ROOT = Path(__file__).resolve().parents[2]
 BUILD = Path(os.environ.get("HPERF_BUILD", ROOT / "build")).resolve()
 AGENT, HPERF = BUILD / "libagent.so", BUILD / "hperf"
@@ -49,7 +51,7 @@ def nanoseconds(time):
 def read_report(path):
     """Loads one report and holds it against the format."""
     report = json.loads(path.read_text(encoding="utf-8"))
-    assert (report["filetype"], report["version"]) == ("hperf-report", 1)
+    schema.validate(report)
     assert path.name.endswith(f".{report['unique-id']}.hperf.json")
     assert report["num-events"] == len(report["events"]) and report["dropped-events"] >= 0
     stack, previous = [], 0

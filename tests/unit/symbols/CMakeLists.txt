@@ -1,0 +1,1 @@
+hperf_add_test(symbols_test LABEL collector SOURCES filter_test.cpp names_test.cpp LIBRARIES hperf_symbols)
