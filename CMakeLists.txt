@@ -30,6 +30,7 @@ set_target_properties(hperf_probe PROPERTIES EXPORT_NAME probe)
 include(scripts/cmake/hperf-instrument.cmake)
 
 add_subdirectory(agent)
+add_subdirectory(shim)
 if(NOT HPERF_AGENT_ONLY)
   add_subdirectory(collector)
   if(PROJECT_IS_TOP_LEVEL)

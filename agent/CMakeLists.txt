@@ -6,3 +6,12 @@ target_compile_options(hperf_guest_code INTERFACE
 
 add_subdirectory(counters)
 add_subdirectory(measure)
+
+# Objects, not an archive: nothing in the shim refers to the probes' table.
+file(GLOB core_sources CONFIGURE_DEPENDS base/*.cpp calls/*.cpp heap/*.cpp hooks/*.cpp launch/*.cpp probes/*.cpp
+     process/*.cpp recording/*.cpp settings/*.cpp signals/*.cpp unwind/*.cpp)
+add_library(hperf_agent_core OBJECT ${core_sources})
+target_link_libraries(hperf_agent_core PRIVATE hperf_guest_code)
+file(RELATIVE_PATH collector_from_library ${CMAKE_INSTALL_FULL_LIBDIR} ${CMAKE_INSTALL_FULL_BINDIR}/hperf)
+set_source_files_properties(launch/collector.cpp PROPERTIES
+  COMPILE_DEFINITIONS HPERF_COLLECTOR_FROM_LIBRARY="${collector_from_library}")

@@ -23,6 +23,11 @@ constexpr uint32_t latency_bucket(Ticks duration) {
   return octave * 8 + (((duration + 8) >> octave) & 7);
 }
 
+// The same for a short bucket, in fewer instructions.
+constexpr uint32_t short_latency_bucket(Ticks duration) {
+  return (std::bit_cast<uint32_t>(static_cast<float>(static_cast<int32_t>(duration + 8))) >> 20) - (127 + 3) * 8;
+}
+
 // The shortest duration of a bucket.
 constexpr Ticks latency_bucket_start(uint32_t bucket) { return (Ticks{8 + bucket % 8} << (bucket / 8)) - 8; }
 

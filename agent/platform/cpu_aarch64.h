@@ -53,15 +53,16 @@ inline Registers registers_of(const ucontext_t& context) {
 
 inline constexpr int kFramePointerRegister = 29;
 inline constexpr int kStackPointerRegister = 31;
+inline constexpr int kInstructionRegister = 32;
 inline constexpr char kUnwindLibrary[] = "libunwind-aarch64.so.8";
 
 // Pointer authentication signs saved return addresses in their top bits.
 inline uintptr_t strip_code_pointer(uintptr_t pointer) { return format::address_of(pointer); }
 
-inline const ucontext_t* signal_context_at(uintptr_t ip, uintptr_t sp) {
+inline constexpr size_t kSignalContextOffset = sizeof(siginfo_t);
+inline bool is_signal_return(uintptr_t ip) {
   const auto* code = reinterpret_cast<const uint32_t*>(ip);
-  const bool returns = code[0] == 0xd2801168 && code[1] == 0xd4000001;  // mov x8, #139; svc #0
-  return returns ? reinterpret_cast<const ucontext_t*>(sp + sizeof(siginfo_t)) : nullptr;
+  return code[0] == 0xd2801168 && code[1] == 0xd4000001;  // mov x8, #139; svc #0
 }
 
 inline void call_on_stack(void (*function)(void*), void* argument, void* top) {

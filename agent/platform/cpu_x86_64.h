@@ -53,15 +53,16 @@ inline Registers registers_of(const ucontext_t& context) {
 // DWARF's numbers, which libunwind uses too.
 inline constexpr int kFramePointerRegister = 6;
 inline constexpr int kStackPointerRegister = 7;
+inline constexpr int kInstructionRegister = 16;
 inline constexpr char kUnwindLibrary[] = "libunwind-x86_64.so.8";
 
 inline uintptr_t strip_code_pointer(uintptr_t pointer) { return pointer; }
 
-// If `ip` is the code that returns from a signal handler, the context that it restores.
-inline const ucontext_t* signal_context_at(uintptr_t ip, uintptr_t sp) {
+// Whether this is the code that returns from a signal handler, and where the context that it restores then lies.
+inline constexpr size_t kSignalContextOffset = 0;
+inline bool is_signal_return(uintptr_t ip) {
   constexpr unsigned char kSigreturn[] = {0x48, 0xc7, 0xc0, 0x0f, 0, 0, 0, 0x0f, 0x05};  // mov $15, %rax; syscall
-  const bool returns = __builtin_memcmp(reinterpret_cast<const void*>(ip), kSigreturn, sizeof kSigreturn) == 0;
-  return returns ? reinterpret_cast<const ucontext_t*>(sp) : nullptr;
+  return __builtin_memcmp(reinterpret_cast<const void*>(ip), kSigreturn, sizeof kSigreturn) == 0;
 }
 
 // Calls `function(argument)` with the stack pointer at `top`.

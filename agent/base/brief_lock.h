@@ -1,0 +1,40 @@
+// A lock for sections of microseconds that can never hang the program. Its holder may be gone for good, through a fault
+// or an asynchronous cancellation, so a waiter gives up after about a second and its caller does without.
+#pragma once
+
+#include <cstdint>
+
+#include "agent/base/atomic.h"
+
+namespace hperf {
+
+class BriefLock {
+ public:
+  bool lock() { return atomic_replace(state_, kFree, kHeld) || wait(); }
+  void unlock() { store_release(state_, kFree); }
+  bool is_held() const { return load_relaxed(state_) != kFree; }
+  // For a forked child, where the holder does not exist.
+  void abandon_if_held() { atomic_replace(state_, kHeld, kAbandoned); }
+
+ private:
+  static constexpr uint32_t kFree = 0, kHeld = 1, kAbandoned = 2;
+  bool wait();
+
+  uint32_t state_ = kFree;
+};
+
+class Locked {
+ public:
+  explicit Locked(BriefLock& lock) : lock_(lock.lock() ? &lock : nullptr) {}
+  Locked(const Locked&) = delete;
+  Locked& operator=(const Locked&) = delete;
+  ~Locked() {
+    if (lock_ != nullptr) lock_->unlock();
+  }
+  explicit operator bool() const { return lock_ != nullptr; }
+
+ private:
+  BriefLock* lock_;
+};
+
+}  // namespace hperf

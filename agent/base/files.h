@@ -1,0 +1,37 @@
+// The little that the agent does with files.
+#pragma once
+
+#include <sys/stat.h>
+
+#include <cstdint>
+#include <string_view>
+
+#include "agent/base/fixed_text.h"
+
+namespace hperf {
+
+// All zero for a file that is not there.
+struct FileId {
+  uint64_t device = 0;
+  uint64_t inode = 0;
+  bool operator==(const FileId&) const = default;
+};
+
+bool read_status(const char* path, struct stat& status);
+FileId id_of_path(const char* path);
+FileId id_of_descriptor(int descriptor);
+
+bool read_link(const char* link, Path& target);
+void make_absolute(std::string_view path, Path& absolute);
+
+// These return 0 or more, or -errno.
+long make_folders(const Path& path);
+// Fails on anything that is there already, a symbolic link too.
+long create_file(const char* path, int mode);
+// Raises neither SIGPIPE nor SIGXFSZ.
+long write_all(long descriptor, std::string_view bytes);
+long write_new_file(const char* path, int mode, std::string_view bytes);
+
+void remove_file(const char* path);
+
+}  // namespace hperf

@@ -1,0 +1,50 @@
+// The definitions that the shim's symbols hide: those of whichever library comes next.
+#pragma once
+
+#include <dlfcn.h>
+#include <malloc.h>
+#include <sched.h>
+#include <setjmp.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <sys/prctl.h>
+#include <ucontext.h>
+#include <unistd.h>
+
+#include "agent/base/atomic.h"
+
+extern "C" {
+int __cxa_atexit(void (*handler)(void*), void* argument, void* module) noexcept;
+[[noreturn]] void __longjmp_chk(jmp_buf target, int value) noexcept;
+}
+
+namespace hperf {
+
+// libc has them all, and a look-up that succeeds does not allocate.
+#define HPERF_NEXT_FUNCTIONS(X)                                                                                        \
+  X(malloc)                                                                                                            \
+  X(free) X(calloc) X(realloc) X(posix_memalign) X(aligned_alloc) X(memalign) X(valloc) X(pvalloc) X(exit) X(_exit)    \
+      X(quick_exit) X(on_exit) X(__cxa_atexit) X(execve) X(execvpe) X(execveat) X(fexecve) X(dlclose) X(sigaction)     \
+          X(sigaltstack) X(signal) X(sysv_signal) X(longjmp) X(_longjmp) X(siglongjmp) X(__longjmp_chk) X(swapcontext) \
+              X(setcontext) X(prctl) X(syscall)
+
+struct NextFunctions {
+#define HPERF_DECLARE(name) decltype(&::name) name;  // NOLINT(bugprone-macro-parentheses): a declaration
+  HPERF_NEXT_FUNCTIONS(HPERF_DECLARE)
+#undef HPERF_DECLARE
+  sighandler_t (*sigset)(int, sighandler_t);  // its declaration is deprecated
+  bool found;
+};
+
+inline NextFunctions g_next;
+
+// All at once and early, because dlsym takes the loader's lock and clears dlerror.
+void find_next_functions();
+
+[[gnu::always_inline]] inline const NextFunctions& next() {
+  if (!load_acquire(g_next.found)) [[unlikely]]
+    find_next_functions();
+  return g_next;
+}
+
+}  // namespace hperf

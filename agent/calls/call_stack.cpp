@@ -1,0 +1,131 @@
+#include "agent/calls/call_stack.h"
+
+#include <sys/mman.h>
+
+#include <algorithm>
+
+#include "agent/recording/recording_clock.h"
+
+namespace hperf {
+namespace {
+
+constexpr size_t kFirstCapacity = 128;
+
+}  // namespace
+
+bool CallStack::start(Arena& arena, format::Thread& thread, EventBudget budget, uintptr_t stack_top) {
+  if (capacity_ > kFirstCapacity) release();
+  tls.top = frames_;
+  if (frames_ == nullptr && !ensure_room()) return false;
+  stack_top_ = stack_top;
+  guest_stack_ = {};
+  jump_time_ = open_labels_ = 0;
+  tree_.start(arena, thread);
+  timeline_.start(arena, thread.pages, budget, g_settings.counter_count + g_settings.cpu_time);
+  frames_[0] = {.node = tree_.root(), .limit = UINTPTR_MAX, .guess = &tree_.root()->first_child};
+  tls.top = frames_;
+  return true;
+}
+
+void CallStack::end(format::Ticks now) {
+  while (!empty()) drop_top(now);
+  tree_.release();
+  frames_[0].guess = &tree_.root()->first_child;
+  if (!is_sealed()) {
+    const uintptr_t kept = round_up(reinterpret_cast<uintptr_t>(frames_ + kFirstCapacity), page_size());
+    const auto end = reinterpret_cast<uintptr_t>(frames_ + capacity_);
+    if (end > kept) sys(SYS_madvise, kept, end - kept, MADV_DONTNEED);
+  }
+}
+
+void CallStack::release() {
+  release_array(frames_, capacity_);
+  release_array(counts_, capacity_);
+  frames_ = nullptr;
+  counts_ = nullptr;
+  capacity_ = 0;
+}
+
+// The usual path pushes without a check, which is safe because it only enters nodes that were first entered here.
+bool CallStack::ensure_room() {
+  const size_t used = frames_ == nullptr ? 0 : size() + 1;
+  if (used < capacity_) return true;
+  const size_t capacity = std::max(kFirstCapacity, 2 * capacity_);
+  auto* frames = allocate_array<Frame>(capacity);
+  auto* counts = g_settings.counter_count > 0 ? allocate_array<Counts>(capacity) : nullptr;
+  if (frames == nullptr || (counts == nullptr && g_settings.counter_count > 0)) {
+    release_array(frames, capacity);
+    release_array(counts, capacity);
+    add_note(format::kOutOfRoom);
+    return false;
+  }
+  std::copy_n(frames_, used, frames);
+  if (counts != nullptr) std::copy_n(counts_, used, counts);
+  release();
+  frames_ = frames;
+  counts_ = counts;
+  capacity_ = capacity;
+  tls.top = frames + std::max<size_t>(used, 1) - 1;
+  return true;
+}
+
+void CallStack::make_slow(Frame& frame) {
+  if (frame.key == 0) return;
+  frame.function = &function_of(*frame.node);
+  frame.flags = frame.label = 0;
+  frame.waited = 0;
+  frame.key = 0;
+}
+
+uint32_t CallStack::depth() const {
+  const format::Node& node = *tls.top->node;
+  return (node.flags & format::kFlat) != 0 ? size() : CallTree::depth_below(node);
+}
+
+void CallStack::note_jump(format::Ticks now) {
+  jump_time_ = now;
+  jump_guess_ = &g_no_node;
+  if (tls.top->guess != &g_no_guess) tls.top->guess = &jump_guess_;
+}
+
+size_t CallStack::save(std::span<SavedFrame> saved, const AddressRange* stack) const {
+  const Frame* first = tls.top + 1;
+  while (first > frames_ + 1 && (stack == nullptr || stack->contains(first[-1].base() - 1))) --first;
+  const size_t count = std::min<size_t>(tls.top + 1 - first, saved.size());
+  std::transform(first, first + count, saved.begin(), [](const Frame& frame) {
+    const format::Function& function = function_in(frame);
+    return SavedFrame{format::address_of(function.address), format::address_of(function.site), frame.limit,
+                      frame.call_site, function.scope_name != 0 ? text_at(function.scope_name) : std::string_view()};
+  });
+  return count;
+}
+
+void CallStack::charge_pause(format::Ticks since) {
+  const format::Ticks now = g_clock.now();
+  const format::Overhead pause = (std::max(now, since) - since) * format::kOverheadPerTick;
+  tls.top->overhead += pause;
+  tls.top->node->paused += pause;
+}
+
+void CallStack::charge_counts() {
+  uint64_t growth[format::kMaxCounters];
+  meter_.take_counts(growth);
+  format::NodeExtra* extra = empty() ? nullptr : tree_.extra_of(*tls.top->node);
+  for (size_t index = 0; extra != nullptr && index < g_settings.counter_count; ++index) {
+    extra->counters[index] += growth[index];
+    counts_[size()].values[index] += growth[index];
+  }
+}
+
+bool CallStack::charge_waiting(format::Ticks now) {
+  if (!meter_.may_have_waited(now)) return false;
+  const format::Ticks waited = meter_.take_waiting();
+  if (empty()) return true;
+  make_slow(*tls.top);
+  tls.top->waited += waited;
+  charge_pause(now);
+  if (format::NodeExtra* extra = tree_.extra_of(*tls.top->node)) extra->waiting += waited;
+  return true;
+}
+
+}  // namespace hperf

@@ -1,0 +1,135 @@
+#include "agent/calls/call_tree.h"
+
+#include "agent/calls/filter.h"
+#include "agent/recording/modules.h"
+#include "agent/settings/settings.h"
+
+namespace hperf {
+namespace {
+
+using format::Function;
+using format::Node;
+
+uint32_t process_node_count;
+
+}  // namespace
+
+bool CallTree::is_excluded(const Node& parent, const Function& function) const {
+  return depth_below(parent) >= g_settings.max_depth ||
+         (g_settings.has_patterns && !unfiltered_ && function.scope_name == 0 && is_filtered_out(function.address));
+}
+
+void CallTree::reset_process_count() { process_node_count = 0; }
+
+void CallTree::start(Arena& arena, format::Thread& thread) {
+  arena_ = &arena;
+  thread_ = &thread;
+  release();
+}
+
+void CallTree::release() {
+  nodes_.clear();
+  functions_.clear();
+  root_ = {.first_child = &g_no_node, .flags = format::kExcluded};
+}
+
+Function* CallTree::function_at(uintptr_t address, format::CodeAddress site) {
+  // The module tells apart the libraries that have had one address in turn.
+  const uint64_t id = mix(0, format::code_address(format::module_of(site), address));
+  if (Function* known = functions_.find(id)) return known;
+  const auto function = arena_->place<Function>();
+  if (!function) return nullptr;
+  function->address = locate(address);
+  function->site = site;
+  return publish(id, function);
+}
+
+Function* CallTree::scope_named(std::string_view name) {
+  const uint64_t id = hash_text(name);
+  if (Function* known = functions_.find(id)) return known;
+  const auto function = arena_->place<Function>();
+  if (!function || (function->scope_name = arena_->place_text(name)) == 0) return nullptr;
+  return publish(id, function);
+}
+
+Function* CallTree::publish(uint64_t id, Placed<Function> function) {
+  if (!functions_.put(id, function.record)) return nullptr;
+  function.publish(thread_->functions);
+  return function.record;
+}
+
+Node* CallTree::child(Node& parent, uint64_t id, Function& function) {
+  const auto id_while_unloaded = [id](const Function& owner) { return mix(id, reinterpret_cast<uintptr_t>(&owner)); };
+  Node* node = nodes_.find(id);
+  if (node != nullptr) {
+    if (&function_of(*node) == &function) return node;
+    // Another library has the address now. The old one may come back.
+    nodes_.put(id_while_unloaded(function_of(*node)), node);
+    node = nodes_.find(id_while_unloaded(function));
+  }
+  if (node == nullptr) {
+    if (load_relaxed(process_node_count) >= format::kMaxNodes) {
+      add_note(format::kPathLimitReached);
+      return nullptr;
+    }
+    atomic_add(process_node_count, 1);
+    node = add_node(parent, function, is_excluded(parent, function) ? format::kExcluded : 0);
+  }
+  return node != nullptr && nodes_.put(id, node) ? node : nullptr;
+}
+
+Node* CallTree::flat_node(Function& function) {
+  const uint64_t id = node_id(nullptr, 0, reinterpret_cast<uintptr_t>(&function));
+  if (Node* known = nodes_.find(id)) return known;
+  Node* node = add_node(root_, function, format::kFlat | (is_excluded(root_, function) ? format::kExcluded : 0));
+  return node != nullptr && nodes_.put(id, node) ? node : nullptr;
+}
+
+Node* CallTree::add_node(const Node& parent, Function& function, uint16_t flags) {
+  const auto node = arena_->place<Node>();
+  if (!node) return nullptr;
+  node->first_child = node->next_sibling = &g_no_node;
+  node->buckets = function.short_buckets;
+  node->window = (flags & format::kExcluded) != 0 ? kSkipForLong : 0;
+  node->parent = g_recording.ref_of(&parent);
+  node->function = g_recording.ref_of(&function);
+  node->depth = depth_below(parent);
+  node->flags = flags;
+  node->min = UINT64_MAX;
+  node.publish(thread_->nodes);
+  return node.record;
+}
+
+format::NodeExtra* CallTree::add_extra(Node& node) {
+  const auto extra = arena_->place<format::NodeExtra>();
+  store_release(node.extra, extra.ref);
+  return extra.record;
+}
+
+void CallTree::add_latency(const Node& node, format::Ticks duration, format::Overhead overhead, uint64_t weight) {
+  uint32_t index = format::latency_bucket(duration);
+  format::LatencyBucket* buckets = node.buckets;
+  if (index >= format::kShortBuckets) {
+    index = std::min(index - format::kShortBuckets, format::kLongRows * format::kBucketsPerRow - 1);
+    format::Ref& row = function_of(node).long_rows[index / format::kBucketsPerRow];
+    if (row == 0) row = arena_->place<format::LatencyRow>().ref;
+    if (row == 0) return;
+    buckets = record_at<format::LatencyRow>(row)->buckets;
+    index %= format::kBucketsPerRow;
+  }
+  buckets[index].calls += weight;
+  buckets[index].overhead += weight * overhead;
+}
+
+void CallTree::add_extremes(Node& node, format::Ticks duration, format::Overhead overhead) {
+  if (duration >= node.max) {
+    node.max = duration;
+    node.max_overhead = overhead;
+  }
+  if (duration < node.min) {
+    node.min = duration;
+    node.min_overhead = overhead;
+  }
+}
+
+}  // namespace hperf

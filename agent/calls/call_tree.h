@@ -1,0 +1,58 @@
+// A thread's functions and nodes: finding them, making them, and adding finished calls to them.
+#pragma once
+
+#include "agent/calls/frame.h"
+#include "agent/recording/recording.h"
+
+namespace hperf {
+
+inline format::Function& function_of(const format::Node& node) {
+  return *reinterpret_cast<format::Function*>(reinterpret_cast<char*>(node.buckets) -
+                                              offsetof(format::Function, short_buckets));
+}
+
+class CallTree {
+ public:
+  void start(Arena& arena, format::Thread& thread);
+  // Gives back the indexes. Calls after this get new nodes, which the collector merges with the old.
+  void release();
+  // For a new recording.
+  static void reset_process_count();
+
+  void ignore_patterns() { unfiltered_ = true; }
+
+  format::Node* root() { return &root_; }
+
+  format::Function* function_at(uintptr_t address, format::CodeAddress site);
+  format::Function* scope_named(std::string_view name);
+
+  [[gnu::always_inline]] format::Node* find(uint64_t id) const { return nodes_.find(id); }
+  // Null past the limit on nodes, or for want of room.
+  format::Node* child(format::Node& parent, uint64_t id, format::Function& function);
+  format::Node* flat_node(format::Function& function);
+  format::NodeExtra* extra_of(format::Node& node) {
+    return node.extra != 0 ? record_at<format::NodeExtra>(node.extra) : add_extra(node);
+  }
+
+  // Counts `weight` calls of this length in the function's latencies.
+  void add_latency(const format::Node& node, format::Ticks duration, format::Overhead overhead, uint64_t weight);
+  static void add_extremes(format::Node& node, format::Ticks duration, format::Overhead overhead);
+
+  // How many calls that are not excluded lie on the path, this one included.
+  static uint32_t depth_below(const format::Node& node) { return node.depth + ((node.flags & format::kExcluded) == 0); }
+
+ private:
+  bool is_excluded(const format::Node& parent, const format::Function& function) const;
+  format::Function* publish(uint64_t id, Placed<format::Function> function);
+  format::Node* add_node(const format::Node& parent, format::Function& function, uint16_t flags);
+  format::NodeExtra* add_extra(format::Node& node);
+
+  format::Node root_;
+  bool unfiltered_;
+  Arena* arena_;
+  format::Thread* thread_;
+  IdMap<format::Node*> nodes_;
+  IdMap<format::Function*> functions_;
+};
+
+}  // namespace hperf

@@ -1,0 +1,75 @@
+// One open call on a thread's private stack.
+#pragma once
+
+#include <bit>
+#include <cstdint>
+
+#include "agent/base/id_map.h"
+#include "agent/format/calls.h"
+
+namespace hperf {
+
+enum FrameFlag : uint16_t {
+  kScopeFrame = 1U << 0,
+  kFlatFrame = 1U << 1,
+  kPendingFrame = 1U << 2,  // not recorded yet: it is opened as inherited before its next recorded callee
+  kIgnoredFrame = 1U << 3,  // never recorded
+  kMarkedFrame = 1U << 4,   // counted in its function's open_frames
+  kInheritedFrame = 1U << 5,
+};
+
+// Exceptions and longjmp skip exit hooks, so a frame is alive only while its machine frame is. A *position* orders
+// frames on the machine's stack: the machine frame's base, plus one unless the function was inlined into that frame. A
+// callee's position lies below its caller's `limit`, and that of a call made after the caller's death does not.
+struct Frame {
+  format::Node* node;    // of a pending or ignored frame: its caller's
+  uint64_t key;          // the function's address and the salt; 0 sends the exit down the slow path
+  uintptr_t limit;       // the machine frame's base, plus one
+  format::Node** guess;  // where the likeliest next callee is noted
+  uintptr_t call_site;   // the machine frame's return address
+  format::Ticks in_callees;
+  format::Overhead overhead;  // of the hooks and pauses within the call
+
+  // Set only once `key` is 0, so that the usual path need not.
+  format::Function* function;
+  uint16_t flags;
+  uint16_t label;  // an index among the thread's open labels, plus one
+  format::Ticks waited;
+  format::Ticks flat_start;
+  uintptr_t flat_site;
+
+  bool has(unsigned flag) const { return key == 0 && (flags & flag) != 0; }
+  uintptr_t base() const { return limit - 1; }
+};
+
+// What a hook is told, and where it was called from.
+struct Call {
+  uintptr_t function;
+  uintptr_t call_site;
+  uintptr_t site;  // the hook's own return address
+  uintptr_t sp;    // the stack pointer there
+
+  // gcc jumps to the exit hook with the frame already gone.
+  bool is_tail_call() const { return site == call_site; }
+};
+
+// A node that matches no call, and a guess that always names it.
+inline format::Node g_no_node;
+inline format::Node* g_no_guess = &g_no_node;
+
+constexpr uint64_t node_key(uint64_t frame_key, uintptr_t site) { return std::rotl(frame_key, 32) ^ site; }
+
+inline uint64_t node_id(const format::Node* parent, uintptr_t function, uintptr_t site) {
+  return mix(mix(0, node_key(function, site)), reinterpret_cast<uintptr_t>(parent));
+}
+
+// Node::window. From 0 up it holds two 16-bit halves: the durations from `low` up to `low + span` change neither min
+// nor max, have a short bucket and are not for the timeline. Below 0 it counts the calls that are still to go untimed.
+constexpr uint32_t make_window(uint32_t low, uint32_t span) { return span << 16 | low; }
+constexpr bool is_in_window(uint32_t window, format::Ticks duration) {
+  return duration - (window & 0xffff) < window >> 16;
+}
+constexpr bool skips_timing(uint32_t window) { return static_cast<int32_t>(window) < 0; }
+inline constexpr uint32_t kSkipForLong = 0x80000000;
+
+}  // namespace hperf

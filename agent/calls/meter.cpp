@@ -1,0 +1,106 @@
+#include "agent/calls/meter.h"
+
+#include <algorithm>
+
+#include "agent/base/memory.h"
+#include "agent/calls/hook_state.h"
+#include "agent/recording/recording_clock.h"
+#include "agent/settings/settings.h"
+
+namespace hperf {
+namespace {
+
+// Without a watch, hooks this far apart may have had a context switch between them.
+constexpr uint64_t kSuspectGapMicroseconds = 8;
+constexpr uint64_t kResyncMicroseconds = 1000;
+constexpr uint32_t kReadsBetweenHealthChecks = 1024;
+
+const uint32_t kNeverSwitched = 0;
+
+}  // namespace
+
+bool Meter::start(format::Thread& thread) {
+  *this = {};
+  thread_ = &thread;
+  tls.switches = &kNeverSwitched;
+  tls.switches_seen = kNeverSwitched;
+  running_ = !is_sealed();
+  if (!running_) {
+    std::fill_n(thread.counter_errors, g_settings.counter_count, EPERM);
+    return true;
+  }
+  if (g_settings.counter_count > 0) {
+    counters_.open({g_settings.counters, g_settings.counter_count});
+    publish_health();
+    resume_counts();
+  }
+  if (!g_settings.cpu_time) return true;
+  if (switches_.open()) tls.switches = switches_.word();
+  take_waiting();
+  return switches_.word() != nullptr;
+}
+
+void Meter::stop() {
+  if (!running_ || is_sealed()) return;
+  running_ = false;
+  if (switches_.word() == tls.switches) tls.switches = &kNeverSwitched;
+  switches_.close();
+  publish_health();
+  counters_.close();
+}
+
+void Meter::forget_after_fork() {
+  running_ = false;
+  counters_.forget_after_fork();
+  switches_.forget_after_fork();
+}
+
+void Meter::publish_health() {
+  if (g_settings.counter_count == 0) return;
+  thread_->counters_multiplexed = counters_.multiplexed();
+  for (size_t index = 0; index < g_settings.counter_count; ++index)
+    thread_->counter_errors[index] = counters_.error(index);
+}
+
+void Meter::take_counts(uint64_t* growth) {
+  std::copy_n(counts_, format::kMaxCounters, growth);
+  counters_.read(growth);
+  for (size_t index = 0; index < g_settings.counter_count; ++index) growth[index] -= counts_[index];
+  ++reads_;
+  if (running_ && (std::has_single_bit(reads_) || reads_ % kReadsBetweenHealthChecks == 0)) publish_health();
+}
+
+bool Meter::may_have_waited(format::Ticks now) {
+  if (!running_ || is_sealed()) {
+    tls.switches_seen = *tls.switches;
+    return false;
+  }
+  const format::Ticks gap = now - last_look_;
+  last_look_ = now;
+  if (static_cast<int64_t>(now - thread_->cpu_synced) >
+      static_cast<int64_t>(g_clock.ticks_in_microseconds(kResyncMicroseconds)))
+    return true;
+  return switches_.word() != nullptr ? *tls.switches != tls.switches_seen
+                                     : gap > g_clock.ticks_in_microseconds(kSuspectGapMicroseconds);
+}
+
+format::Ticks Meter::take_waiting() {
+  uint64_t cpu_ns = 0, wall_ns = 0;
+  format::Ticks now = 0;
+  // Reading the CPU clock invites the scheduler, and a switch there belongs between no two readings.
+  for (int attempt = 0; attempt == 0 || (attempt < 3 && tls.switches_seen != *tls.switches); ++attempt) {
+    tls.switches_seen = *tls.switches;
+    cpu_ns = read_clock_ns(CLOCK_THREAD_CPUTIME_ID);
+    wall_ns = read_clock_ns(CLOCK_MONOTONIC);
+    now = g_clock.now();
+  }
+  const auto wall = static_cast<double>(wall_ns - synced_wall_ns_);
+  const auto running = static_cast<double>(cpu_ns - thread_->cpu_synced_ns);
+  const auto ticks = static_cast<double>(now - thread_->cpu_synced);
+  synced_wall_ns_ = wall_ns;
+  thread_->cpu_synced_ns = cpu_ns;
+  thread_->cpu_synced = last_look_ = now;
+  return wall > running ? static_cast<format::Ticks>(ticks * (1 - running / wall)) : 0;
+}
+
+}  // namespace hperf

@@ -1,0 +1,64 @@
+// A thread's events, under a budget. Pages are sorted into classes by the length of their calls or the size of their
+// blocks. Past the budget the lowest class gives up a page and admits no more, so nothing is ever copied.
+#pragma once
+
+#include "agent/format/calls.h"
+#include "agent/format/events.h"
+#include "agent/recording/recording.h"
+#include "agent/settings/settings.h"
+
+namespace hperf {
+
+class Timeline {
+ public:
+  // `value_count` words follow each event.
+  void start(Arena& arena, format::Ref& pages, EventBudget budget, size_t value_count);
+  // For a new recording.
+  static void reset_process_allowance();
+
+  format::Ticks shortest_call() const { return shortest_call_; }
+  uint64_t smallest_block() const { return smallest_block_; }
+  bool drops_calls() const { return drops_calls_; }
+
+  // Returns whether it had to take a new page.
+  bool add_call(format::Event event, const uint64_t* values, std::string_view label);
+  void add_heap_event(format::EventKind kind, uint32_t depth, const format::HeapEvent& heap);
+
+ private:
+  static constexpr uint32_t kBucketsPerClass = 2;
+  static constexpr uint32_t kCallClasses = 200;
+  static constexpr uint32_t kClasses = kCallClasses + format::kSizeClasses;
+
+  struct Class {
+    format::EventPage* oldest;
+    format::EventPage* newest;
+  };
+
+  format::EventPage* page_for(uint32_t rank, uint32_t weight, uint32_t slots);
+  format::EventPage* add_page(Class& pages);
+  bool raise_allowance();
+  bool make_room(uint32_t rank);
+  void refuse_up_to(uint32_t rank);
+  void write(format::EventPage& page, uint32_t slot, const format::Event& event);
+
+  Arena* arena_;
+  format::Ref* pages_;
+  EventBudget budget_;
+  uint32_t event_size_;
+  uint32_t slots_per_page_;
+  uint32_t page_weight_;
+  uint64_t serial_;
+  // In events of the report: a call weighs two.
+  uint64_t allowance_;
+  uint64_t held_;
+  uint64_t held_for_heap_;
+  format::Ticks shortest_call_;
+  uint64_t smallest_block_;
+  bool drops_calls_;
+  uint32_t lowest_call_class_;
+  uint32_t lowest_heap_class_;
+  format::EventPage* spare_;
+  Class classes_[kClasses];
+};
+
+}  // namespace hperf

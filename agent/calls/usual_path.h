@@ -1,0 +1,113 @@
+// The usual path of the two function hooks: no lock, no system call, no allocation and no stack frame. Anything else is
+// a jump to a slow path, which opens the gate itself.
+#pragma once
+
+#include "agent/calls/hook_state.h"
+#include "agent/platform/cpu.h"
+
+namespace hperf {
+
+// Defined in agent/hooks. They take a Call as four words, to be reached by a jump.
+void enter_unguessed(uintptr_t function, uintptr_t call_site, uintptr_t site, uintptr_t sp);
+void enter_unusual(uintptr_t function, uintptr_t call_site, uintptr_t site, uintptr_t sp);
+void exit_unmatched(uintptr_t function, uintptr_t call_site, uintptr_t site, uintptr_t sp);
+void exit_notable(format::Ticks duration);
+void exit_unusual(uintptr_t function, uintptr_t call_site, uintptr_t site, uintptr_t sp);
+
+[[gnu::always_inline]] inline void push_frame(Frame* top, format::Node& node, uint64_t key, uintptr_t position,
+                                              uintptr_t call_site) {
+  top->guess = &node.next_sibling;
+  Frame& frame = top[1];
+  frame.node = &node;
+  frame.key = key;
+  frame.limit = position | 1;
+  frame.guess = &node.first_child;
+  frame.call_site = call_site;
+  frame.in_callees = 0;
+  frame.overhead = 0;
+  tls.top = &frame;
+  ++node.calls;
+}
+
+[[gnu::always_inline]] inline bool take_untimed_turn(format::Node& node) {
+  if (!skips_timing(node.window)) return false;
+  ++node.window;
+  return true;
+}
+
+template <Gate kGate>
+[[gnu::always_inline]] inline void enter_through(uintptr_t function, uintptr_t call_site, uintptr_t site,
+                                                 uintptr_t sp) {
+  close_gate(kGate);
+  Frame* top = tls.top;
+  format::Node& node = **top->guess;
+  const uint64_t key = function ^ g_salt.value;
+  const uintptr_t position = sp + node.reach;
+  if (node.key != node_key(key, site) || position >= top->limit ||
+      (kGate == kWatched && *tls.switches != tls.switches_seen)) [[unlikely]] {
+    return enter_unguessed(function, call_site, site, sp);
+  }
+  push_frame(top, node, key, position, call_site);
+  node.start = kGate != kExact && take_untimed_turn(node) ? format::kOpenUntimed : read_ticks();
+  open_gate(kGate);
+}
+
+template <Gate kGate>
+[[gnu::always_inline]] inline void exit_through(uintptr_t function, uintptr_t call_site, uintptr_t site, uintptr_t sp) {
+  close_gate(kGate);
+  Frame* frame = tls.top;
+  if (frame->key != (function ^ g_salt.value) || sp + (site != call_site) >= frame->limit ||
+      (kGate == kWatched && *tls.switches != tls.switches_seen)) [[unlikely]] {
+    return exit_unmatched(function, call_site, site, sp);
+  }
+  format::Node& node = *frame->node;
+  Frame& caller = frame[-1];
+  if (kGate != kExact && node.start == format::kOpenUntimed) {
+    node.start = 0;
+    caller.in_callees += frame->in_callees;
+    caller.overhead += frame->overhead + g_costs.untimed;
+  } else {
+    const format::Ticks duration = read_ticks() - node.start;
+    if (!is_in_window(node.window, duration)) [[unlikely]]
+      return exit_notable(duration);
+    node.start = 0;
+    compiler_barrier();
+    node.total += duration;
+    format::LatencyBucket& bucket = node.buckets[format::short_latency_bucket(duration)];
+    ++bucket.calls;
+    bucket.overhead += frame->overhead;
+    caller.in_callees += duration;
+    caller.overhead += frame->overhead + g_costs.timed;
+  }
+  tls.top = &caller;
+  open_gate(kGate);
+}
+
+// The bodies of the hooks. Once inlined, the builtins see the frame of the hook itself.
+[[gnu::always_inline]] inline void enter_hook(void* function_pointer, void* call_site_pointer) {
+  const auto function = reinterpret_cast<uintptr_t>(function_pointer);
+  const auto call_site = reinterpret_cast<uintptr_t>(call_site_pointer);
+  const auto site = reinterpret_cast<uintptr_t>(__builtin_return_address(0));
+  const auto sp = reinterpret_cast<uintptr_t>(__builtin_dwarf_cfa());
+  if (tls.gate == kExact) [[likely]]
+    return enter_through<kExact>(function, call_site, site, sp);
+  if (tls.gate == kSelective) [[likely]]
+    return enter_through<kSelective>(function, call_site, site, sp);
+  if (tls.gate == kWatched) return enter_through<kWatched>(function, call_site, site, sp);
+  enter_unusual(function, call_site, site, sp);
+}
+
+[[gnu::always_inline]] inline void exit_hook(void* function_pointer, void* call_site_pointer) {
+  const auto function = reinterpret_cast<uintptr_t>(function_pointer);
+  const auto call_site = reinterpret_cast<uintptr_t>(call_site_pointer);
+  const auto site = reinterpret_cast<uintptr_t>(__builtin_return_address(0));
+  const auto sp = reinterpret_cast<uintptr_t>(__builtin_dwarf_cfa());
+  if (tls.gate == kExact) [[likely]]
+    return exit_through<kExact>(function, call_site, site, sp);
+  if (tls.gate == kSelective) [[likely]]
+    return exit_through<kSelective>(function, call_site, site, sp);
+  if (tls.gate == kWatched) return exit_through<kWatched>(function, call_site, site, sp);
+  exit_unusual(function, call_site, site, sp);
+}
+
+}  // namespace hperf

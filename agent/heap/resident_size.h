@@ -1,0 +1,10 @@
+#pragma once
+
+#include <cstdint>
+
+namespace hperf {
+
+// The process's resident bytes, or 0 if they cannot be read. One thread at a time.
+uint64_t read_resident_bytes();
+
+}  // namespace hperf

@@ -1,0 +1,172 @@
+#include "agent/heap/thread_heap.h"
+
+#include <algorithm>
+
+#include "agent/recording/recording_clock.h"
+
+namespace hperf {
+namespace {
+
+uint64_t process_frame_count;
+
+// See format::LiveBytes.
+template <bool kShared>
+[[gnu::always_inline]] inline void change(format::LiveBytes& live, int64_t bytes) {
+  const int64_t peak = load_relaxed(header().heap.peak_bytes);
+  if (load_relaxed(live.peak_seen) != peak) {
+    store_relaxed(live.at_peak, load_relaxed(live.bytes));
+    store_relaxed(live.peak_seen, peak);
+  }
+  if constexpr (kShared) {
+    atomic_add(live.bytes, bytes);
+  } else {
+    live.bytes += bytes;
+  }
+}
+
+}  // namespace
+
+void ThreadHeap::reset_process() {
+  process_frame_count = 0;
+  LiveTotal::reset_process();
+  g_blocks.forget_all();
+}
+
+void ThreadHeap::start(Arena& arena, format::Thread& thread, CallStack& calls, StackWalker& walker) {
+  arena_ = &arena;
+  thread_ = &thread;
+  thread_ref_ = g_recording.ref_of(&thread);
+  calls_ = &calls;
+  walker_ = &walker;
+  total_ = {};
+  last_block_ = 0;
+  sites_.clear();
+}
+
+void ThreadHeap::end() {
+  total_.end();
+  sites_.clear();
+}
+
+void ThreadHeap::add_block(BlockKey key, uint64_t size, Registers caller) {
+  total_.join();
+  const format::Ref ref = find_site(caller);
+  Block replaced;
+  if (ref == 0 || !g_blocks.insert(key, {size, ref}, replaced)) [[unlikely]] {
+    add_note(format::kOutOfRoom);
+    atomic_add(header().lost_heap_events, 1);
+    return;
+  }
+  if (replaced.site != 0) [[unlikely]] {
+    release(replaced, false);
+    ++thread_->frees;
+    add_event(format::EventKind::kFree, key, replaced.size);
+  }
+
+  format::Site& site = *record_at<format::Site>(ref);
+  count_size(site, size);
+  ++site.allocs;
+  site.alloc_bytes += size;
+  change<false>(site.own, static_cast<int64_t>(size));
+  total_.add(static_cast<int64_t>(size));
+  last_block_ = key;
+  add_event(format::EventKind::kAlloc, key, size);
+}
+
+void ThreadHeap::end_block(BlockKey key, Block block) {
+  if (block.site == 0) {
+    ++thread_->unknown_frees;
+    return;
+  }
+  total_.join();
+  ++thread_->frees;
+  release(block, key == last_block_);
+  add_event(format::EventKind::kFree, key, block.size);
+}
+
+inline void ThreadHeap::release(Block block, bool temporary) {
+  format::Site& site = *record_at<format::Site>(block.site);
+  const auto bytes = static_cast<int64_t>(block.size);
+  if (site.thread == thread_ref_) [[likely]] {
+    ++site.own_frees;
+    site.temporaries += temporary;
+    change<false>(site.own, -bytes);
+  } else {
+    atomic_add(site.foreign_frees, 1);
+    change<true>(site.foreign, -bytes);
+  }
+  total_.add(-bytes);
+}
+
+inline void ThreadHeap::add_event(format::EventKind kind, BlockKey key, uint64_t size) {
+  if (size < calls_->timeline().smallest_block()) return;
+  calls_->timeline().add_heap_event(kind, calls_->depth(), {g_clock.now(), format::address_of(key), size});
+}
+
+inline void ThreadHeap::count_size(format::Site& site, uint64_t size) {
+  const uint32_t size_class = format::size_class(size);
+  if (site.other_sizes == 0) {
+    if (site.allocs == 0) site.first_size_class = size_class;
+    if (site.first_size_class == size_class) return;
+    site.other_sizes = arena_->place<format::SizeCounts>().ref;
+    if (site.other_sizes == 0) return;
+  }
+  record_at<format::SizeCounts>(site.other_sizes)->blocks[size_class] += site.first_size_class != size_class;
+}
+
+inline format::Ref ThreadHeap::find_site(Registers caller) {
+  const uint64_t stack = walk(caller);
+  const uint64_t id = mix(stack, reinterpret_cast<uintptr_t>(tls.top->node));
+  const format::Ref known = sites_.find(id);
+  return known != 0 ? known : add_site(id);
+}
+
+// Collects the frames up to that of the innermost instrumented call, closing any call that it finds dead on the way.
+inline uint64_t ThreadHeap::walk(Registers frame) {
+  if (calls_->top_ends_by(frame.sp)) [[unlikely]]
+    calls_->drop_dead(frame.sp, g_clock.now());
+  walker_->begin(frame.sp);
+  uint64_t hash = 0;
+  uint32_t count = 0;
+  for (bool more = true; more;) {
+    const FrameRule rule = g_rules.rule_at(frame.ip);
+    frames_[count] = format::code_address(rule.module_id, frame.ip);
+    hash = mix(hash, frames_[count]);
+    const uintptr_t sp = frame.sp;
+    more = walker_->step(frame, rule);
+    while (more && !calls_->empty()) {
+      if (tls.top->call_site == frame.ip && tls.top->base() > sp) {
+        more = false;
+      } else if (rule.base != FrameRule::Base::kSignalFrame && calls_->top_ends_by(frame.sp)) {
+        calls_->drop_top(g_clock.now());
+      } else {
+        break;
+      }
+    }
+    truncated_ = more;
+    if (++count == format::kMaxSiteFrames) break;
+  }
+  frame_count_ = count;
+  return hash;
+}
+
+[[gnu::noinline]] format::Ref ThreadHeap::add_site(uint64_t id) {
+  if (frame_count_ > 1 && atomic_add(process_frame_count, frame_count_) > format::kMaxStackFrames) {
+    add_note(format::kStackLimitReached);
+    frame_count_ = 1;
+    truncated_ = true;
+    id = mix(mix(1, frames_[0]), reinterpret_cast<uintptr_t>(tls.top->node));
+    if (const format::Ref known = sites_.find(id)) return known;
+  }
+  const auto site = arena_->place<format::Site>(frame_count_ * sizeof frames_[0]);
+  if (!site || !sites_.put(id, site.ref)) return 0;
+  site->node = g_recording.ref_of(tls.top->node);
+  site->thread = thread_ref_;
+  site->frame_count = frame_count_;
+  site->truncated = truncated_;
+  std::copy_n(frames_, frame_count_, reinterpret_cast<format::CodeAddress*>(site.record + 1));
+  site.publish(thread_->sites);
+  return site.ref;
+}
+
+}  // namespace hperf

@@ -1,0 +1,165 @@
+#include "agent/hooks/calibration.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "agent/calls/usual_path.h"
+#include "agent/process/image.h"
+#include "agent/process/threads.h"
+#include "agent/recording/recording_clock.h"
+
+namespace hperf {
+namespace {
+
+using format::kOverheadPerTick;
+
+constexpr int kBatches = 15;
+constexpr int kCallsPerBatch = 32;
+// Reading counters takes microseconds.
+constexpr int kCallsPerCountedBatch = 4;
+
+// Copies of the exported hooks, which the program may have replaced with its own. They are called through pointers, as
+// through a PLT.
+void enter_copy(void* function, void* call_site) { enter_hook(function, call_site); }
+void exit_copy(void* function, void* call_site) { exit_hook(function, call_site); }
+void (*volatile enter_pointer)(void*, void*) = enter_copy;
+void (*volatile exit_pointer)(void*, void*) = exit_copy;
+
+[[gnu::noinline]] void empty_function() {
+  enter_pointer(reinterpret_cast<void*>(&empty_function), __builtin_return_address(0));
+  exit_pointer(reinterpret_cast<void*>(&empty_function), __builtin_return_address(0));
+}
+
+struct Batch {
+  uint64_t whole;
+  uint64_t inside;
+  uint64_t counter_inside[format::kMaxCounters];
+  uint64_t counter_outside[format::kMaxCounters];
+};
+
+class Experiment {
+ public:
+  explicit Experiment(CallStack& calls) : calls_(calls) {
+    calls_.enter_scope("calibration", "", 0, 0);
+    caller_ = tls.top->node;
+    run_batch(0, false);
+    callee_ = caller_->first_child != &g_no_node ? caller_->first_child : nullptr;
+  }
+
+  bool works() const { return callee_ != nullptr; }
+
+  // The medians of many batches, for one call, in sixteenths.
+  Batch measure(uint32_t window, bool reset_each_call) {
+    Batch batches[kBatches];
+    for (Batch& batch : batches) batch = run_batch(window, reset_each_call);
+    const auto median = [&](auto field) {
+      std::nth_element(batches, batches + kBatches / 2, batches + kBatches,
+                       [&](const Batch& a, const Batch& b) { return field(a) < field(b); });
+      return field(batches[kBatches / 2]) * kOverheadPerTick / calls_per_batch_;
+    };
+    Batch result{median([](const Batch& batch) { return batch.whole; }),
+                 median([](const Batch& batch) { return batch.inside; })};
+    for (size_t index = 0; index < g_settings.counter_count; ++index) {
+      result.counter_inside[index] = median([&](const Batch& batch) { return batch.counter_inside[index]; });
+      result.counter_outside[index] = median([&](const Batch& batch) { return batch.counter_outside[index]; });
+    }
+    return result;
+  }
+
+ private:
+  Batch totals() {
+    Batch now{g_clock.now(), callee_->total};
+    if (g_settings.counter_count == 0) return now;
+    if (const auto* extra = calls_.tree().extra_of(*callee_))
+      std::copy_n(extra->counters, format::kMaxCounters, now.counter_inside);
+    if (const auto* extra = calls_.tree().extra_of(*caller_))
+      std::copy_n(extra->counters, format::kMaxCounters, now.counter_outside);
+    return now;
+  }
+
+  Batch run_batch(uint32_t window, bool reset_each_call) {
+    const uint8_t gate = tls.gate & ~kBusy;
+    uint32_t unused = 0;
+    volatile uint32_t& reset = reset_each_call ? callee_->window : unused;
+    tls.gate = gate;
+    if (callee_ != nullptr) callee_->window = window;
+    empty_function();  // so that the counts start at a hook's end, as they do between any two calls
+    const Batch before = callee_ != nullptr ? totals() : Batch{};
+    if (g_settings.counter_count > 0) calls_.meter().resume_counts();
+    const format::Ticks start = g_clock.now();
+    for (int call = calls_per_batch_; call > 0; --call) {
+      reset = window;
+      empty_function();
+    }
+    const format::Ticks end = g_clock.now();
+    close_gate(gate);
+    Batch batch = callee_ != nullptr ? totals() : Batch{};
+    batch.whole = end - start;
+    batch.inside -= before.inside;
+    for (size_t index = 0; index < g_settings.counter_count; ++index) {
+      batch.counter_inside[index] -= before.counter_inside[index];
+      batch.counter_outside[index] -= before.counter_outside[index];
+    }
+    return batch;
+  }
+
+  CallStack& calls_;
+  const int calls_per_batch_ = g_settings.counter_count > 0 ? kCallsPerCountedBatch : kCallsPerBatch;
+  format::Node* caller_ = nullptr;
+  format::Node* callee_ = nullptr;
+};
+
+format::Calibration run_experiments(CallStack& calls) {
+  format::Calibration costs{};
+  Experiment experiment(calls);
+  if (!experiment.works()) return costs;
+  const Batch timed = experiment.measure(make_window(0, format::latency_bucket_start(format::kShortBuckets)), false);
+  costs.inside = timed.inside;
+  costs.outside = timed.whole - std::min(timed.whole, timed.inside);
+  std::copy_n(timed.counter_inside, format::kMaxCounters, costs.counter_inside);
+  std::copy_n(timed.counter_outside, format::kMaxCounters, costs.counter_outside);
+  if (tls.gate < kGeneral) costs.kept = std::max(experiment.measure(0, true).whole, timed.whole) - timed.whole;
+  if (tls.gate >= kSelective) costs.untimed = experiment.measure(kSkipForLong, true).whole;
+  return costs;
+}
+
+void calibrate() {
+  ThreadContext& real = *tls.context;
+  Frame* const real_top = tls.top;
+  auto* scratch = allocate_array<ThreadContext>(1);
+  if (scratch == nullptr) return;
+  format::Thread unlisted{};
+  if (scratch->calls.start(scratch->arena, unlisted, {EventBudget::Keep::kAll, UINT32_MAX}, real.calls.stack_top())) {
+    scratch->calls.tree().ignore_patterns();
+    scratch->calls.meter() = real.calls.meter();
+    tls.context = scratch;
+    const format::Calibration costs = run_experiments(scratch->calls);
+    real.calls.meter() = scratch->calls.meter();
+    header().calibration = costs;
+    g_costs = {costs.inside + costs.outside, costs.untimed, costs.kept};
+    scratch->calls.release();
+  }
+  tls.context = &real;
+  tls.top = real_top;
+  release_array(scratch, 1);
+}
+
+}  // namespace
+
+void calibrate_ahead() {
+  if (load_relaxed(g_image.calibrated) || !is_enabled() || is_sealed() ||
+      !atomic_replace(g_image.calibrated, false, true))
+    return;
+  const SignalsBlocked blocked;  // a handler's calls would go to the scratch tree
+  const SignalSet held = std::exchange(tls.held_signals, 0);
+  calibrate();
+  tls.held_signals = held;
+  g_clock.add_anchor();
+}
+
+void calibrate_once() {
+  calibrate_ahead();
+  if (tls.context->record != nullptr) atomic_or(header().flags, format::kInstrumented);  // the scratch context has none
+}
+
+}  // namespace hperf

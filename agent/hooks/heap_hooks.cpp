@@ -1,0 +1,73 @@
+#include "agent/hooks/heap_hooks.h"
+
+#include <dlfcn.h>
+#include <sys/auxv.h>
+
+#include "agent/hooks/visit.h"
+#include "agent/unwind/libunwind_rules.h"
+
+namespace hperf {
+namespace {
+
+bool settled;
+
+bool is_in_libc_or_loader(uintptr_t address) {
+  dl_find_object caller, libc;
+  if (_dl_find_object(reinterpret_cast<void*>(address), &caller) != 0 ||
+      _dl_find_object(reinterpret_cast<void*>(&getauxval), &libc) != 0)
+    return true;
+  return caller.dlfo_link_map == libc.dlfo_link_map ||
+         reinterpret_cast<uintptr_t>(caller.dlfo_map_start) == getauxval(AT_BASE);
+}
+
+// Libraries' constructors run before the agent's, and their allocations deserve stacks too.
+[[gnu::noinline]] void settle(uintptr_t caller) {
+  if (!g_image.sees_allocator) {  // the allocator ahead of ours has proved to call on
+    atomic_or(header().flags, format::kHeapRecorded);
+    __atomic_fetch_and(&header().notes, ~format::kOwnAllocator, __ATOMIC_RELAXED);
+  } else if (!is_libunwind_loaded() && (header().notes & format::kNoUnwinder) == 0 && !is_sealed()) {
+    if (is_in_libc_or_loader(caller)) return;
+    prepare_unwinder();
+  }
+  store_relaxed(settled, true);
+}
+
+[[gnu::always_inline]] inline void add_block(const Pause& thread, BlockKey key, size_t size, Registers caller) {
+  if (!is_enabled()) return;
+  if (!load_relaxed(settled)) [[unlikely]]
+    settle(caller.ip);
+  thread->heap.add_block(key, size, caller);
+}
+
+}  // namespace
+
+void note_allocation(const void* address, size_t size, Registers caller, bool from_pool) {
+  const Pause thread;
+  if (thread && g_image.records_heap) add_block(thread, block_key(address, from_pool), size, caller);
+}
+
+void note_free(const void* address, bool from_pool) {
+  const Pause thread;
+  if (!thread || !g_image.records_heap) return;
+  const BlockKey key = block_key(address, from_pool);
+  thread->heap.end_block(key, g_blocks.take(key));
+}
+
+Block begin_reallocation(const void* address) {
+  const Pause thread;
+  return thread && g_image.records_heap ? g_blocks.take(block_key(address, false)) : Block{};
+}
+
+void end_reallocation(const void* address, Block block, const void* result, size_t size, Registers caller) {
+  const Pause thread;
+  if (!thread || !g_image.records_heap) return;
+  const BlockKey key = block_key(address, false);
+  if (result == nullptr && size != 0) {
+    if (Block replaced; block.site != 0) g_blocks.insert(key, block, replaced);
+    return;
+  }
+  thread->heap.end_block(key, block);
+  if (result != nullptr) add_block(thread, block_key(result, false), size, caller);
+}
+
+}  // namespace hperf

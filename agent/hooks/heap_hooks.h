@@ -1,0 +1,30 @@
+// What the allocator's wrappers tell the agent.
+#pragma once
+
+#include <cstddef>
+
+#include "agent/calls/hook_state.h"
+#include "agent/heap/block_table.h"
+#include "agent/platform/cpu.h"
+#include "agent/process/image.h"
+
+namespace hperf {
+
+// The frame that called the function into which this is inlined.
+[[gnu::always_inline]] inline Registers caller_registers() {
+  return {reinterpret_cast<uintptr_t>(__builtin_return_address(0)), reinterpret_cast<uintptr_t>(__builtin_dwarf_cfa()),
+          *static_cast<uintptr_t*>(__builtin_frame_address(0))};
+}
+
+// A salt of 0 means that the image has yet to start, or has forked.
+[[gnu::always_inline]] inline bool watches_heap() { return g_image.records_heap || g_salt.value == 0; }
+
+void note_allocation(const void* address, size_t size, Registers caller, bool from_pool = false);
+// Before the block is released, since another thread may get its address at once.
+void note_free(const void* address, bool from_pool = false);
+
+// Whether realloc frees is known only afterwards, so the block is first just taken from the table.
+Block begin_reallocation(const void* address);
+void end_reallocation(const void* address, Block block, const void* result, size_t size, Registers caller);
+
+}  // namespace hperf

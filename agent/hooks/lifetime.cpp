@@ -1,0 +1,71 @@
+#include "agent/hooks/lifetime.h"
+
+#include <cerrno>
+#include <cstdio>
+
+#include "agent/base/next.h"
+#include "agent/hooks/calibration.h"
+#include "agent/hooks/signal_handlers.h"
+#include "agent/hooks/visit.h"
+#include "agent/process/ending.h"
+#include "agent/process/image.h"
+#include "agent/process/run.h"
+#include "agent/signals/dispositions.h"
+
+extern "C" {
+int __cxa_at_quick_exit(void (*handler)(void*), void* module);
+int __register_atfork(void (*prepare)(), void (*parent)(), void (*child)(), void* module);
+}
+
+namespace hperf {
+namespace {
+
+int quick_exit_status;
+
+void finish_with(int status) {
+  if (finish_process(format::Ending::kExit, status & 0xff)) sys(SYS_exit_group, status);
+}
+
+void on_last_exit_handler(int status, void*) {
+  // This is all that exit has left to do. The output should not wait for the reports, or be lost with them.
+  if (is_recording()) fcloseall();
+  finish_with(status);
+}
+
+}  // namespace
+
+void register_exit_handlers() {
+  static bool registered;
+  if (load_relaxed(registered) || !atomic_replace(registered, false, true)) return;
+  const Busy busy;
+  next().on_exit(on_last_exit_handler, nullptr);
+}
+
+void complete_start() {
+  static bool completed;
+  if (load_relaxed(completed) || environ == nullptr || !atomic_replace(completed, false, true)) return;
+  const int saved_errno = errno;
+  const Busy busy;
+  current_thread();
+  pass_run_on();
+  if (is_recording()) {
+    prepare_unwinder();
+    register_exit_handlers();
+    // Without a module, so that it outlasts the agent's own destructors.
+    __cxa_at_quick_exit([](void*) { finish_with(quick_exit_status); }, nullptr);
+    __register_atfork(nullptr, nullptr, on_forked, nullptr);
+    if (!is_sealed()) g_dispositions.take_over(on_fatal_signal, relay_signal);
+  }
+  errno = saved_errno;
+}
+
+void note_quick_exit(int status) { quick_exit_status = status; }
+
+void before_seccomp() {
+  complete_start();
+  const Busy busy;
+  if (!busy.is_nested() && current_thread() != nullptr) calibrate_ahead();
+  prepare_for_seccomp();
+}
+
+}  // namespace hperf

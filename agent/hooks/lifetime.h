@@ -1,0 +1,17 @@
+// Ties the agent into the process: its exit, its forks, its signals and its environment.
+#pragma once
+
+namespace hperf {
+
+// Exit handlers run in reverse order, so ours must be the first to be registered. It may be called many times.
+void register_exit_handlers();
+
+// For the agent's constructor, and for whatever ends or replaces the process before that.
+void complete_start();
+
+void note_quick_exit(int status);
+
+// Call just before the program installs a seccomp filter.
+void before_seccomp();
+
+}  // namespace hperf

@@ -1,0 +1,163 @@
+// A child that execs always signals its parent when it ends. So a helper, which never execs and has no exit signal,
+// starts the collector and reaps it. Both share our memory until then, and use raw system calls only.
+#include "agent/launch/collector.h"
+
+#include <dlfcn.h>
+#include <fcntl.h>
+#include <link.h>
+#include <sched.h>
+#include <sys/resource.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <cerrno>
+
+#include "agent/base/atomic.h"
+#include "agent/base/files.h"
+#include "agent/base/log.h"
+#include "agent/base/memory.h"
+#include "agent/base/signal_mask.h"
+#include "agent/launch/confinement.h"
+
+namespace hperf {
+namespace {
+
+constexpr size_t kStackBytes = 16 << 10;
+constexpr size_t kMaxArguments = 8;
+
+Path collector;
+
+struct Launch {
+  const char* arguments[kMaxArguments + 2];
+  CollectorOptions options;
+  bool may_print;
+  char* stack;
+  CollectorResult result;
+};
+
+// Set aside at start-up: at the end the address space may be used up.
+struct Stacks {
+  alignas(16) char bytes[2 * kStackBytes];
+  bool taken;
+} spare_stacks;
+
+void set_default_action(int number) {
+  const uint64_t kernel_action[4] = {};
+  sys(SYS_rt_sigaction, number, kernel_action, 0, sizeof(SignalSet));
+}
+
+int become_collector(void* argument) {
+  auto& launch = *static_cast<Launch*>(argument);
+  // A second Ctrl-C may stop it. The signal that a supervisor sends to the whole group may not.
+  set_default_action(SIGINT);
+  change_signal_mask(SIG_UNBLOCK, signal_bit(SIGINT));
+  const char* const environment[] = {nullptr};
+  sys(SYS_execve, collector.c_str(), launch.arguments, environment);
+  launch.result = CollectorResult::kNotStarted;
+  return 1;
+}
+
+void arrange_descriptors(const Launch& launch) {
+  if (launch.options.output < 0) {
+    sys(SYS_close, STDOUT_FILENO);
+  } else if (sys(SYS_dup3, launch.options.output, STDOUT_FILENO, 0) < 0) {
+    sys(SYS_fcntl, STDOUT_FILENO, F_SETFD, 0);
+  }
+  if (!launch.may_print) sys(SYS_close, STDERR_FILENO);
+  sys(SYS_close, STDIN_FILENO);
+  sys(SYS_close_range, STDERR_FILENO + 1, ~0U, 0);
+  long null = 0;
+  do {
+    null = sys(SYS_openat, AT_FDCWD, "/dev/null", O_RDWR);
+  } while (null >= 0 && null <= STDERR_FILENO);
+  sys(SYS_close, null);
+}
+
+// The program's soft limits are meant for the program.
+void lift_limits() {
+  for (const int resource : {RLIMIT_AS, RLIMIT_DATA, RLIMIT_FSIZE, RLIMIT_NOFILE, RLIMIT_CPU}) {
+    rlimit limit{};
+    if (sys(SYS_prlimit64, 0, resource, 0, &limit) < 0) continue;
+    limit.rlim_cur = limit.rlim_max;
+    sys(SYS_prlimit64, 0, resource, &limit, 0);
+  }
+  constexpr rlim_t kUsualStack = 8 << 20;
+  rlimit stack{};
+  sys(SYS_prlimit64, 0, RLIMIT_STACK, 0, &stack);
+  stack.rlim_cur = std::min(std::max(stack.rlim_cur, kUsualStack), stack.rlim_max);
+  sys(SYS_prlimit64, 0, RLIMIT_STACK, &stack, 0);
+}
+
+int supervise(void* argument) {
+  auto& launch = *static_cast<Launch*>(argument);
+  set_default_action(SIGCHLD);  // ignored, it would lose the exit status
+  lift_limits();
+  arrange_descriptors(launch);
+  if (launch.options.prepare != nullptr) launch.options.prepare();
+  launch.result = CollectorResult::kDied;
+  const int child = clone(become_collector, launch.stack + kStackBytes, CLONE_VM | CLONE_VFORK | SIGCHLD, &launch);
+  int status = 0;
+  if (child < 0) {
+    launch.result = CollectorResult::kNotStarted;
+  } else if (sys(SYS_wait4, child, &status, 0, 0) == child && launch.result == CollectorResult::kDied &&
+             WIFEXITED(status)) {
+    constexpr int kLoaderFailed = 127;
+    launch.result = WEXITSTATUS(status) == 0               ? CollectorResult::kDone
+                    : WEXITSTATUS(status) == kLoaderFailed ? CollectorResult::kNotStarted
+                                                           : CollectorResult::kFailed;
+  }
+  return 0;
+}
+
+// Follows symbolic links to the agent, so that one may stand in any library folder.
+void find_own_folder(Path& folder) {
+  dl_find_object object;
+  if (_dl_find_object(reinterpret_cast<void*>(&find_collector), &object) != 0) return;
+  const char* name = object.dlfo_link_map->l_name;
+  const long file = sys(SYS_openat, AT_FDCWD, name, O_PATH | O_CLOEXEC);
+  if (!read_link(FixedText<32>().add("/proc/self/fd/", file).c_str(), collector)) make_absolute(name, collector);
+  sys(SYS_close, file);
+  folder.assign(std::string_view(collector.c_str(), collector.view().rfind('/') + 1));
+}
+
+}  // namespace
+
+void find_collector() {
+  static Path folder;
+  find_own_folder(folder);
+  for (const char* place : {"hperf", HPERF_COLLECTOR_FROM_LIBRARY, "hperf"}) {  // the last is for the message
+    struct stat status {};
+    if (read_status(collector.assign(folder, place).c_str(), status) && S_ISREG(status.st_mode)) break;
+  }
+  note_surroundings();
+}
+
+const Path& collector_path() { return collector; }
+
+CollectorResult run_collector(std::initializer_list<const char*> arguments, const CollectorOptions& options) {
+  if (is_sealed() || is_confined()) return CollectorResult::kConfined;
+  if (id_of_path(collector.c_str()) == FileId{}) return CollectorResult::kMissing;
+  const SignalsBlocked blocked;
+  const bool spare = atomic_replace(spare_stacks.taken, false, true);
+  Launch launch{{collector.c_str()},
+                options,
+                may_print(format::LogLevel::kWarn),
+                spare ? spare_stacks.bytes : allocate_array<char>(2 * kStackBytes),
+                CollectorResult::kNotStarted};
+  if (launch.stack == nullptr) return launch.result;
+  std::copy_n(arguments.begin(), std::min(arguments.size(), kMaxArguments), launch.arguments + 1);
+
+  const int saved_errno = errno;
+  const int helper = clone(supervise, launch.stack + 2 * kStackBytes, CLONE_VM | CLONE_VFORK, &launch);
+  if (helper > 0) sys(SYS_wait4, helper, 0, __WCLONE, 0);
+  errno = saved_errno;
+  if (spare) {
+    store_release(spare_stacks.taken, false);
+  } else {
+    release_array(launch.stack, 2 * kStackBytes);
+  }
+  return launch.result;
+}
+
+}  // namespace hperf

@@ -1,0 +1,37 @@
+#include "agent/launch/confinement.h"
+
+#include <sys/prctl.h>
+
+#include "agent/base/files.h"
+#include "agent/platform/syscall.h"
+
+namespace hperf {
+namespace {
+
+struct Surroundings {
+  long seccomp_mode;
+  long user;
+  long effective_user;
+  FileId root;
+  bool operator==(const Surroundings&) const = default;
+};
+
+Surroundings at_start;
+
+Surroundings look_around() {
+  return {sys(SYS_prctl, PR_GET_SECCOMP), sys(SYS_getuid), sys(SYS_geteuid), id_of_path("/")};
+}
+
+}  // namespace
+
+void note_surroundings() { at_start = look_around(); }
+
+bool has_new_seccomp_filter() { return sys(SYS_prctl, PR_GET_SECCOMP) != at_start.seccomp_mode; }
+
+bool is_confined() {
+  // The first child in a new PID namespace is its init, and takes the namespace with it when it ends.
+  return look_around() != at_start ||
+         id_of_path("/proc/thread-self/ns/pid") != id_of_path("/proc/thread-self/ns/pid_for_children");
+}
+
+}  // namespace hperf

@@ -1,0 +1,94 @@
+// The agent's side of <hperf/probe.h>.
+#include "agent/hooks/calibration.h"
+#include "agent/hooks/heap_hooks.h"
+#include "agent/hooks/visit.h"
+#include "agent/probes/tick_ring.h"
+#include "agent/process/ending.h"
+
+namespace hperf {
+namespace {
+
+TickRing ticks;
+
+std::string_view text_or_empty(const char* text) { return text != nullptr ? text : ""; }
+
+void set_enabled(int enabled) {
+  const Pause thread;
+  if (!thread) return;
+  if (enabled == 0) {
+    calibrate_ahead();
+    add_note(format::kWasDisabled);
+  }
+  store_release(g_suspensions.disabled, enabled == 0);
+  change_salt();
+}
+
+int is_active() {
+  const Pause thread;
+  return thread && is_enabled();
+}
+
+hperf_tick tick_start(const char* tag) {
+  const Pause thread;
+  return thread && is_enabled() ? ticks.start(tag) : 0;
+}
+
+int tick_end(hperf_tick tick) {
+  const Pause thread;
+  return thread && ticks.end(tick);
+}
+
+size_t tick_drain(hperf_tick_record* records, size_t room) {
+  const Pause thread;
+  return thread && records != nullptr ? ticks.drain({records, room}) : 0;
+}
+
+void scope_enter(const char* name, const char* label) {
+  if (!try_close_gate()) return;
+  const CallVisit thread;
+  if (!thread) return;
+  const format::Ticks began = g_clock.now();
+  calibrate_once();
+  thread->calls.enter_scope(text_or_empty(name), text_or_empty(label),
+                            reinterpret_cast<uintptr_t>(__builtin_dwarf_cfa()), began);
+}
+
+void scope_leave(const char* name) {
+  if (!try_close_gate()) return;
+  const CallVisit thread;
+  if (thread)
+    thread->calls.leave_scope(text_or_empty(name), reinterpret_cast<uintptr_t>(__builtin_dwarf_cfa()), g_clock.now());
+}
+
+void mem_alloc(const void* block, size_t size) {
+  constexpr size_t kLargestBlock = size_t{1} << 46;
+  if (block != nullptr && size <= kLargestBlock && watches_heap())
+    note_allocation(block, size, caller_registers(), true);
+}
+
+void mem_free(const void* block) {
+  if (block != nullptr && watches_heap()) note_free(block, true);
+}
+
+int write_report(const char* prefix) {
+  const Pause thread;
+  return thread && write_snapshot(prefix != nullptr && prefix[0] != '\0' ? prefix : "snapshot");
+}
+
+}  // namespace
+}  // namespace hperf
+
+extern "C" [[gnu::visibility("default")]] const hperf_probes hperf_probe_table = {
+    .size = sizeof(hperf_probes),
+    .set_enabled = hperf::set_enabled,
+    .is_active = hperf::is_active,
+    .tick_start = hperf::tick_start,
+    .tick_end = hperf::tick_end,
+    .tick_count = [] { return hperf::ticks.count(); },
+    .tick_drain = hperf::tick_drain,
+    .scope_enter = hperf::scope_enter,
+    .scope_leave = hperf::scope_leave,
+    .mem_alloc = hperf::mem_alloc,
+    .mem_free = hperf::mem_free,
+    .write_report = hperf::write_report,
+};

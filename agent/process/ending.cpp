@@ -1,0 +1,203 @@
+#include "agent/process/ending.h"
+
+#include <sys/single_threaded.h>
+
+#include <cerrno>
+#include <cstring>
+
+#include "agent/base/log.h"
+#include "agent/format/collector_calls.h"
+#include "agent/launch/collector.h"
+#include "agent/launch/confinement.h"
+#include "agent/process/freeze.h"
+#include "agent/process/image.h"
+#include "agent/process/threads.h"
+#include "agent/recording/recording_clock.h"
+#include "agent/signals/alternate_stack.h"
+#include "agent/signals/dispositions.h"
+
+namespace hperf {
+namespace {
+
+using format::Ending;
+
+constexpr size_t kRoomForConfinedRun = size_t{32} << 20;
+
+// The process and thread that is ending the image. A forked child sees its parent's, which is nothing to it.
+uint64_t ender;
+
+// Not in a vfork child, whose recording is the parent's.
+bool owns_recording() {
+  if (is_sealed()) return false;
+  notice_fork();
+  return is_recording() && sys(SYS_getpid) == g_image.pid;
+}
+
+// Waits while another thread is ending the image. False if this thread is doing so already.
+bool claim_ending() {
+  const uint64_t self = static_cast<uint64_t>(g_image.pid) << 32 | sys(SYS_gettid);
+  for (constexpr timespec kNap{0, 1'000'000};; sys(SYS_nanosleep, &kNap, 0)) {
+    const uint64_t holder = load_acquire(ender);
+    if (holder == self) return false;
+    if (holder >> 32 != self >> 32 && atomic_replace(ender, holder, self)) return true;
+  }
+}
+
+void note_ending(Ending ending, int code) {
+  refresh_thread_name();
+  g_clock.add_anchor();
+  header().ending_code = code;
+  header().ending_tid = sys(SYS_gettid);
+  header().end = g_clock.now();
+  store_release(header().ending, ending);
+}
+
+// A shell's forks, which only go on to exec, would each leave a report of the shell.
+bool deserves_reports(Ending ending) {
+  const uint32_t flags = header().flags;
+  if ((flags & format::kInstrumented) != 0) return true;
+  const bool mere_launcher =
+      ending == Ending::kExec && (flags & format::kForked) != 0 && g_settings.follow != Follow::kAll;
+  return (flags & format::kOnlyIfInstrumented) == 0 && !mere_launcher;
+}
+
+// The program may have cleaned its own folder, or an exec may have failed.
+bool ensure_file() {
+  if (is_confined() || g_recording.is_in_place()) return true;
+  const long result = g_recording.rewrite(__libc_single_threaded != 0);
+  if (result < 0)
+    warn("the recording was removed, and cannot be written again in ", g_recording.folder(), ": ",
+         describe_error(result));
+  return result >= 0;
+}
+
+[[gnu::noinline]] void say_how_to_finish(std::string_view cause, std::string_view subject = "") {
+  if (!may_print(format::LogLevel::kWarn)) return;
+  LogLine line;
+  line.add(cause, subject, "; the recording is kept. Finish it with: hperf collect '");
+  for (const char letter : g_recording.path().view()) letter == '\'' ? line.add("'\\''") : line.add(letter);
+  print_line(line.add('\''));
+}
+
+bool collect(bool announce, const CollectorOptions& options) {
+  if (!ensure_file()) return false;
+  const char* path = g_recording.path().c_str();
+  const CollectorResult result = announce && may_print(format::LogLevel::kWarn)
+                                     ? run_collector({format::kCollectCommand, format::kAnnounceFlag, path}, options)
+                                     : run_collector({format::kCollectCommand, path}, options);
+  switch (result) {
+    case CollectorResult::kDone: return true;
+    case CollectorResult::kFailed: break;
+    case CollectorResult::kDied: say_how_to_finish("the collector was stopped"); break;
+    case CollectorResult::kMissing: say_how_to_finish("there is no collector at ", collector_path().view()); break;
+    case CollectorResult::kNotStarted: say_how_to_finish("cannot start ", collector_path().view()); break;
+    case CollectorResult::kConfined: say_how_to_finish("the program has confined itself"); break;
+  }
+  return false;
+}
+
+bool carries_run_on(char* const* environment) {
+  bool preloads = false, has_run = false;
+  for (; environment != nullptr && *environment != nullptr; ++environment) {
+    const std::string_view entry = *environment;
+    preloads |= entry.starts_with("LD_PRELOAD=") && entry.find("libagent") != std::string_view::npos;
+    has_run |= entry.starts_with("HPERF_RUN=");
+  }
+  return preloads && has_run;
+}
+
+}  // namespace
+
+bool finish_process(Ending ending, int code) {
+  if (is_sealed() && is_recording() && g_salt.value != 0) {
+    g_clock.add_anchor();
+    header().ending_code = code;
+    header().end = g_clock.now();
+    store_release(header().ending, ending);
+  }
+  if (!owns_recording()) return false;
+  change_signal_mask(SIG_BLOCK, ~SignalSet{0});
+  if (!claim_ending()) return false;
+  note_ending(ending, code);
+  if (!deserves_reports(ending)) {
+    g_recording.remove();
+    return false;
+  }
+  const bool freeze = __libc_single_threaded == 0 && !is_confined();
+  if (freeze) prepare_freeze();
+  collect(true, {.prepare = freeze ? freeze_other_threads : nullptr});
+  return freeze;
+}
+
+ExecAttempt::ExecAttempt(char* const* environment) {
+  if (!owns_recording()) return;
+  const Busy busy;
+  const int saved_errno = errno;
+  began_ = claim_ending();
+  if (!began_) return;
+  note_ending(Ending::kExec, 0);
+  if (deserves_reports(Ending::kExec)) {
+    reported_ = collect(!carries_run_on(environment), {});
+  } else {
+    g_recording.remove();
+  }
+  errno = saved_errno;
+}
+
+ExecAttempt::~ExecAttempt() {
+  if (!began_) return;
+  const Busy busy;
+  const int saved_errno = errno;
+  const format::Ticks began = header().end;
+  header().end = 0;
+  store_release(header().ending, Ending::kNone);
+  if (ensure_file() && reported_)
+    run_collector({format::kCollectCommand, format::kRetractFlag, g_recording.path().c_str()});
+  if (!is_confined() && !g_recording.is_in_place()) g_recording.remove();  // a copy that would only go stale
+  if (tls.context != nullptr && !busy.is_nested()) tls.context->calls.charge_pause(began);
+  store_release(ender, 0);
+  errno = saved_errno;
+}
+
+bool write_snapshot(const char* prefix) {
+  if (!owns_recording() || !claim_ending()) return false;
+  const int saved_errno = errno;
+  refresh_thread_name();
+  g_clock.add_anchor();
+  const bool written = ensure_file() && run_collector({"snapshot", "--recording", g_recording.path().c_str(),
+                                                       FixedText<NAME_MAX>().add("--prefix=", prefix).c_str()}) ==
+                                            CollectorResult::kDone;
+  if (!is_confined() && !g_recording.is_in_place()) g_recording.remove();
+  store_release(ender, 0);
+  errno = saved_errno;
+  return written;
+}
+
+void prepare_for_seccomp() {
+  if (is_sealed()) return;
+  const bool owns = owns_recording();
+  if (!owns && is_recording()) return;
+  const int saved_errno = errno;
+  if (owns) {
+    add_note(format::kConfined);
+    g_recording.prepare(kRoomForConfinedRun);
+    refresh_thread_name();
+    g_clock.add_anchor();
+    if (deserves_reports(Ending::kNone))
+      say_how_to_finish("the program is installing a seccomp filter, so its reports must wait until it has ended");
+  }
+  g_dispositions.hand_back();
+  withdraw_alternate_stack();
+  seal();
+  errno = saved_errno;
+}
+
+void prepare_for_clock_ban() {
+  if (!is_recording()) return;
+  add_note(format::kClockForbidden);
+  prepare_for_seccomp();
+  detach_thread();
+  stop_recording();
+}
+
+}  // namespace hperf

@@ -1,0 +1,33 @@
+// This program image of this process, and the start of its recording.
+#pragma once
+
+#include "agent/calls/hook_state.h"
+
+namespace hperf {
+
+enum class Phase { kNew, kStarting, kRecording, kOff };
+
+struct Image {
+  Phase phase = Phase::kNew;
+  long pid = 0;
+  Gate gate = kUnattached;  // the one that the settings call for
+  bool records_heap = false;
+  bool sees_allocator = false;  // no other malloc comes before ours
+  bool calibrated = false;
+};
+
+inline Image g_image;
+
+inline bool is_recording() { return load_acquire(g_image.phase) == Phase::kRecording; }
+
+// Reads the settings and creates the recording. The first hook may come before any constructor, so this does only what
+// is safe within malloc. Call with the gate busy.
+void start_image();
+// In a forked child, in place of the parent's. It turns the phase off if it cannot.
+void start_forked_recording();
+void stop_recording();
+
+// Loads the unwinder, once. Not from within libc or the loader.
+void prepare_unwinder();
+
+}  // namespace hperf

@@ -1,0 +1,128 @@
+#include "agent/recording/modules.h"
+
+#include <dlfcn.h>
+#include <link.h>
+#include <sys/auxv.h>
+
+#include <algorithm>
+#include <cstring>
+#include <span>
+
+#include "agent/base/id_map.h"
+#include "agent/recording/recording.h"
+
+namespace hperf {
+namespace {
+
+constexpr uint32_t kMaxModules = 0xffff;
+
+Path program;
+// Under the lock of g_process_records.
+IdMap<format::Module*> known;
+uint32_t module_count;
+
+std::span<const ElfW(Phdr)> segments_of(const dl_find_object& object) {
+  if (object.dlfo_link_map->l_name[0] == '\0') {
+    return {reinterpret_cast<const ElfW(Phdr)*>(getauxval(AT_PHDR)), getauxval(AT_PHNUM)};
+  }
+  const auto* file = static_cast<const ElfW(Ehdr)*>(object.dlfo_map_start);
+  if (std::memcmp(file->e_ident, ELFMAG, SELFMAG) != 0) return {};
+  if (file->e_phoff + file->e_phnum * sizeof(ElfW(Phdr)) > page_size()) return {};
+  return {reinterpret_cast<const ElfW(Phdr)*>(reinterpret_cast<const char*>(file) + file->e_phoff), file->e_phnum};
+}
+
+std::string_view build_id_of(const dl_find_object& object) {
+  for (const auto& segment : segments_of(object)) {
+    if (segment.p_type != PT_NOTE) continue;
+    const size_t alignment = segment.p_align == 8 ? 8 : 4;
+    const auto* next = reinterpret_cast<const char*>(object.dlfo_link_map->l_addr + segment.p_vaddr);
+    for (const char* end = next + segment.p_memsz; next + sizeof(ElfW(Nhdr)) <= end;) {
+      const auto* note = reinterpret_cast<const ElfW(Nhdr)*>(next);
+      const char* value = next + round_up(sizeof *note + note->n_namesz, alignment);
+      next = value + round_up(note->n_descsz, alignment);
+      if (next <= end && note->n_type == NT_GNU_BUILD_ID && note->n_namesz == 4 &&
+          std::memcmp(note + 1, "GNU", 4) == 0) {
+        return {value, std::min<size_t>(note->n_descsz, sizeof(format::Module::build_id))};
+      }
+    }
+  }
+  return {};
+}
+
+// The program may have changed folder since it loaded a library by a relative name, so ask the kernel first.
+bool read_mapped_path(const dl_find_object& object, Path& path) {
+  for (const auto& segment : segments_of(object)) {
+    if (segment.p_type != PT_LOAD) continue;
+    const uintptr_t start = object.dlfo_link_map->l_addr + segment.p_vaddr;
+    FixedText<64> link;
+    link.add("/proc/self/map_files/", Digits{start / page_size() * page_size(), 16}, '-',
+             Digits{round_up(start + segment.p_filesz, page_size()), 16});
+    if (read_link(link.c_str(), path)) return true;
+  }
+  return false;
+}
+
+const Path& path_of(const dl_find_object& object) {
+  static Path path;
+  const char* name = object.dlfo_link_map->l_name;
+  if (name[0] == '\0') return program;
+  if (name[0] == '/' || is_sealed() || std::strchr(name, '/') == nullptr) return path.assign(name);
+  if (!read_mapped_path(object, path)) make_absolute(name, path);
+  return path;
+}
+
+format::Module* record_module(const dl_find_object& object, std::string_view build_id) {
+  const Path& path = path_of(object);
+  const auto module = g_process_records.arena.place<format::Module>();
+  if (!module || (module->path = g_process_records.arena.place_text(path.view())) == 0) return nullptr;
+  module->id = ++module_count;
+  module->is_program = &path == &program;
+  module->bias = object.dlfo_link_map->l_addr;
+  module->start = reinterpret_cast<uintptr_t>(object.dlfo_map_start);
+  module->end = reinterpret_cast<uintptr_t>(object.dlfo_map_end);
+  module->build_id_size = build_id.size();
+  std::copy(build_id.begin(), build_id.end(), module->build_id);
+  if (struct stat status{};
+      !is_sealed() && read_status(module->is_program ? "/proc/thread-self/exe" : path.c_str(), status)) {
+    module->inode = status.st_ino;
+    module->file_size = status.st_size;
+    module->modified_ns = status.st_mtim.tv_sec * 1'000'000'000 + status.st_mtim.tv_nsec;
+  }
+  module.publish(header().modules);
+  return module.record;
+}
+
+}  // namespace
+
+void find_program() {
+  const bool started_through_loader = getauxval(AT_BASE) == 0;
+  if (started_through_loader || !read_link("/proc/self/exe", program)) {
+    make_absolute(reinterpret_cast<const char*>(getauxval(AT_EXECFN)), program);
+  }
+}
+
+const Path& program_path() { return program; }
+
+uint32_t module_id_at(uintptr_t address) {
+  dl_find_object object;
+  if (_dl_find_object(reinterpret_cast<void*>(address), &object) != 0) return 0;
+  const std::string_view build_id = build_id_of(object);
+  const uint64_t id =
+      hash_text(build_id, hash_text(object.dlfo_link_map->l_name, mix(1, object.dlfo_link_map->l_addr)));
+
+  const Locked locked(g_process_records.lock);
+  if (!locked) return 0;
+  format::Module* module = known.find(id);
+  if (module == nullptr && module_count < kMaxModules) {
+    module = record_module(object, build_id);
+    if (module != nullptr) known.put(id, module);
+  }
+  return module != nullptr ? module->id : 0;
+}
+
+void forget_modules() {
+  known = {};
+  module_count = 0;
+}
+
+}  // namespace hperf

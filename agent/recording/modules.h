@@ -1,0 +1,22 @@
+// Which program or library holds an address. Nothing here takes the loader's lock.
+#pragma once
+
+#include <cstdint>
+
+#include "agent/base/fixed_text.h"
+#include "agent/format/units.h"
+
+namespace hperf {
+
+// Call once, before any other function here.
+void find_program();
+const Path& program_path();
+
+// Records the module at first sight. A library that is loaded again at the same address keeps its id.
+uint32_t module_id_at(uintptr_t address);
+inline format::CodeAddress locate(uintptr_t address) { return format::code_address(module_id_at(address), address); }
+
+// For a new recording.
+void forget_modules();
+
+}  // namespace hperf

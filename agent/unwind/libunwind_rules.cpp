@@ -1,0 +1,195 @@
+// libunwind steps a made-up frame whose registers hold tokens instead of addresses. What the tokens have become after
+// the step is the rule, and no real stack is read.
+#include "agent/unwind/libunwind_rules.h"
+
+#include <dlfcn.h>
+#include <fcntl.h>
+#include <libunwind.h>
+#include <sys/stat.h>
+
+#include <cstring>
+
+#include "agent/base/atomic.h"
+#include "agent/base/files.h"
+#include "agent/platform/syscall.h"
+
+#define HPERF_TEXT(name) #name
+#define HPERF_SYMBOL(name) HPERF_TEXT(name)
+
+namespace hperf {
+namespace {
+
+// Far above any address, and far apart. Reading memory at a token gives that token plus kLoaded.
+constexpr unw_word_t kStackToken = unw_word_t{0x10} << 56;
+constexpr unw_word_t kFrameToken = unw_word_t{0x20} << 56;
+constexpr unw_word_t kOtherToken = unw_word_t{0x30} << 56;
+constexpr unw_word_t kLoaded = unw_word_t{0x02} << 56;
+
+struct Library {
+  decltype(&unw_init_remote) init_remote;
+  decltype(&unw_step) step;
+  decltype(&unw_get_reg) get_reg;
+  int (*search_table)(unw_addr_space_t, unw_word_t, unw_dyn_info_t*, unw_proc_info_t*, int, void*);
+  unw_addr_space_t space;
+} library;
+
+struct Query {
+  uintptr_t instruction;
+  uintptr_t function_start;
+  FrameRule rule;
+};
+
+int find_procedure(unw_addr_space_t space, unw_word_t ip, unw_proc_info_t* info, int need_rules, void* query) {
+  // The usual .eh_frame_hdr: version 1, a 4-byte pointer and count, and pairs of 4-byte offsets.
+  struct SearchTable {
+    uint8_t version, pointer_encoding, count_encoding, entry_encoding;
+    int32_t frames;
+    uint32_t count;
+  };
+  dl_find_object object;
+  if (_dl_find_object(reinterpret_cast<void*>(ip), &object) != 0 || object.dlfo_eh_frame == nullptr)
+    return -UNW_ESTOPUNWIND;
+  const auto* table = static_cast<const SearchTable*>(object.dlfo_eh_frame);
+  if (std::memcmp(table, "\x01\x1b\x03\x3b", 4) != 0) return -UNW_ESTOPUNWIND;
+
+  unw_dyn_info_t where{};
+  where.start_ip = reinterpret_cast<unw_word_t>(object.dlfo_map_start);
+  where.end_ip = reinterpret_cast<unw_word_t>(object.dlfo_map_end);
+  where.format = UNW_INFO_FORMAT_REMOTE_TABLE;
+  where.u.rti.segbase = reinterpret_cast<unw_word_t>(table);
+  where.u.rti.table_data = reinterpret_cast<unw_word_t>(table + 1);
+  where.u.rti.table_len = table->count;
+  // Any other error would make libunwind guess.
+  if (library.search_table(space, ip, &where, info, need_rules, query) < 0) return -UNW_ESTOPUNWIND;
+  static_cast<Query*>(query)->function_start = info->start_ip;
+  return 0;
+}
+
+int access_memory(unw_addr_space_t, unw_word_t address, unw_word_t* value, int write, void*) {
+  if (write != 0 || address == 0) return -UNW_EINVAL;
+  if (address > kLoaded) {
+    *value = address + kLoaded;
+  } else {
+    std::memcpy(value, reinterpret_cast<const void*>(address), sizeof *value);
+  }
+  return 0;
+}
+
+int access_register(unw_addr_space_t, unw_regnum_t number, unw_word_t* value, int write, void* query) {
+  if (write != 0) return -UNW_EREADONLYREG;
+  *value = number == kInstructionRegister    ? static_cast<Query*>(query)->instruction
+           : number == kStackPointerRegister ? kStackToken
+           : number == kFramePointerRegister ? kFrameToken
+                                             : kOtherToken;
+  return 0;
+}
+
+// Whether `value` is `origin` plus an offset.
+bool offset_from(unw_word_t origin, unw_word_t value, int32_t& offset) {
+  offset = static_cast<int32_t>(value - origin);
+  return origin + static_cast<unw_word_t>(int64_t{offset}) == value;
+}
+
+void step_tokens(void* argument) {
+  auto& query = *static_cast<Query*>(argument);
+  unw_cursor_t cursor;
+  unw_word_t base = 0, return_address = 0, frame_pointer = 0;
+  if (library.init_remote(&cursor, library.space, &query) < 0) return;
+  const int stepped = library.step(&cursor);
+  if (query.function_start == 0) return;
+  FrameRule& rule = query.rule;
+  rule.function_offset = query.instruction - query.function_start;
+  if (stepped <= 0 || library.get_reg(&cursor, UNW_REG_SP, &base) < 0 ||
+      library.get_reg(&cursor, UNW_REG_IP, &return_address) < 0 ||
+      library.get_reg(&cursor, kFramePointerRegister, &frame_pointer) < 0 ||
+      !offset_from(base + kLoaded, return_address, rule.return_offset)) {
+    return;
+  }
+
+  if (frame_pointer == kFrameToken) {
+    rule.frame_pointer = FrameRule::FramePointer::kUnchanged;
+  } else if (offset_from(base + kLoaded, frame_pointer, rule.frame_pointer_offset)) {
+    rule.frame_pointer = FrameRule::FramePointer::kSavedAtBase;
+  } else if (offset_from(kFrameToken + kLoaded, frame_pointer, rule.frame_pointer_offset)) {
+    rule.frame_pointer = FrameRule::FramePointer::kSavedAtFramePointer;
+  } else {
+    return;
+  }
+
+  if (offset_from(kStackToken, base, rule.base_offset)) {
+    rule.base = FrameRule::Base::kFromStackPointer;
+  } else if (offset_from(kFrameToken, base, rule.base_offset)) {
+    rule.base = FrameRule::Base::kFromFramePointer;
+  } else if (offset_from(kFrameToken + kLoaded, base, rule.base_offset)) {
+    rule.base = FrameRule::Base::kSavedAtFramePointer;
+  }
+}
+
+// libunwind opens a pipe as it starts, for a check that only its own address space makes. This finds the numbers that
+// the pipe will get, and closes it afterwards.
+class UnusedPipe {
+ public:
+  UnusedPipe() {
+    if (sys(SYS_pipe2, ends_, O_CLOEXEC) == 0) close_ends();
+  }
+  UnusedPipe(const UnusedPipe&) = delete;
+  UnusedPipe& operator=(const UnusedPipe&) = delete;
+  ~UnusedPipe() {
+    const FileId pipe = id_of_descriptor(ends_[0]);
+    if (pipe != FileId{} && pipe == id_of_descriptor(ends_[1])) close_ends();
+  }
+
+ private:
+  void close_ends() {
+    for (const int end : ends_) sys(SYS_close, end);
+  }
+  int ends_[2] = {-1, -1};
+};
+
+template <class Function>
+bool find(void* handle, const char* name, Function& function) {
+  function = reinterpret_cast<Function>(dlsym(handle, name));
+  return function != nullptr;
+}
+
+}  // namespace
+
+bool load_libunwind() {
+  decltype(&unw_create_addr_space) create_space = nullptr;
+  void* handle = dlopen(kUnwindLibrary, RTLD_NOW | RTLD_LOCAL);
+  if (handle == nullptr || !find(handle, HPERF_SYMBOL(unw_create_addr_space), create_space) ||
+      !find(handle, HPERF_SYMBOL(unw_init_remote), library.init_remote) ||
+      !find(handle, HPERF_SYMBOL(unw_step), library.step) ||
+      !find(handle, HPERF_SYMBOL(unw_get_reg), library.get_reg) ||
+      !find(handle, HPERF_SYMBOL(UNW_OBJ(dwarf_search_unwind_table)), library.search_table)) {
+    dlerror();
+    return false;
+  }
+  unw_accessors_t accessors{};
+  accessors.find_proc_info = find_procedure;
+  accessors.put_unwind_info = [](unw_addr_space_t, unw_proc_info_t*, void*) {};
+  accessors.get_dyn_info_list_addr = [](unw_addr_space_t, unw_word_t*, void*) -> int { return -UNW_ENOINFO; };
+  accessors.access_mem = access_memory;
+  accessors.access_reg = access_register;
+  unw_addr_space_t space = create_space(&accessors, 0);
+  if (space == nullptr) return false;
+
+  const UnusedPipe pipe;
+  Query first_use{reinterpret_cast<uintptr_t>(&load_libunwind)};
+  static unw_cursor_t cursor;
+  library.init_remote(&cursor, space, &first_use);
+  store_release(library.space, space);
+  return true;
+}
+
+bool is_libunwind_loaded() { return load_acquire(library.space) != nullptr; }
+
+FrameRule derive_frame_rule(uintptr_t instruction) {
+  // A fiber's or a signal handler's stack may be too small for libunwind.
+  alignas(16) static char stack[128 << 10];
+  Query query{instruction};
+  call_on_stack(step_tokens, &query, stack + sizeof stack);
+  return query.rule;
+}
+
+}  // namespace hperf

@@ -1,0 +1,16 @@
+// Asks libunwind for frame rules, in a way that leaves its host alone. Linked, its _Unwind_* symbols would displace
+// libgcc's; its own address space takes the loader's lock and writes to a pipe that the program may have replaced.
+#pragma once
+
+#include "agent/unwind/frame_rule.h"
+
+namespace hperf {
+
+// Uses dlopen, so not from within the loader or libc.
+bool load_libunwind();
+bool is_libunwind_loaded();
+
+// The rule at an instruction, without its module. One thread at a time.
+FrameRule derive_frame_rule(uintptr_t instruction);
+
+}  // namespace hperf

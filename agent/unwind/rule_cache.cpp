@@ -1,0 +1,50 @@
+#include "agent/unwind/rule_cache.h"
+
+#include "agent/base/memory.h"
+#include "agent/platform/cpu.h"
+#include "agent/recording/modules.h"
+#include "agent/unwind/libunwind_rules.h"
+
+namespace hperf {
+
+FrameRule RuleCache::search(uintptr_t return_address, uint64_t key) {
+  Entry* const first = &entries_[first_index(return_address)];
+  Entry* spare = first;
+  FrameRule rule{};
+  for (Entry* entry = first + kProbes; entry-- != first;) {
+    if (read(*entry, key, rule)) return rule;
+    const uint64_t held = load_relaxed(entry->key);
+    if (held == 0 || held / kGenerationStep != key / kGenerationStep) spare = entry;
+  }
+
+  const uint32_t module_id = module_id_at(return_address - 1);
+  const Locked locked(lock_);
+  rule = {};
+  // libunwind makes system calls.
+  if (locked && module_id != 0 && is_libunwind_loaded() && !is_sealed()) {
+    rule = derive_frame_rule(return_address - 1);
+    const bool maybe_signal = rule.base == FrameRule::Base::kUnknown && module_id_at(return_address + 16) == module_id;
+    if (maybe_signal && is_signal_return(return_address)) rule.base = FrameRule::Base::kSignalFrame;
+  }
+  rule.module_id = module_id;
+  if (locked) {
+    store_relaxed(spare->key, 0);
+    std::atomic_thread_fence(std::memory_order_release);
+    spare->rule = rule;
+    store_release(spare->key, key);
+  }
+  return rule;
+}
+
+void RuleCache::invalidate() {
+  if (atomic_add(generation_, kGenerationStep) != 0) return;
+  for (Entry& entry : entries_) store_relaxed(entry.key, 0);  // the generations have gone round
+}
+
+// libunwind has a lock of its own, which the thread that held ours may have taken.
+void RuleCache::after_fork() {
+  lock_.abandon_if_held();
+  invalidate();  // the rules name the modules of the parent's recording
+}
+
+}  // namespace hperf

@@ -1,0 +1,46 @@
+// Jumps, catches, fibers and unloading. dlopen has no wrapper, since it searches by the address of its caller.
+#include "agent/hooks/control_flow.h"
+
+#include "agent/base/next.h"
+#include "shim/cxx_runtime.h"
+#include "shim/export.h"
+
+using hperf::next;
+
+namespace {
+
+[[noreturn]] void jump(void (*next_jump)(jmp_buf, int), jmp_buf target, int value) {
+  hperf::note_longjmp();
+  next_jump(target, value);
+  __builtin_unreachable();
+}
+
+}  // namespace
+
+extern "C" {
+
+HPERF_EXPORT void longjmp(jmp_buf target, int value) noexcept { jump(next().longjmp, target, value); }
+HPERF_EXPORT void _longjmp(jmp_buf target, int value) noexcept { jump(next()._longjmp, target, value); }
+HPERF_EXPORT void siglongjmp(sigjmp_buf target, int value) noexcept { jump(next().siglongjmp, target, value); }
+HPERF_EXPORT void __longjmp_chk(jmp_buf target, int value) noexcept { jump(next().__longjmp_chk, target, value); }
+
+HPERF_EXPORT void* __cxa_begin_catch(void* exception) noexcept {
+  hperf::note_catch(reinterpret_cast<uintptr_t>(__builtin_dwarf_cfa()));
+  return reinterpret_cast<void* (*)(void*)>(hperf::cxx_symbol(hperf::Cxx::kBeginCatch).next)(exception);
+}
+
+HPERF_EXPORT int swapcontext(ucontext_t* from, const ucontext_t* to) noexcept {
+  const hperf::FiberPause pause(*to);
+  return next().swapcontext(from, to);
+}
+
+HPERF_EXPORT int setcontext(const ucontext_t* to) noexcept {
+  const hperf::FiberPause pause(*to);
+  return next().setcontext(to);
+}
+
+HPERF_EXPORT int dlclose(void* library) noexcept {
+  const hperf::Unloading unloading;
+  return next().dlclose(library);
+}
+}

@@ -1,0 +1,3 @@
+#pragma once
+
+#define HPERF_EXPORT [[gnu::visibility("default")]]

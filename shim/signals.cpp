@@ -1,0 +1,67 @@
+// The calls that show or change a signal's disposition.
+#include "agent/base/next.h"
+#include "agent/process/threads.h"
+#include "agent/signals/alternate_stack.h"
+#include "agent/signals/dispositions.h"
+#include "shim/export.h"
+
+namespace hperf {
+namespace {
+
+int change_action(int number, const struct sigaction* action, struct sigaction* before) {
+  notice_fork();
+  const Busy busy;
+  int result = 0;
+  g_dispositions.change(number, [&] {
+    result = next().sigaction(number, action, before);
+    if (result == 0 && before != nullptr) g_dispositions.translate(number, *before);
+  });
+  return result;
+}
+
+sighandler_t change_handler(sighandler_t (*next_change)(int, sighandler_t), int number, sighandler_t handler) {
+  notice_fork();
+  const Busy busy;
+  struct sigaction before {};
+  g_dispositions.change(number, [&] {
+    before.sa_handler = next_change(number, handler);
+    g_dispositions.translate(number, before);
+  });
+  return before.sa_handler;
+}
+
+}  // namespace
+}  // namespace hperf
+
+using hperf::change_handler;
+using hperf::next;
+
+extern "C" {
+
+HPERF_EXPORT int sigaction(int number, const struct sigaction* action, struct sigaction* before) noexcept {
+  return hperf::change_action(number, action, before);
+}
+
+HPERF_EXPORT int sigaltstack(const stack_t* stack, stack_t* before) noexcept {
+  return hperf::change_alternate_stack(stack, before);
+}
+
+HPERF_EXPORT sighandler_t signal(int number, sighandler_t handler) noexcept {
+  return change_handler(next().signal, number, handler);
+}
+HPERF_EXPORT sighandler_t bsd_signal(int number, sighandler_t handler) noexcept {
+  return change_handler(next().signal, number, handler);
+}
+HPERF_EXPORT sighandler_t ssignal(int number, sighandler_t handler) noexcept {
+  return change_handler(next().signal, number, handler);
+}
+HPERF_EXPORT sighandler_t sysv_signal(int number, sighandler_t handler) noexcept {
+  return change_handler(next().sysv_signal, number, handler);
+}
+HPERF_EXPORT sighandler_t __sysv_signal(int number, sighandler_t handler) noexcept {
+  return change_handler(next().sysv_signal, number, handler);
+}
+HPERF_EXPORT sighandler_t sigset(int number, sighandler_t handler) noexcept {
+  return change_handler(next().sigset, number, handler);
+}
+}
