@@ -16,7 +16,7 @@ struct Surroundings {
   bool operator==(const Surroundings&) const = default;
 };
 
-Surroundings at_start;
+constinit Surroundings at_start{};
 
 Surroundings look_around() {
   return {sys(SYS_prctl, PR_GET_SECCOMP), sys(SYS_getuid), sys(SYS_geteuid), id_of_path("/")};

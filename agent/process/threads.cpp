@@ -18,11 +18,11 @@ namespace {
 // Contexts that each new thread tries, so about one in this many can be idle.
 constexpr int kReuseAttempts = 8;
 
-struct Registry {
+constinit struct Registry {
   BriefLock lock;
   ThreadContext* all;
   ThreadContext* next_to_try;
-} registry;
+} registry{};
 
 pthread_key_t end_key;
 bool has_end_key;
