@@ -1,0 +1,25 @@
+import { state } from '#page/core/state.js';
+
+export const searching = () => state.text('q').trim() !== '';
+
+/**
+ * A test for the search box's words: each must occur in one of the texts, in any letter case.
+ * @returns {(...texts: (string | null)[]) => boolean}
+ */
+export function matcher() {
+  const words = state.text('q').toLowerCase().split(/\s+/).filter(Boolean);
+  if (words.length === 0) return () => true;
+  return (...texts) => {
+    const haystack = texts.join('\n').toLowerCase();
+    return words.every((word) => haystack.includes(word));
+  };
+}
+
+/**
+ * For each function, whether the search finds it.
+ * @param {{name: string, file: string | null}[]} functions
+ */
+export function matchingFunctions(functions) {
+  const matches = matcher();
+  return functions.map(({ name, file }) => matches(name, file));
+}

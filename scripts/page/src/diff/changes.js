@@ -1,0 +1,95 @@
+// The table of what changed in each function.
+import { el, span } from '#page/core/dom.js';
+import { percent, signed, time } from '#page/core/format.js';
+import { matcher } from '#page/core/search.js';
+import { state } from '#page/core/state.js';
+import { measure } from '#page/model/measures.js';
+import { badge, figure } from '#page/widgets/figures.js';
+import { placeNote } from '#page/widgets/links.js';
+import { table } from '#page/widgets/table.js';
+
+/** @import { Unit } from '#page/core/format.js' */
+/** @import { Change, DiffData, FunctionDiff, Spread } from '#page/model/types.js' */
+/** @import { Column } from '#page/widgets/table.js' */
+
+const KEYS = ['calls', 'allocs', 'alloc-bytes', 'peak-bytes', 'leaked-bytes', 'self-ns', 'total-ns'];
+/** @type {Record<string, string>} */
+const VERDICTS = {
+  noise: 'Within the noise.',
+  unverified: 'One run a side cannot tell this from noise.',
+};
+
+/** @param {Change} change */
+const deltaOf = ({ before, after }) => (before === null || after === null ? null : after - before);
+
+/** @param {Change} change */
+const moved = ({ verdict }) => verdict === 'changed' || verdict === 'unverified';
+
+/** @type {(before: number, after: number) => string} */
+export const relative = (before, after) =>
+  before === 0 ? (after === 0 ? '' : 'new') : signed(percent)((after - before) / before);
+
+/**
+ * A difference, red if it is a growth and blue if not. Noise is grey.
+ * @type {(change: Change, unit: Unit) => HTMLElement}
+ */
+export function delta(change, unit) {
+  const { before, after, noise, verdict } = change;
+  const difference = figure(deltaOf(change), signed(unit));
+  if (before === null || after === null) return difference;
+  const spread = noise ? ` ± ${unit(noise)}` : '';
+  difference.title = `${unit(before)} → ${unit(after)}${spread}. ${VERDICTS[verdict] ?? ''}`;
+  const className = !moved(change) ? 'muted' : after > before ? 'grew' : 'shrank';
+  return el('span', { className }, difference, moved(change) && span('aside', relative(before, after)));
+}
+
+/** @type {(key: 'ranksBefore' | 'ranksAfter', title: string) => Column<FunctionDiff>} */
+function rankColumn(key, title) {
+  /** @param {Spread | null} spread */
+  const text = (spread) => (spread ? [spread.min, spread.mean, spread.max].map(time).join(' / ') : '');
+  return {
+    key,
+    title,
+    hint: 'Self time over ranks: min / mean / max',
+    unit: time,
+    value: (row) => row[key]?.max ?? null,
+    cell: (row) => text(row[key]),
+  };
+}
+
+/** @type {(diff: DiffData, metric: string) => HTMLElement} */
+export function changeTable({ functions, overall }, metric) {
+  const matches = matcher();
+  const keys = KEYS.filter((key) => deltaOf(overall[key]) !== null);
+  const rows = functions.filter(
+    ({ name, file, changes }) =>
+      matches(name, file) && (state.flag('unchanged') || keys.some((key) => moved(changes[key]))),
+  );
+  /** @type {Column<FunctionDiff>[]} */
+  const columns = [
+    {
+      key: 'name',
+      title: 'Function',
+      value: (row) => row.name,
+      cell: (row) =>
+        span(
+          '',
+          span('name', row.name),
+          !row.inBefore && badge('new', 'Only after'),
+          !row.inAfter && badge('gone', 'Only before'),
+          placeNote(row),
+        ),
+    },
+    ...keys.map((key) => ({
+      ...measure(key),
+      value: (/** @type {FunctionDiff} */ row) => Math.abs(Number(deltaOf(row.changes[key]))),
+      cell: (/** @type {FunctionDiff} */ row) => delta(row.changes[key], measure(key).unit),
+    })),
+  ];
+  if (functions.some((row) => row.ranksBefore || row.ranksAfter)) {
+    columns.push(rankColumn('ranksBefore', 'Ranks before'), rankColumn('ranksAfter', 'Ranks after'));
+  }
+  /** @param {FunctionDiff} row */
+  const onPick = ({ name }) => state.go({ q: state.text('q') === name ? null : name });
+  return table(columns, rows, { sortKey: 'sort', sortedBy: metric, onPick, whenEmpty: 'No function changed.' });
+}

@@ -1,0 +1,139 @@
+// Two runs as one flame graph, red where a path grew and blue where it shrank, above the table of changes.
+import { div, el, fill, span } from '#page/core/dom.js';
+import { place, plural, signed, time } from '#page/core/format.js';
+import { matchingFunctions } from '#page/core/search.js';
+import { state } from '#page/core/state.js';
+import { blend, theme } from '#page/core/theme.js';
+import { changeTable, delta, relative } from '#page/diff/changes.js';
+import { FlameGraph } from '#page/flame/graph.js';
+import { SHAPE_KEYS, Shape, shapeControls } from '#page/flame/shape.js';
+import { graphTitle, measure } from '#page/model/measures.js';
+import { checkbox, chosen, select } from '#page/widgets/controls.js';
+import { facts, figure } from '#page/widgets/figures.js';
+
+/** @import { Frame } from '#page/flame/frame.js' */
+/** @import { DiffData } from '#page/model/types.js' */
+
+const METRICS = ['self-ns', 'calls', 'allocs', 'alloc-bytes', 'peak-bytes', 'leaked-bytes'];
+const WIDTHS = [
+  { value: '', label: 'both runs' },
+  { value: 'before', label: 'before' },
+  { value: 'after', label: 'after' },
+];
+// A path that halves or doubles gets the full colour.
+const FULL_COLOUR_SHARE = 0.5;
+
+/** @type {(before: number, after: number) => string} */
+function changeColour(before, after) {
+  const share = Math.abs(after - before) / (Math.max(before, after) || 1);
+  return blend(theme().neutral, after > before ? theme().grew : theme().shrank, Math.min(share / FULL_COLOUR_SHARE, 1));
+}
+
+/** @param {DiffData} diff */
+function summary({ before, after, wall, overall }) {
+  /** @param {DiffData['before']} side */
+  const runs = ({ runs: amount }) => plural(amount, 'run');
+  /** @type {(title: string, change: import('#page/model/types.js').Change, unit: (value: number) => string) => [string, HTMLElement] | false} */
+  const pair = (title, change, unit) =>
+    change.before !== null &&
+    change.after !== null && [
+      title,
+      div('', figure(change.before, unit), ' → ', figure(change.after, unit), div('', delta(change, unit))),
+    ];
+  return div(
+    'toolbar',
+    facts([
+      pair('Duration', wall, time),
+      ...METRICS.slice(1).map((key) => pair(measure(key).title, overall[key], measure(key).unit)),
+    ]),
+    span(
+      'matches muted',
+      before.runs > 1 && after.runs > 1
+        ? `Means of ${runs(before)} and ${runs(after)}`
+        : 'Times may be noise: give two or more runs a side to tell',
+    ),
+  );
+}
+
+/**
+ * @param {DiffData} diff
+ * @returns {import('#page/model/types.js').View}
+ */
+export function diffView(diff) {
+  const { tree, functions, overall } = diff;
+  const metrics = METRICS.map((key) => {
+    const { before, after } = overall[key];
+    const disabled =
+      before === null || after === null || (before === 0 && after === 0 && ['self-ns', 'calls'].includes(key));
+    return { value: key, label: graphTitle(key) + (disabled ? ' (not measured)' : ''), disabled };
+  });
+  const graph = new FlameGraph();
+  const list = div('list changes');
+  const choiceChanged = state.watch(...SHAPE_KEYS, 'metric', 'width');
+
+  function build() {
+    const key = (chosen('metric', metrics) ?? metrics[0]).value;
+    const shape = new Shape(tree, functions.length);
+    const [before, after] = [tree.before[key], tree.after[key]];
+    const widths = { before, after }[state.text('width')] ?? before.map((value, row) => value + after[row]);
+    return { key, sides: [shape.weigh(before), shape.weigh(after)], root: shape.root(shape.weigh(widths)) };
+  }
+  /** @type {ReturnType<typeof build>} */
+  let built;
+
+  /** @param {Frame} frame */
+  const totals = (frame) => /** @type {[number, number]} */ (built.sides.map((weights) => frame.total(weights)));
+  /** @param {Frame} frame */
+  const name = (frame) => (frame.parent ? functions[frame.fn].name : 'All threads');
+
+  /** @param {Frame} frame */
+  function amount(frame) {
+    const [before, after] = totals(frame);
+    return before === after
+      ? 'same'
+      : `${signed(measure(built.key).unit)(after - before)} (${relative(before, after)})`;
+  }
+
+  /** @param {Frame} frame */
+  function tooltip(frame) {
+    const { unit } = measure(built.key);
+    const [before, after] = totals(frame);
+    const info = functions[frame.fn];
+    return [
+      el('strong', {}, name(frame)),
+      info && div('muted', place(info.file, info.line)),
+      facts([
+        ['Before', figure(before, unit)],
+        ['After', figure(after, unit)],
+        ['Change', amount(frame)],
+      ]),
+    ];
+  }
+
+  function update() {
+    if (choiceChanged()) built = build();
+    const found = matchingFunctions(functions);
+    graph.show(built.root, {
+      name,
+      amount,
+      tooltip,
+      colour: (frame) => changeColour(...totals(frame)),
+      found: (frame) => found[frame.fn],
+    });
+    fill(list, changeTable(diff, built.key));
+  }
+
+  const toolbar = div(
+    'toolbar',
+    select('Compare', 'metric', metrics, { sort: null }),
+    select('Widths of', 'width', WIDTHS),
+    ...shapeControls(),
+    checkbox('List unchanged functions', 'unchanged', ''),
+    span('matches field muted', 'shrank', span('scale'), 'grew'),
+  );
+  return {
+    element: div('stack', summary(diff), toolbar, graph.element, list),
+    update,
+    key: (event) => graph.key(event),
+  };
+}

@@ -1,0 +1,128 @@
+import { div, el, fill, span } from '#page/core/dom.js';
+import { percent, place } from '#page/core/format.js';
+import { matchingFunctions, searching } from '#page/core/search.js';
+import { state } from '#page/core/state.js';
+import { frameColour } from '#page/core/theme.js';
+import { FlameGraph } from '#page/flame/graph.js';
+import { SHAPE_KEYS, Shape, shapeControls } from '#page/flame/shape.js';
+import { gather } from '#page/model/call_tree.js';
+import { graphTitle } from '#page/model/measures.js';
+import { chosen, select } from '#page/widgets/controls.js';
+import { emptyView, facts, figure } from '#page/widgets/figures.js';
+import { functionLink } from '#page/widgets/links.js';
+
+/** @import { Frame } from '#page/flame/frame.js' */
+/** @import { Run } from '#page/model/run.js' */
+
+const HEAP_METRICS = ['allocs', 'alloc-bytes', 'peak-bytes', 'leaked-bytes', 'temporaries'];
+
+/** @param {Run} run */
+function metricChoices(run) {
+  const counters = run.data.counters.map(({ name }) => name).filter((name) => name !== 'cpu-time');
+  return ['self-ns', 'cpu-time', 'waiting-ns', 'calls', ...counters, ...HEAP_METRICS].map((key) => {
+    const disabled = !(key in run.totals.tree.columns) || (!run.timed && !HEAP_METRICS.includes(key));
+    const { title, unit } = run.measure(key, graphTitle(key));
+    return { value: key, label: disabled ? `${title} (not measured)` : title, unit, disabled };
+  });
+}
+
+/** @param {Run} run */
+function threadChoices(run) {
+  const threads = run.threadOrder.map((thread) => ({
+    value: String(thread),
+    label: run.threadName(thread),
+    disabled: !run.totals.threads[thread],
+  }));
+  return [{ value: '', label: 'All threads', disabled: false }, ...threads];
+}
+
+/**
+ * @param {Run} run
+ * @returns {import('#page/model/types.js').View}
+ */
+export function flameView(run) {
+  const metrics = metricChoices(run);
+  const threads = threadChoices(run);
+  if (!chosen('metric', metrics)) {
+    return { element: emptyView('Nothing to draw', 'This run recorded neither calls nor the heap.'), update() {} };
+  }
+  const graph = new FlameGraph();
+  const status = div('status');
+  const toolbar = div(
+    'toolbar',
+    select('Show', 'metric', metrics),
+    select('in', 'thread', threads),
+    ...shapeControls(),
+  );
+
+  function build() {
+    const metric = chosen('metric', metrics) ?? metrics[0];
+    const thread = chosen('thread', threads) ?? threads[0];
+    const { tree } = run.totals;
+    const share = thread.value ? run.totals.threads[Number(thread.value)] : null;
+    const shape = new Shape(tree, run.functions.length);
+    const widths = shape.weigh(
+      share ? gather(share.columns[metric.value], share.row, tree.fn.length) : tree.columns[metric.value],
+    );
+    const estimates = shape.weigh(run.isSampled(metric.value) ? tree.estimated : []);
+    return { metric, thread, shape, widths, estimates, root: shape.root(widths) };
+  }
+  const choiceChanged = state.watch(...SHAPE_KEYS, 'metric', 'thread', 'library');
+  /** @type {ReturnType<typeof build>} */
+  let built;
+
+  /** @param {Frame} frame */
+  const nameOf = (frame) => (frame.parent ? run.functions[frame.fn].name : built.thread.label);
+  /** @param {Frame} frame */
+  const isEstimate = (frame) => frame.total(built.estimates) > 0;
+
+  /** @param {Frame} frame */
+  function describe(frame) {
+    const { metric, widths, root } = built;
+    const self = frame.self(widths);
+    return facts([
+      [metric.label, figure(frame.width, metric.unit, isEstimate(frame))],
+      root.width > 0 && ['Share', percent(frame.width / root.width)],
+      self !== null && ['Self', figure(self, metric.unit, Boolean(frame.self(built.estimates)))],
+    ]);
+  }
+
+  /** @param {Frame} frame */
+  function tooltip(frame) {
+    const info = run.functions[frame.fn];
+    return [el('strong', {}, nameOf(frame)), info && div('muted', place(info.file, info.line)), describe(frame)];
+  }
+
+  /** @param {boolean[]} found */
+  function matchSummary(found) {
+    const value = built.shape.matched(built.widths, found);
+    return span(
+      'matches',
+      'Matches hold ',
+      figure(value, built.metric.unit),
+      ` (${percent(value / (built.root.width || 1))})`,
+    );
+  }
+
+  function update() {
+    if (choiceChanged()) built = build();
+    const found = matchingFunctions(run.functions);
+    const focus = graph.show(built.root, {
+      name: nameOf,
+      amount: (frame) => (isEstimate(frame) ? '~' : '') + built.metric.unit(frame.width),
+      colour: (frame) => frameColour(run.functions[frame.fn]),
+      found: (frame) => found[frame.fn],
+      tooltip,
+    });
+    fill(
+      status,
+      el('strong', { className: 'clip' }, focus.parent ? functionLink(run, focus.fn) : nameOf(focus)),
+      describe(focus),
+      searching()
+        ? matchSummary(found)
+        : span('matches muted', focus.parent ? 'Esc zooms out' : 'Click a frame to zoom in'),
+    );
+  }
+
+  return { element: div('stack', toolbar, graph.element, status), update, key: (event) => graph.key(event) };
+}

@@ -1,0 +1,77 @@
+import { div, span } from '#page/core/dom.js';
+import { matchingFunctions, searching } from '#page/core/search.js';
+import { functionDetail } from '#page/functions/detail.js';
+import { chosen, segments } from '#page/widgets/controls.js';
+import { remark } from '#page/widgets/figures.js';
+import { placeNote, swatch } from '#page/widgets/links.js';
+import { Split } from '#page/widgets/split.js';
+
+/** @import { Run } from '#page/model/run.js' */
+
+/**
+ * The sets of columns. The first key of each is its default order.
+ * @param {Run} run
+ */
+function columnSets(run) {
+  const { heap, counters } = run.data;
+  const { figures } = run.totals;
+  const times = ['self-ns', 'total-ns', 'calls', 'p50-ns', 'p99-ns', 'max-ns', ...(heap ? ['allocs'] : [])];
+  const memory = ['alloc-bytes', 'allocs', 'peak-bytes', 'leaked-bytes', 'temporaries'];
+  const derived = ['waiting-ns', 'ipc', 'branch-miss-rate', 'cache-miss-rate'].filter((key) => key in figures);
+  return [
+    { value: 'time', label: 'Time', keys: times, shown: run.timed || !heap },
+    { value: 'memory', label: 'Memory', keys: memory, shown: heap !== null },
+    {
+      value: 'counters',
+      label: 'Counters',
+      keys: ['self-ns', ...counters.map(({ name }) => name), ...derived],
+      shown: run.timed && counters.length > 0,
+    },
+  ].filter(({ shown }) => shown);
+}
+
+/**
+ * @param {Run} run
+ * @returns {import('#page/model/types.js').View}
+ */
+export function functionsView(run) {
+  const sets = columnSets(run);
+  const split = new Split('fn', run.functions, (fn) => functionDetail(run, fn));
+  const toolbar = sets.length > 1 && div('toolbar', segments('columns', sets, { fnsort: null }));
+
+  function update() {
+    const { keys } = chosen('columns', sets) ?? sets[0];
+    const found = matchingFunctions(run.functions);
+    const rows = run.listed.filter((fn) => found[fn]);
+    /** @type {import('#page/widgets/table.js').Column<number>[]} */
+    const columns = keys.map((key) => ({
+      ...run.measure(key),
+      value: (fn) => run.figure(key, fn),
+      estimated: (fn) => !/^(max|p\d+)-ns$/.test(key) && run.isEstimate(key, fn),
+      bar: key === keys[0],
+    }));
+    columns.unshift({
+      key: 'name',
+      title: 'Function',
+      value: (fn) => run.functions[fn].name,
+      cell: (fn) =>
+        span('', swatch(run.functions[fn]), span('name', run.functions[fn].name), placeNote(run.functions[fn])),
+    });
+    split.show({
+      columns,
+      rows,
+      sortedBy: keys[0],
+      whenEmpty: searching() ? 'No function matches the search.' : 'This run has no functions.',
+      footer:
+        rows.some((fn) => run.totals.estimated[fn]) &&
+        remark('~ marks an estimate: every call was counted, but only some were timed.'),
+    });
+  }
+
+  return {
+    element: div('stack', toolbar, split.element),
+    update,
+    key: (event) => split.key(event),
+    nextMatch: (step) => split.step(step),
+  };
+}

@@ -1,0 +1,17 @@
+import { badge, facts, figure } from '#page/widgets/figures.js';
+
+/** @import { Spread } from '#page/model/types.js' */
+
+/** @param {Spread} spread */
+export const outlierBadge = ({ outlier }) =>
+  outlier !== null && badge(`rank ${outlier}`, 'At least a quarter above the other ranks');
+
+/** @type {(spread: Spread, unit: import('#page/core/format.js').Unit) => HTMLElement} */
+export function spreadFacts(spread, unit) {
+  return facts([
+    ['Min', figure(spread.min, unit)],
+    ['Mean', figure(spread.mean, unit)],
+    ['Max', figure(spread.max, unit)],
+    spread.outlier !== null && ['Outlier', outlierBadge(spread)],
+  ]);
+}

@@ -1,0 +1,80 @@
+// The timeline's rows from top to bottom, and which of them the reader has opened or closed.
+import { state } from '#page/core/state.js';
+import { LANE_HEIGHT } from '#page/timeline/lane_painter.js';
+
+/** @import { Run } from '#page/model/run.js' */
+
+/**
+ * @typedef {object} Track
+ * @property {'process' | 'heap' | 'thread' | 'counter' | 'lanes' | 'deeper'} kind
+ * @property {number} index Of the process for the first two kinds, else of the thread.
+ * @property {number} y
+ * @property {number} height
+ * @property {string} counter
+ * @property {number} levels How many lanes are drawn or, for 'deeper', are not.
+ */
+
+const HEIGHTS = { process: 28, heap: 64, thread: 24, counter: 30, deeper: LANE_HEIGHT };
+const GAP = 6;
+
+/**
+ * Few threads get more lanes each.
+ * @param {number} threads
+ */
+const laneLimit = (threads) => Math.max(Math.floor(48 / threads), 8);
+
+/** @type {(key: 'closed' | 'deep', thread: number) => void} */
+export function toggleThread(key, thread) {
+  const threads = new Set(state.numbers(key));
+  if (!threads.delete(thread)) threads.add(thread);
+  state.adjust({ [key]: [...threads].join('_') });
+}
+
+/** @param {Run} run */
+export function shownThreads(run) {
+  const wanted = state.text('threads').trim().toLowerCase();
+  return run.threadOrder.filter((thread) => {
+    const names = `${run.threadName(thread)} ${run.processName(run.data.threads[thread].process)}`;
+    return !wanted || names.toLowerCase().includes(wanted);
+  });
+}
+
+/**
+ * @param {Run} run
+ * @param {{thread: number, call: number} | null} selected Its lane always shows.
+ */
+export function layOutTracks(run, selected) {
+  const { threads, processes } = run.data;
+  const shown = shownThreads(run);
+  const [closed, deep] = ['closed', 'deep'].map((key) => new Set(state.numbers(key)));
+  /** @type {Track[]} */
+  const tracks = [];
+  let y = 0;
+  /** @type {(kind: Track['kind'], index: number, more?: {counter?: string, levels?: number}) => void} */
+  function add(kind, index, { counter = '', levels = 0 } = {}) {
+    const height = kind === 'lanes' ? levels * LANE_HEIGHT + GAP : HEIGHTS[kind];
+    tracks.push({ kind, index, y, height, counter, levels });
+    y += height;
+  }
+
+  shown.forEach((thread, at) => {
+    const { process, timeline } = threads[thread];
+    if (process !== threads[shown[at - 1]]?.process) {
+      if (processes.length > 1) add('process', process);
+      if (processes[process].heap?.curve.time.length) add('heap', process);
+    }
+    add('thread', thread);
+    const calls = run.timelines[thread];
+    if (closed.has(thread) || calls.lanes.length === 0) return;
+    if (!state.flag('nocounters'))
+      Object.keys(timeline.counters).forEach((counter) => add('counter', thread, { counter }));
+    const needed = selected?.thread === thread ? calls.depth[selected.call] + 4 : 0;
+    const limit = deep.has(thread) ? Infinity : Math.max(laneLimit(shown.length), needed);
+    const levels = calls.lanes.length <= limit + 1 ? calls.lanes.length : limit;
+    const deepest = calls.lanes[levels - 1].calls;
+    const hatched = levels === calls.lanes.length && deepest.some((call) => calls.leftOut[call] !== 0);
+    add('lanes', thread, { levels: levels + Number(hatched) });
+    if (levels < calls.lanes.length) add('deeper', thread, { levels: calls.lanes.length - levels });
+  });
+  return { tracks, height: y };
+}
