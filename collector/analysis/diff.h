@@ -21,7 +21,7 @@ enum class Verdict : uint8_t {
 struct Change {
   std::optional<double> before;
   std::optional<double> after;
-  std::optional<double> noise;  // Half the 95% confidence interval of the difference; needs two runs a side.
+  std::optional<double> noise;  // Half the 95% confidence interval of the difference; needs a side with several runs.
   Verdict verdict = Verdict::kSame;
 
   double delta() const { return before && after ? *after - *before : 0; }

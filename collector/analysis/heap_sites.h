@@ -23,15 +23,30 @@ std::vector<StackEntry> site_stack(const Profile& profile, const Site& site, siz
 // library, or else the innermost. A site's stack is never empty.
 size_t nearest_user_entry(const Profile& profile, const std::vector<StackEntry>& stack);
 
-// The sites that share the line of the user's nearest function.
+// What sites must share to be summed: the user's nearest function, also the line in it, or also all its callers.
+enum class Grouping : uint8_t { kFunction, kLine, kPath };
+
 struct SiteGroup {
   StackEntry place;
+  std::string key;  // The same in another profile of the same program.
   bool runtime = false;
   HeapCosts costs;
   std::map<int64_t, int64_t> sizes;
   std::vector<Index> sites;  // In Heap::sites.
 };
 
-std::vector<SiteGroup> group_sites(const Profile& profile);
+std::vector<SiteGroup> group_sites(const Profile& profile, Grouping grouping = Grouping::kLine);
+
+// The group's site that has the most of a figure.
+const Site& largest_site(const Profile& profile, const SiteGroup& group, int64_t HeapCosts::*figure);
+
+struct SiteGrowth {
+  SiteGroup group;  // Of the later profile.
+  int64_t blocks = 0;
+  int64_t bytes = 0;
+};
+
+// The groups that hold more live bytes in `after` than in `before`, largest growth first.
+std::vector<SiteGrowth> site_growth(const Profile& before, const Profile& after, Grouping grouping);
 
 }  // namespace hperf

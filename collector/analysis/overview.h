@@ -16,6 +16,15 @@ std::string describe_ending(const Ending& ending);
 // Whether it crashed, was killed or still runs, so that its open calls matter.
 bool ended_abruptly(const Ending& ending);
 
+// "app 4242", with host and rank in a job of several.
+std::string process_title(const Process& process);
+
+// "worker 4243", with its process if the profile has several.
+std::string thread_title(const Profile& profile, const Thread& thread);
+
+// A process that ran several programs through exec counts once.
+int64_t process_count(const Profile& profile);
+
 // The profiler's time in all threads' calls.
 std::optional<int64_t> overhead_ns(const Profile& profile);
 

@@ -8,4 +8,7 @@ namespace hperf {
 // callees move up. What a thread's start-up code spends itself stays under its outermost function. Sums are kept.
 CallTree fold_plumbing(const Profile& profile, const CallTree& tree);
 
+// Folds a profile's trees and sums its functions again. The heap's sites are dropped, since their nodes are gone.
+void hide_plumbing(Profile& profile);
+
 }  // namespace hperf

@@ -21,4 +21,12 @@ struct RankSpread {
 // Needs at least one rank. For example: rank_spread(profile, function, &RankCosts::self_ns).
 RankSpread rank_spread(const Profile& profile, Index function, int64_t RankCosts::*figure);
 
+struct Imbalance {
+  Index function = kNone;
+  RankSpread spread;  // Of its self time.
+};
+
+// The function in which an outlier loses the most time, if that is enough to matter.
+std::optional<Imbalance> worst_imbalance(const Profile& profile);
+
 }  // namespace hperf

@@ -11,4 +11,27 @@ namespace hperf {
 // Finishes abandoned recordings first, and prints the profile's warnings on stderr. Throws InputError.
 Profile load_run(const std::vector<std::string>& paths, const LoadOptions& options);
 
+// Whether a folder or file holds a snapshot.
+bool is_snapshot(const std::string& path);
+
+// The runs to compare: two in `paths`; or the last two in one folder, by default ./hperf-out/; or lists for each side.
+struct SidePaths {
+  std::vector<std::string> paths;
+  std::vector<std::string> before;
+  std::vector<std::string> after;
+  bool all_runs = false;  // Take every run of a folder, not only its newest.
+};
+
+struct Side {
+  std::string name;
+  std::vector<Profile> runs;
+};
+
+struct Sides {
+  Side before;
+  Side after;
+};
+
+Sides load_sides(const SidePaths& paths, const LoadOptions& options);
+
 }  // namespace hperf

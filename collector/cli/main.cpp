@@ -3,6 +3,7 @@
 #include <new>
 
 #include "collector/cli/machine_commands.h"
+#include "collector/cli/reading_commands.h"
 #include "collector/cli/recording_commands.h"
 #include "collector/support/error.h"
 #include "collector/support/text.h"
@@ -13,6 +14,7 @@ namespace {
 // CLI::RuntimeError(status) to end with another status and no message.
 void add_commands(CLI::App& app, std::span<char* const> arguments) {
   // Reading:
+  hperf::add_reading_commands(app);
 
   // The page:
 

@@ -17,6 +17,8 @@ struct LoadOptions {
   std::string thread;         // Only threads with this id, or whose name matches this pattern.
   std::string process;        // Only processes with this id, or whose program matches this pattern.
   std::optional<int64_t> rank;
+  std::string image;  // Only the program image with this id.
+  std::string run;    // Of the runs in a folder, the one with this id, not the newest.
 };
 
 // Merges report files into one profile, one file at a time. Throws InputError.

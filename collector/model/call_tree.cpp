@@ -89,6 +89,17 @@ std::vector<bool> outermost_nodes(const CallTree& tree) {
   return outermost;
 }
 
+std::vector<Index> topmost_nodes(const CallTree& tree, const std::vector<bool>& functions) {
+  std::vector<Index> topmost;
+  std::vector<bool> inside;
+  for (const Node& node : tree.nodes) {
+    const bool below = node.parent != kNone && inside[node.parent];
+    if (!below && functions[node.function]) topmost.push_back(static_cast<Index>(inside.size()));
+    inside.push_back(below || functions[node.function]);
+  }
+  return topmost;
+}
+
 std::vector<Costs> costs_by_function(const CallTree& tree, size_t function_count) {
   std::vector<Costs> sums(function_count);
   const std::vector<bool> outermost = outermost_nodes(tree);

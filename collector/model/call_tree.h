@@ -99,6 +99,9 @@ void walk(const CallTree& tree, Enter enter, Leave leave) {
 // For each node, whether no ancestor has its function. Only these count towards a function's total time.
 std::vector<bool> outermost_nodes(const CallTree& tree);
 
+// The nodes of some functions, flagged by index, that lie below no other such node.
+std::vector<Index> topmost_nodes(const CallTree& tree, const std::vector<bool>& functions);
+
 // The costs of each of `function_count` functions, with time in recursion counted once.
 std::vector<Costs> costs_by_function(const CallTree& tree, size_t function_count);
 

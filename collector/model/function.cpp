@@ -31,6 +31,16 @@ bool is_lambda(std::string_view name) {
 
 }  // namespace
 
+void Function::widen(int64_t shortest, int64_t longest) {
+  min_ns = std::min(shortest, min_ns.value_or(shortest));
+  max_ns = std::max(longest, max_ns.value_or(longest));
+}
+
+void sort_latency(Function& function) {
+  std::stable_sort(function.latency.begin(), function.latency.end(),
+                   [](const LatencyBucket& a, const LatencyBucket& b) { return a.ns < b.ns; });
+}
+
 std::optional<int64_t> percentile_ns(const Function& function, double share) {
   int64_t calls = 0;
   for (const LatencyBucket& bucket : function.latency) calls += bucket.calls;

@@ -37,7 +37,11 @@ struct Function {
 
   // If not, its calls and times were not measured and must be shown as missing.
   bool timed() const { return kind != FunctionKind::kUnwound; }
+  // Makes `min_ns` and `max_ns` cover calls from `shortest` to `longest`.
+  void widen(int64_t shortest, int64_t longest);
 };
+
+void sort_latency(Function& function);
 
 // The duration that `share` (0.5, 0.99) of the timed calls do not exceed, within 6.25% of the measured duration.
 std::optional<int64_t> percentile_ns(const Function& function, double share);

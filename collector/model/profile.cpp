@@ -39,6 +39,27 @@ void sum_functions(Profile& profile) {
   }
 }
 
+Function sum_of(const Profile& profile, const std::vector<Index>& functions) {
+  Function sum = profile.functions[functions[0]];
+  if (functions.size() == 1) return sum;
+  std::vector<bool> member(profile.functions.size());
+  member[functions[0]] = true;
+  for (size_t at = 1; at < functions.size(); ++at) {
+    const Function& other = profile.functions[functions[at]];
+    member[functions[at]] = true;
+    if (other.timed()) sum.kind = other.kind;
+    sum.costs += other.costs;
+    if (other.min_ns && other.max_ns) sum.widen(*other.min_ns, *other.max_ns);
+    sum.latency.insert(sum.latency.end(), other.latency.begin(), other.latency.end());
+    for (size_t which = 0; which < sum.counters.size(); ++which) sum.counters[which] += other.counters[which];
+  }
+  sort_latency(sum);
+  sum.costs.total_ns = 0;
+  for (const Index node : topmost_nodes(profile.tree, member))
+    sum.costs.total_ns += profile.tree.nodes[node].costs.total_ns;
+  return sum;
+}
+
 Index add_marker(Profile& profile, const std::string& name) {
   Function& marker = profile.functions.emplace_back();
   marker.name = marker.signature = name;

@@ -115,6 +115,9 @@ Costs overall_costs(const Profile& profile);
 // Sets each function's `costs` and `counters` from `tree`.
 void sum_functions(Profile& profile);
 
+// Several functions as one, under the first one's name. Time in which they call each other counts once.
+Function sum_of(const Profile& profile, const std::vector<Index>& functions);
+
 // Adds a placeholder function such as "[deeper]".
 Index add_marker(Profile& profile, const std::string& name);
 

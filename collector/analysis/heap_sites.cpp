@@ -1,0 +1,99 @@
+#include "collector/analysis/heap_sites.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <unordered_map>
+
+namespace hperf {
+namespace {
+
+std::string key_of(const Profile& profile, const StackEntry& entry, bool with_line) {
+  const Function& function = profile.functions[entry.function];
+  return fmt::format(
+      "{:x} {}\n",
+      std::hash<std::string>()(fmt::format("{}\n{}\n{}", function.signature, function.file, function.module)),
+      with_line ? entry.line : function.line);
+}
+
+}  // namespace
+
+std::vector<StackEntry> site_stack(const Profile& profile, const Site& site, size_t limit) {
+  std::vector<StackEntry> stack;
+  if (!profile.heap) return stack;
+  const Heap& heap = *profile.heap;
+  for (Index at = site.frame; at != kNone && stack.size() < limit; at = heap.frames[at].parent) {
+    const Frame& frame = heap.frames[at];
+    const Function& function = profile.functions[frame.function];
+    const bool placed = frame.file != kNone && frame.line != 0;
+    stack.push_back({frame.function, placed ? heap.files[frame.file] : function.file,
+                     placed ? frame.line : function.line, frame.inlined});
+  }
+  if (!site.instrumented && !stack.empty()) return stack;
+  Index node = site.node;
+  if (!stack.empty() && stack.back().function == profile.tree.nodes[node].function)
+    node = profile.tree.nodes[node].parent;
+  for (; node != kNone && stack.size() < limit; node = profile.tree.nodes[node].parent) {
+    const Index function = profile.tree.nodes[node].function;
+    stack.push_back({function, profile.functions[function].file, profile.functions[function].line});
+  }
+  return stack;
+}
+
+size_t nearest_user_entry(const Profile& profile, const std::vector<StackEntry>& stack) {
+  std::optional<size_t> library;
+  for (size_t at = 0; at < stack.size(); ++at) {
+    const Function& function = profile.functions[stack[at].function];
+    if (!function.system && function.name != "_start") return at;
+    if (!library && !is_plumbing(function)) library = at;
+  }
+  return library.value_or(0);
+}
+
+std::vector<SiteGroup> group_sites(const Profile& profile, Grouping grouping) {
+  std::vector<SiteGroup> groups;
+  if (!profile.heap) return groups;
+  std::unordered_map<std::string, size_t> positions;
+  for (Index index = 0; index < static_cast<Index>(profile.heap->sites.size()); ++index) {
+    const Site& site = profile.heap->sites[index];
+    const std::vector<StackEntry> stack = site_stack(profile, site);
+    const size_t nearest = nearest_user_entry(profile, stack);
+    std::string key =
+        (site.runtime ? "runtime " : "") + key_of(profile, stack[nearest], grouping != Grouping::kFunction);
+    for (size_t at = nearest + 1; grouping == Grouping::kPath && at < stack.size(); ++at)
+      key += key_of(profile, stack[at], true);
+    const auto [entry, added] = positions.try_emplace(key, groups.size());
+    if (added) groups.push_back({stack[nearest], key, site.runtime});
+    SiteGroup& group = groups[entry->second];
+    if (grouping == Grouping::kFunction) {
+      group.place.file = profile.functions[group.place.function].file;
+      group.place.line = profile.functions[group.place.function].line;
+    }
+    group.costs += site.costs;
+    for (const auto& [size, blocks] : site.sizes) group.sizes[size] += blocks;
+    group.sites.push_back(index);
+  }
+  return groups;
+}
+
+const Site& largest_site(const Profile& profile, const SiteGroup& group, int64_t HeapCosts::*figure) {
+  const std::vector<Site>& sites = profile.heap.value().sites;
+  return sites[*std::max_element(group.sites.begin(), group.sites.end(),
+                                 [&](Index a, Index b) { return sites[a].costs.*figure < sites[b].costs.*figure; })];
+}
+
+std::vector<SiteGrowth> site_growth(const Profile& before, const Profile& after, Grouping grouping) {
+  std::unordered_map<std::string, HeapCosts> earlier;
+  for (const SiteGroup& group : group_sites(before, grouping)) earlier[group.key] = group.costs;
+  std::vector<SiteGrowth> grown;
+  for (const SiteGroup& group : group_sites(after, grouping)) {
+    const HeapCosts& was = earlier[group.key];
+    if (group.costs.leaked_bytes > was.leaked_bytes)
+      grown.push_back({group, group.costs.leaks - was.leaks, group.costs.leaked_bytes - was.leaked_bytes});
+  }
+  std::stable_sort(grown.begin(), grown.end(),
+                   [](const SiteGrowth& a, const SiteGrowth& b) { return a.bytes > b.bytes; });
+  return grown;
+}
+
+}  // namespace hperf

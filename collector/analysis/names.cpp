@@ -1,0 +1,123 @@
+#include "collector/analysis/names.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cctype>
+#include <functional>
+#include <set>
+#include <unordered_map>
+
+#include "collector/support/error.h"
+#include "collector/support/pattern.h"
+
+namespace hperf {
+namespace {
+
+constexpr size_t kLongestHelpfulSignature = 100;
+
+// Gives the names that are still shared the form that `longer` makes, if that tells some of them apart.
+void tell_apart(std::vector<std::string>& names, const std::function<std::string(size_t)>& longer) {
+  std::unordered_map<std::string, std::vector<size_t>> owners;
+  for (size_t function = 0; function < names.size(); ++function) owners[names[function]].push_back(function);
+  for (const auto& [name, functions] : owners) {
+    if (functions.size() == 1) continue;
+    std::vector<std::string> forms;
+    forms.reserve(functions.size());
+    for (const size_t function : functions) forms.push_back(longer(function));
+    if (std::adjacent_find(forms.begin(), forms.end(), std::not_equal_to<>()) == forms.end()) continue;
+    for (size_t at = 0; at < forms.size(); ++at) names[functions[at]] = forms[at];
+  }
+}
+
+std::string lower(std::string text) {
+  for (char& letter : text) letter = static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));
+  return text;
+}
+
+size_t common_start(const std::string& a, const std::string& b) {
+  return std::mismatch(a.begin(), a.end(), b.begin(), b.end()).first - a.begin();
+}
+
+}  // namespace
+
+std::vector<std::string> distinct_names(const Profile& profile) {
+  const std::vector<Function>& functions = profile.functions;
+  std::vector<std::string> names;
+  names.reserve(functions.size());
+  for (const Function& function : functions)
+    names.push_back(function.name.empty() ? "[unnamed]" : display_name(function));
+  tell_apart(names, [&](size_t at) {
+    const bool helps = names[at] == functions[at].name && functions[at].signature.size() <= kLongestHelpfulSignature;
+    return helps ? functions[at].signature : names[at];
+  });
+  tell_apart(names, [&](size_t at) {
+    const Function& function = functions[at];
+    const std::string place = short_location(function.file.empty() ? function.module : function.file, function.line);
+    return place.empty() ? names[at] : fmt::format("{} ({})", names[at], place);
+  });
+  std::unordered_map<std::string, int> seen;
+  for (std::string& name : names) {
+    if (const int number = ++seen[name]; number > 1) name += fmt::format(" #{}", number);
+  }
+  return names;
+}
+
+std::string without_template_arguments(const std::string& name) {
+  std::string bare;
+  int depth = 0;
+  for (const char letter : name) {
+    const bool in_operator = depth == 0 && (bare.ends_with("operator") || bare.ends_with("operator<"));
+    if (letter == '<' && !in_operator) {
+      ++depth;
+    } else if (depth > 0) {
+      depth -= letter == '>';
+    } else {
+      bare += letter;
+    }
+  }
+  return bare;
+}
+
+std::vector<Index> find_functions(const Profile& profile, const std::string& wanted) {
+  const auto is_or_ends = [&](const std::string& name) { return name == wanted || name.ends_with("::" + wanted); };
+  const std::vector<std::string> shown = distinct_names(profile);
+  const std::function<bool(const Function&, const std::string&)> tests[] = {
+      [&](const Function& function, const std::string& name) {
+        return function.name == wanted || function.signature == wanted || name == wanted ||
+               without_template_arguments(function.name) == wanted;
+      },
+      [&](const Function& function, const std::string&) {
+        return is_or_ends(function.name) || is_or_ends(without_template_arguments(function.name));
+      },
+      [&](const Function& function, const std::string& name) {
+        return matches(wanted, function.name) || matches(wanted, name);
+      },
+  };
+  std::vector<Index> found;
+  for (const auto& test : tests) {
+    for (size_t at = 0; at < shown.size(); ++at) {
+      if (test(profile.functions[at], shown[at])) found.push_back(static_cast<Index>(at));
+    }
+    if (!found.empty()) break;
+  }
+  return found;
+}
+
+std::vector<Index> require_functions(const Profile& profile, const std::string& wanted) {
+  std::vector<Index> found = find_functions(profile, wanted);
+  if (!found.empty()) return found;
+  const std::string sought = lower(wanted);
+  std::set<std::string> similar;
+  for (const Function& function : profile.functions) {
+    const std::string name = lower(function.name);
+    const bool close =
+        name.find(sought) != std::string::npos || common_start(name, sought) > std::max<size_t>(3, sought.size() / 2);
+    if (close && similar.size() < 3 && !is_plumbing(function)) similar.insert(function.name);
+  }
+  throw InputError(fmt::format("no function or scope named \"{}\" ran; ", wanted) +
+                   (similar.empty() ? "`hperf report --top 0` lists those that did"
+                                    : fmt::format("did you mean {}?", fmt::join(similar, " or "))));
+}
+
+}  // namespace hperf

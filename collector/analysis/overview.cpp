@@ -1,0 +1,100 @@
+#include "collector/analysis/overview.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <set>
+#include <tuple>
+
+#include "collector/support/units.h"
+
+namespace hperf {
+
+std::string describe_ending(const Ending& ending) {
+  if (ending.kind == "exit") return ending.status ? fmt::format("exited with status {}", *ending.status) : "exited";
+  if (ending.kind == "signal") {
+    return "was ended by " + (ending.signal.empty() ? "a signal" : ending.signal) +
+           (ending.thread_id ? fmt::format(" in thread {}", *ending.thread_id) : "");
+  }
+  if (ending.kind == "exec") return "started another program in its place";
+  if (ending.kind == "killed") return "was killed without warning, as by SIGKILL";
+  if (ending.kind == "running") return "was still running";
+  return "";
+}
+
+bool ended_abruptly(const Ending& ending) {
+  return ending.kind == "signal" || ending.kind == "killed" || ending.kind == "running";
+}
+
+std::string process_title(const Process& process) {
+  const std::string program = process.program.empty() ? "process" : short_location(process.program, 0);
+  if (process.rank) return fmt::format("rank {} on {}", *process.rank, process.host);
+  return process.pid ? fmt::format("{} {}", program, *process.pid) : program;
+}
+
+std::string thread_title(const Profile& profile, const Thread& thread) {
+  const std::string title = fmt::format("{} {}", thread.name.empty() ? "thread" : thread.name, thread.id);
+  const Process& process = profile.processes[thread.process];
+  return profile.processes.size() == 1 || (thread.main && !process.rank) ? title
+                                                                         : title + " of " + process_title(process);
+}
+
+int64_t process_count(const Profile& profile) {
+  std::set<std::tuple<std::string, std::optional<int64_t>, std::optional<int64_t>>> replaced;
+  for (const Process& process : profile.processes) {
+    if (process.ending.kind != "exec") replaced.emplace(process.host, process.pid, process.rank);
+  }
+  return std::count_if(profile.processes.begin(), profile.processes.end(), [&](const Process& process) {
+    return process.ending.kind != "exec" || replaced.emplace(process.host, process.pid, process.rank).second;
+  });
+}
+
+std::optional<int64_t> overhead_ns(const Profile& profile) {
+  std::optional<int64_t> sum;
+  for (const Thread& thread : profile.threads) {
+    if (thread.overhead_ns) sum = sum.value_or(0) + *thread.overhead_ns;
+  }
+  return sum;
+}
+
+std::vector<std::string> remarks(const Profile& profile) {
+  std::vector<std::string> sentences;
+  std::set<std::string> said;
+  const auto say = [&](const std::string& sentence) {
+    if (said.insert(sentence).second) sentences.push_back(sentence);
+  };
+
+  const auto instrumented = [](const Process& process) { return process.instrumented; };
+  if (std::none_of(profile.processes.begin(), profile.processes.end(), instrumented)) {
+    say("No instrumented function ran, so there are no calls or times. Rebuild with -finstrument-functions -g.");
+  }
+  const int64_t overhead = overhead_ns(profile).value_or(0);
+  const int64_t own = overall_costs(profile).self_ns - (profile.raw ? overhead : 0);
+  if (overhead > std::max<int64_t>(own, 1'000'000)) {
+    say(fmt::format(
+        "The hooks cost more than the program did ({} against {}), so times are rough. Cut them with "
+        "-finstrument-functions-exclude-file-list=/usr/include (gcc) or -finstrument-functions-after-inlining "
+        "(clang), or ask `hperf suggest`.",
+        format_duration(static_cast<double>(overhead)),
+        format_duration(static_cast<double>(std::max<int64_t>(own, 0)))));
+  }
+  for (const Counter& counter : profile.counters) {
+    if (counter.available) {
+      if (counter.multiplexed)
+        say("The counter " + counter.name +
+            " was multiplexed: it shared the hardware with others, so its values are not exact.");
+      continue;
+    }
+    std::vector<std::string> alike;
+    for (const Counter& other : profile.counters) {
+      if (!other.available && other.reason == counter.reason) alike.push_back(other.name);
+    }
+    say(fmt::format("Not counted: {}: {}", fmt::join(alike, ", "), counter.reason));
+  }
+  for (const Process& process : profile.processes) {
+    for (const std::string& note : process.notes) say(note);
+  }
+  return sentences;
+}
+
+}  // namespace hperf

@@ -1,0 +1,42 @@
+#include "collector/analysis/ranks.h"
+
+#include <algorithm>
+#include <utility>
+
+namespace hperf {
+
+RankSpread rank_spread(const Profile& profile, Index function, int64_t RankCosts::*figure) {
+  constexpr double kOutlierRatio = 1.25;
+  std::vector<std::pair<int64_t, int64_t>> values;
+  double sum = 0;
+  for (const Rank& rank : profile.ranks) {
+    values.emplace_back(rank.functions[function].*figure, rank.number);
+    sum += static_cast<double>(values.back().first);
+  }
+  std::sort(values.begin(), values.end());
+  RankSpread spread{values.front().first, sum / static_cast<double>(values.size()), values.back().first,
+                    values.front().second, values.back().second};
+  const auto typical = static_cast<double>(values[(values.size() - 1) / 2].first);
+  if (values.size() > 1 && spread.max > 0 && static_cast<double>(spread.max) >= kOutlierRatio * typical)
+    spread.outlier = spread.max_rank;
+  return spread;
+}
+
+std::optional<Imbalance> worst_imbalance(const Profile& profile) {
+  // Below this share of a rank's time, a difference is not what holds the job up.
+  constexpr double kLeastShare = 0.05;
+  if (profile.ranks.size() < 2) return std::nullopt;
+  double worst =
+      kLeastShare * static_cast<double>(overall_costs(profile).self_ns) / static_cast<double>(profile.ranks.size());
+  std::optional<Imbalance> result;
+  for (Index function = 0; function < static_cast<Index>(profile.functions.size()); ++function) {
+    const RankSpread spread = rank_spread(profile, function, &RankCosts::self_ns);
+    const double excess = static_cast<double>(spread.max) - spread.mean;
+    if (!spread.outlier || excess <= worst) continue;
+    worst = excess;
+    result = {function, spread};
+  }
+  return result;
+}
+
+}  // namespace hperf

@@ -1,0 +1,31 @@
+#include "collector/analysis/selection.h"
+
+#include <algorithm>
+#include <tuple>
+
+#include "collector/analysis/metrics.h"
+#include "collector/support/pattern.h"
+
+namespace hperf {
+
+std::vector<Index> select_functions(const Profile& profile, const Selection& selection) {
+  const std::vector<Function>& functions = profile.functions;
+  const bool by_name = selection.sort == "name";
+  const Figure figure = require_figure(profile, by_name || selection.sort.empty() ? "self" : selection.sort);
+  std::vector<Index> chosen;
+  std::vector<std::pair<int64_t, int64_t>> weights(functions.size());
+  for (size_t at = 0; at < functions.size(); ++at) {
+    const Function& function = functions[at];
+    if (!matches_part(selection.file, function.file)) continue;
+    if (!matches_part(selection.name, function.name) && !matches_part(selection.name, display_name(function))) continue;
+    chosen.push_back(static_cast<Index>(at));
+    if (!by_name) weights[at] = {figure.of(function).value_or(-1), function.costs.heap.allocs};
+  }
+  std::sort(chosen.begin(), chosen.end(), [&](Index a, Index b) {
+    return std::tie(weights[b], functions[a].name, functions[a].signature, a) <
+           std::tie(weights[a], functions[b].name, functions[b].signature, b);
+  });
+  return chosen;
+}
+
+}  // namespace hperf

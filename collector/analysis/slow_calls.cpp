@@ -1,0 +1,206 @@
+#include "collector/analysis/slow_calls.h"
+
+#include <algorithm>
+#include <map>
+#include <unordered_map>
+#include <utility>
+
+namespace hperf {
+namespace {
+
+constexpr size_t kTypicalSample = 101;
+constexpr size_t kSlowestShownAnyway = 5;
+
+struct Spent {
+  double calls = 0;
+  double total_ns = 0;
+  double self_ns = 0;
+  double dropped_ns = 0;
+  bool dropped_unknown = false;
+};
+
+// What one call, or an average of calls, spent on each path below it. Node 0 is the call itself.
+using Breakdown = std::unordered_map<Index, Spent>;
+
+class Explainer {
+ public:
+  explicit Explainer(const Profile& profile) : profile_(profile) { paths_.child(kNone, 0); }
+
+  void add_call(const SlowCall& slow, double weight, Breakdown& breakdown) {
+    const std::vector<Call>& calls = profile_.threads[slow.thread].timeline.calls;
+    std::vector<Index> stack;
+    const int32_t base = calls[slow.call].depth;
+    for (size_t at = slow.call; at < calls.size() && (stack.empty() || calls[at].depth > base); ++at) {
+      const Call& call = calls[at];
+      const double ns = weight * static_cast<double>(call.duration_ns());
+      const double dropped = weight * static_cast<double>(std::max<int64_t>(call.dropped_ns, 0));
+      stack.resize(call.depth - base);
+      if (!stack.empty()) breakdown[stack.back()].self_ns -= ns;
+      stack.push_back(stack.empty() ? 0 : paths_.child(stack.back(), call.function));
+      Spent& spent = breakdown[stack.back()];
+      spent = {spent.calls + weight, spent.total_ns + ns, spent.self_ns + ns - dropped, spent.dropped_ns + dropped,
+               spent.dropped_unknown || call.dropped_ns == Call::kUnknown};
+    }
+  }
+
+  // A thinned timeline has lost the typical calls, so the exact totals stand in, scaled to a typical call's length.
+  Breakdown average_from_totals(const std::vector<bool>& wanted, int64_t typical_ns) {
+    Breakdown sum;
+    std::vector<Index> places;
+    for (const Node& node : profile_.tree.nodes) {
+      const Index above = node.parent == kNone ? kNone : places[node.parent];
+      places.push_back(above != kNone ? paths_.child(above, node.function) : wanted[node.function] ? 0 : kNone);
+      if (places.back() == kNone) continue;
+      Spent& spent = sum[places.back()];
+      spent.calls += static_cast<double>(node.costs.calls);
+      spent.total_ns += static_cast<double>(node.costs.total_ns);
+      spent.self_ns += static_cast<double>(node.costs.self_ns);
+    }
+    const double calls = std::max(sum[0].calls, 1.0);
+    const double scale = static_cast<double>(typical_ns) / std::max(sum[0].total_ns, 1.0);
+    for (auto& [node, spent] : sum) spent = {spent.calls / calls, spent.total_ns * scale, spent.self_ns * scale};
+    return sum;
+  }
+
+  // Follows the callee that holds at least half of the extra time, for as long as there is one.
+  std::pair<Cause, std::vector<Index>> explain(SlowCall& slow, Breakdown& typical) {
+    Breakdown own;
+    add_call(slow, 1, own);
+    const auto excess = [&](Index node) { return own[node].total_ns - typical[node].total_ns; };
+    std::unordered_map<Index, Index> worst_child;
+    for (const auto& [node, spent] : own) {
+      const auto [entry, added] = worst_child.try_emplace(paths_.tree().nodes[node].parent, node);
+      if (std::pair(excess(node), node) > std::pair(excess(entry->second), entry->second)) entry->second = node;
+    }
+    Index node = 0;
+    std::optional<Cause> cause;
+    while (!cause && worst_child.contains(node) && excess(worst_child[node]) >= excess(0) / 2) {
+      node = worst_child[node];
+      if (called_more(own[node], typical[node])) cause = Cause::kMoreCalls;
+    }
+    const Spent& is = own[node];
+    const Spent& was = typical[node];
+    if (!cause && is.self_ns - was.self_ns >= excess(node) / 2)
+      cause = is.dropped_unknown ? Cause::kShortCalls : Cause::kOwnTime;
+    if (!cause) cause = is.dropped_ns >= excess(node) / 2 ? Cause::kShortCalls : Cause::kSpread;
+    const bool by_itself = cause == Cause::kOwnTime;
+    slow.cause_ns = by_itself ? is.self_ns : is.total_ns;
+    slow.typical_cause_ns = std::max(0.0, by_itself ? was.self_ns : was.total_ns);
+    slow.cause_calls = is.calls;
+    slow.typical_cause_calls = was.calls;
+    std::vector<Index> path = path_to(paths_.tree(), node);
+    path[0] = profile_.threads[slow.thread].timeline.calls[slow.call].function;
+    return {*cause, path};
+  }
+
+ private:
+  // Whether the number of calls grew by more than their length did.
+  static bool called_more(const Spent& is, const Spent& was) {
+    if (is.calls < 2 * was.calls || is.calls < was.calls + 2) return false;
+    return was.calls == 0 || is.calls / was.calls * was.total_ns / was.calls >= is.total_ns / is.calls;
+  }
+
+  const Profile& profile_;
+  TreeBuilder paths_;
+};
+
+// Leaves out recursion and the standard library, but for the library function that the path ends in.
+std::vector<Index> simplify(const Profile& profile, const std::vector<Index>& path) {
+  std::vector<Index> simple;
+  Index library = kNone;
+  for (const Index function : path) {
+    if (!simple.empty() && is_plumbing(profile.functions[function])) {
+      if (library == kNone) library = function;
+      continue;
+    }
+    library = kNone;
+    simple.erase(std::find(simple.begin(), simple.end(), function), simple.end());
+    simple.push_back(function);
+  }
+  if (library != kNone) simple.push_back(library);
+  return simple;
+}
+
+std::vector<SlowCall> outermost_calls(const Profile& profile, const std::vector<bool>& wanted) {
+  std::vector<SlowCall> found;
+  for (Index thread = 0; thread < static_cast<Index>(profile.threads.size()); ++thread) {
+    const std::vector<Call>& calls = profile.threads[thread].timeline.calls;
+    int32_t inside_from = INT32_MAX;
+    for (Index at = 0; at < static_cast<Index>(calls.size()); ++at) {
+      if (calls[at].depth > inside_from) continue;
+      const bool taken = wanted[calls[at].function] && !calls[at].inherited;
+      inside_from = taken ? calls[at].depth : INT32_MAX;
+      if (taken) found.push_back({thread, at, calls[at].duration_ns()});
+    }
+  }
+  std::stable_sort(found.begin(), found.end(),
+                   [](const SlowCall& a, const SlowCall& b) { return a.duration_ns > b.duration_ns; });
+  return found;
+}
+
+}  // namespace
+
+SlowCalls find_slow_calls(const Profile& profile, const std::vector<Index>& functions,
+                          std::optional<int64_t> threshold_ns) {
+  SlowCalls result{.function = sum_of(profile, functions)};
+  std::vector<bool> wanted(profile.functions.size());
+  for (const Index function : functions) wanted[function] = true;
+  std::vector<SlowCall> calls = outermost_calls(profile, wanted);
+  result.on_timeline = static_cast<int64_t>(calls.size());
+  if (calls.empty()) return result;
+
+  Explainer explainer(profile);
+  Breakdown typical;
+  const bool thinned = std::any_of(profile.threads.begin(), profile.threads.end(),
+                                   [](const Thread& thread) { return thread.dropped_events > 0; });
+  const size_t middle = calls.size() / 2;
+  if (thinned) {
+    result.typical_ns = percentile_ns(result.function, 0.5).value_or(calls[middle].duration_ns);
+    typical = explainer.average_from_totals(wanted, result.typical_ns);
+  } else {
+    result.typical_ns = calls[middle].duration_ns;
+    const size_t reach = std::min(kTypicalSample / 2, calls.size() / 10);
+    for (size_t at = middle - reach; at <= middle + reach; ++at)
+      explainer.add_call(calls[at], 1.0 / static_cast<double>(2 * reach + 1), typical);
+  }
+
+  result.threshold_ns =
+      threshold_ns.value_or(result.typical_ns + std::min(result.typical_ns, INT64_MAX - result.typical_ns));
+  result.none_stood_out = !threshold_ns && calls[0].duration_ns < result.threshold_ns;
+  if (result.none_stood_out)
+    result.threshold_ns = calls[std::min(kSlowestShownAnyway - 1, (calls.size() - 1) / 2)].duration_ns;
+  std::map<std::pair<Cause, std::vector<Index>>, size_t> positions;
+  for (SlowCall& call : calls) {
+    if (call.duration_ns < result.threshold_ns) break;
+    auto reason = explainer.explain(call, typical);
+    reason.second = simplify(profile, reason.second);
+    const auto [entry, added] = positions.try_emplace(reason, result.groups.size());
+    if (added) result.groups.push_back({reason.first, reason.second});
+    result.groups[entry->second].calls.push_back(call);
+  }
+  return result;
+}
+
+const std::string* label_of(const Timeline& timeline, Index call) {
+  const std::vector<Call>& calls = timeline.calls;
+  if (timeline.labels.empty()) return nullptr;
+  if (calls[call].label != kNone) return &timeline.labels[calls[call].label];
+  for (Index at = calls[call].parent; at != kNone; at = calls[at].parent) {
+    if (calls[at].label != kNone) return &timeline.labels[calls[at].label];
+  }
+  for (size_t at = call + 1; at < calls.size() && calls[at].depth > calls[call].depth; ++at) {
+    if (calls[at].label != kNone) return &timeline.labels[calls[at].label];
+  }
+  return nullptr;
+}
+
+const char* cause_name(Cause cause) {
+  switch (cause) {
+    case Cause::kMoreCalls: return "more-calls";
+    case Cause::kShortCalls: return "short-calls";
+    case Cause::kSpread: return "spread";
+    default: return "own-time";
+  }
+}
+
+}  // namespace hperf

@@ -1,0 +1,12 @@
+#pragma once
+
+namespace CLI {
+class App;
+}
+
+namespace hperf {
+
+// report, slow, heap, diff, check, export and suggest.
+void add_reading_commands(CLI::App& app);
+
+}  // namespace hperf

@@ -1,0 +1,26 @@
+// What the commands print with --json. docs/commands.md lists the keys.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "collector/analysis/check.h"
+#include "collector/analysis/diff.h"
+#include "collector/analysis/heap_sites.h"
+#include "collector/analysis/leaks.h"
+#include "collector/analysis/slow_calls.h"
+#include "collector/model/profile.h"
+
+namespace hperf {
+
+std::string summary_json(const Profile& profile, const std::vector<Index>& functions);
+std::string slow_json(const Profile& profile, const SlowCalls& slow);
+std::string heap_json(const Profile& profile, const std::vector<SiteGroup>& groups, const ExcusedLeaks& excused);
+std::string growth_json(const Profile& after, const std::vector<SiteGrowth>& grown);
+std::string diff_json(const Diff& diff);
+std::string check_json(const std::vector<CheckResult>& results);
+
+// Any bytes as a quoted JSON string, in ASCII.
+std::string json_string(const std::string& text);
+
+}  // namespace hperf

@@ -1,0 +1,21 @@
+// What a reader accepts. docs/commands.md states each of these.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+namespace hperf {
+
+inline constexpr int kMaxJsonNesting = 64;
+inline constexpr uint64_t kMaxReportBytes = uint64_t{64} << 30;
+// Of one value that is parsed whole: a column of the tree, a table of the heap, one function or one event.
+inline constexpr size_t kMaxValueBytes = size_t{256} << 20;
+// Real reports shrink to about a twentieth. The ratio is not applied to small files.
+inline constexpr uint64_t kMaxGzipRatio = 200;
+inline constexpr uint64_t kGzipRatioFromBytes = uint64_t{64} << 20;
+// Held in memory from one file, for its timeline or because it has no totals.
+inline constexpr size_t kMaxLoadedEvents = 50'000'000;
+// All counts, times and sizes of a run together, so that no sum of them can overflow.
+inline constexpr double kMaxMagnitude = 9e18;
+
+}  // namespace hperf

@@ -1,0 +1,30 @@
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <string>
+#include <vector>
+
+namespace hperf {
+
+struct RunFiles {
+  std::filesystem::path folder;
+  std::string id;
+  int64_t start_ns = 0;
+  bool snapshot = false;
+  std::vector<std::filesystem::path> files;
+};
+
+// The runs whose reports lie directly in a folder, newest first. A file too damaged to tell its run is put in the
+// newest, so that loading names its fault. Throws InputError.
+std::vector<RunFiles> runs_in(const std::filesystem::path& folder);
+
+// Whether a folder holds recordings that have not become reports yet.
+bool has_recordings(const std::filesystem::path& folder);
+
+// The subfolders that hold reports or recordings, most recently written first.
+std::vector<std::filesystem::path> run_folders_under(const std::filesystem::path& folder);
+
+void sort_newest_first(std::vector<RunFiles>& runs);
+
+}  // namespace hperf

@@ -1,0 +1,61 @@
+#include "collector/support/line_file.h"
+
+#include <algorithm>
+#include <array>
+#include <cerrno>
+#include <cstdio>
+#include <cstring>
+#include <memory>
+
+#include "collector/support/error.h"
+#include "collector/support/units.h"
+
+namespace hperf {
+
+std::string_view trim(std::string_view text) {
+  constexpr std::string_view kSpace = " \t\r\n";
+  text.remove_prefix(std::min(text.find_first_not_of(kSpace), text.size()));
+  return text.substr(0, text.find_last_not_of(kSpace) + 1);
+}
+
+std::vector<std::string> read_lines(const std::filesystem::path& path) {
+  const auto failure = [&](const std::string& cause) {
+    return InputError("cannot read " + path.string() + ": " + cause);
+  };
+  const std::unique_ptr<std::FILE, int (*)(std::FILE*)> file(std::fopen(path.c_str(), "re"), std::fclose);
+  if (!file) throw failure(std::strerror(errno));
+  std::string contents;
+  std::array<char, 1 << 16> block;
+  while (const size_t count = std::fread(block.data(), 1, block.size(), file.get())) {
+    contents.append(block.data(), count);
+    if (contents.size() > kMaxTextFileBytes)
+      throw failure("it is larger than the limit of " + format_bytes(kMaxTextFileBytes));
+  }
+  if (std::ferror(file.get()) != 0) throw failure(std::strerror(errno));
+  if (contents.find('\0') != std::string::npos) throw failure("it is not UTF-8 text");
+
+  std::string_view rest = contents;
+  if (rest.starts_with("\xef\xbb\xbf")) rest.remove_prefix(3);
+  std::vector<std::string> lines;
+  while (!rest.empty()) {
+    const size_t end = std::min(rest.find_first_of("\r\n"), rest.size());
+    lines.emplace_back(trim(rest.substr(0, end)));
+    rest.remove_prefix(std::min(rest.size(), end + (rest.substr(end).starts_with("\r\n") ? 2 : 1)));
+  }
+  return lines;
+}
+
+std::vector<Rule> read_rules(const std::filesystem::path& path) {
+  std::vector<Rule> rules;
+  int number = 0;
+  for (std::string& line : read_lines(path)) {
+    ++number;
+    // Inside a word, "#" is part of a name such as {lambda()#1}.
+    std::replace(line.begin(), line.end(), '\t', ' ');
+    const std::string_view text = trim(std::string_view(line).substr(0, (" " + line).find(" #")));
+    if (!text.empty()) rules.push_back({std::string(text), path.string() + ":" + std::to_string(number)});
+  }
+  return rules;
+}
+
+}  // namespace hperf
