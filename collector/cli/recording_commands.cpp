@@ -32,6 +32,7 @@ constexpr Setting kSettings[] = {
     {"--include", "HPERF_INCLUDE", "PATTERNS", "Record only these functions: GLOB, file:GLOB or module:GLOB", true},
     {"--exclude", "HPERF_EXCLUDE", "PATTERNS", "Give these functions' costs to their callers", true},
     {"--depth", "HPERF_DEPTH", "N", "Give the costs of calls deeper than this to their callers"},
+    {"--clock", "HPERF_CLOCK", "auto|clock_gettime", "The cycle counter where it can be trusted, or never"},
     {"--log", "HPERF_LOG", "LEVEL", "What hperf prints: info, off, warn or debug"},
 };
 

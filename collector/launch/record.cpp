@@ -60,13 +60,15 @@ fs::path new_run_folder(const std::string& program) {
   const Descriptor ignore(open((fs::path(kOutputRoot) / ".gitignore").c_str(), O_WRONLY | O_CREAT | O_EXCL, 0666));
   if (ignore.is_open()) dprintf(ignore.get(), "*\n");
   const std::string name = fs::path(program).filename().native().substr(0, kMaxProgramNameBytes);
-  return fs::path(kOutputRoot) / fmt::format("{}-{:%Y%m%d-%H%M%S}-{}", name, fmt::localtime(time(nullptr)), getpid());
+  return fs::path(kOutputRoot) / fmt::format("{}-{:%Y%m%d-%H%M%S}-{}", name, fmt::gmtime(time(nullptr)), getpid());
 }
 
-std::vector<fs::path> job_folders() {
+// A rank that the agent finds to be no part of a job gets a folder of its own.
+std::vector<fs::path> folders_left_to_the_agent(pid_t first) {
   std::vector<fs::path> folders;
   for (const std::string& name : names_in(kOutputRoot)) {
-    if (name.starts_with("job-")) folders.push_back(fs::path(kOutputRoot) / name);
+    if (name.starts_with("job-") || name.ends_with(fmt::format("-{}", first)))
+      folders.push_back(fs::path(kOutputRoot) / name);
   }
   return folders;
 }
@@ -96,7 +98,7 @@ int record(const std::vector<std::string>& command, const std::map<std::string, 
   const uint64_t launch_ns = read_clock_ns(CLOCK_MONOTONIC);
   const ChildOutcome child = run_child(command);
   if (child.started) {
-    for (const fs::path& place : folder.empty() ? job_folders() : std::vector{folder}) {
+    for (const fs::path& place : folder.empty() ? folders_left_to_the_agent(child.pid) : std::vector{folder}) {
       finish_run(place, {uint32_t(child.pid), launch_ns, child.wait_status});
     }
   }

@@ -25,7 +25,8 @@ def outline(value):
     if isinstance(value, list):
         if len(value) > LONGEST_TUPLE:
             numbers = [item for item in value if type(item) is int]
-            value = [*{shape(item): item for item in value}.values(), *([min(numbers), max(numbers)] if numbers else [])]
+            extremes = [min(numbers), max(numbers)] if numbers else []
+            value = [*{shape(item): item for item in value}.values(), *extremes]
         return [outline(item) for item in value]
     if type(value) is int and value > 1:
         return min(value, LARGEST_NSEC + 1) if value >= LARGEST_NSEC else 2

@@ -1,0 +1,242 @@
+"""hperf record, snapshot and collect."""
+
+import os
+import resource
+import shutil
+import signal
+import subprocess
+import time
+from collections import Counter
+from pathlib import Path
+
+from harness import AGENT, HPERF, Profile, ProfilingTest, environment, hperf, run
+
+
+def calls_in(folder):
+    calls = Counter()
+    for report in Profile(folder).reports():
+        for function, count in zip(report["tree"]["function"], report["tree"]["calls"]):
+            calls[report["functions"][function]["name"]] += count
+    return calls
+
+
+class ServedTest(ProfilingTest):
+    """Drives programs/obeys_input.c."""
+
+    def setUp(self):
+        super().setUp()
+        self.out = self.work / "out"
+
+    def start(self, *argv, **settings):
+        self.child = self.enterContext(subprocess.Popen(
+            argv, cwd=self.work, env=environment(**settings), stdin=subprocess.PIPE, stdout=subprocess.PIPE,
+            stderr=subprocess.PIPE, bufsize=0))
+        self.pid = int(self.child.stdout.readline().split()[1])
+
+    def preload(self, program=None, *arguments, **settings):
+        self.start(program or self.compile("obeys_input.c"), *arguments, LD_PRELOAD=AGENT, HPERF_OUTPUT=self.out,
+                   **settings)
+
+    def order(self, letters):
+        for letter in letters:
+            self.child.stdin.write(letter.encode())
+            self.child.stdout.readline()
+
+    def finish(self):
+        return self.child.communicate(timeout=60)[1].decode()
+
+    def kill(self):
+        """Gives the recording that is left."""
+        os.kill(self.pid, signal.SIGKILL)
+        self.finish()
+        [recording] = self.out.glob("*.hperf.re[cf]")
+        return recording
+
+    def only_report(self, folder=None):
+        [report] = Profile(folder or self.out).reports()
+        return report
+
+
+class Record(ServedTest):
+    def test_the_default_folder_is_new_hidden_and_announced(self):
+        done = run([HPERF, "record", self.compile("obeys_input.c", name="app")], self.work, {"HPERF_RUN": "outer"})
+        [folder] = self.work.glob("hperf-out/app-*")
+        self.assertRegex(folder.name, r"^app-\d{8}-\d{6}-\d+$")
+        self.assertEqual((self.work / "hperf-out" / ".gitignore").read_text(), "*\n")
+        self.assertEqual((done.returncode, done.stderr.count("\n")), (0, 1))
+        self.assertIn(f"report {folder}", done.stderr)
+        self.assertTrue(self.only_report(folder)["process"]["first"])
+
+    def test_arguments_variables_and_status_pass_through(self):
+        script = 'printf "%s|" "$LD_PRELOAD" "$HPERF_EXCLUDE" "$HPERF_EVENTS" "$@"; exit 7'
+        done = run([HPERF, "record", "-o", self.out, "--exclude", "[ab]", "--exclude", "c", "--events=5", "--log",
+                    "off", "sh", "-c", script, "sh", "[a,b]", "--", "-o", "", "report", "--help"],
+                   env={"LD_PRELOAD": "libm.so.6", "HPERF_EVENTS": "9"})
+        self.assertEqual((done.returncode, done.stderr), (7, ""))
+        self.assertEqual(done.stdout, f"{AGENT}:libm.so.6|[ab],c|5|[a,b]|--|-o||report|--help|")
+
+    def test_a_missing_command_leaves_no_folder(self):
+        done = run([HPERF, "record", "-o", self.out, "--", "./missing"], self.work)
+        self.assertEqual((done.returncode, done.stderr),
+                         (127, "hperf: cannot run ./missing: No such file or directory\n"))
+        self.assertFalse(self.out.exists())
+
+    def test_a_static_program_is_explained(self):
+        done = run([HPERF, "record", "-o", self.out, self.compile("obeys_input.c", "-static", instrument=False)])
+        self.assertEqual(done.returncode, 0)
+        self.assertIn("static", done.stderr)
+
+    def test_an_installation_in_a_folder_with_a_space_works(self):
+        home = self.work / "my tools"
+        home.mkdir()
+        for part in HPERF, AGENT:
+            shutil.copy(part, home)
+        run([home / "hperf", "record", "-o", self.out, self.compile("obeys_input.c")])
+        self.assertEqual(calls_in(self.out)["main"], 1)
+
+    def test_a_signal_is_passed_on_and_ends_both(self):
+        self.start(HPERF, "record", "-o", self.out, self.compile("obeys_input.c"))
+        self.child.terminate()
+        self.assertEqual(self.child.wait(60), -signal.SIGTERM)
+        self.assertEqual(self.only_report()["process"]["ending"]["signal"], "SIGTERM")
+
+    def test_a_killed_command_gets_its_reports_and_its_ending(self):
+        self.start(HPERF, "record", "-o", self.out, self.compile("obeys_input.c"))
+        self.order("sss")
+        os.kill(self.pid, signal.SIGKILL)
+        self.assertIn(str(self.out), self.finish())
+        self.assertEqual(self.child.returncode, -signal.SIGKILL)
+        self.assertEqual(self.only_report()["process"]["ending"]["signal"], "SIGKILL")
+        self.assertEqual((calls_in(self.out)["step"], len(os.listdir(self.out))), (3, 1))
+
+
+class Snapshot(ServedTest):
+    def snapshot(self, *flags):
+        return Path(hperf("snapshot", self.pid, *flags).strip())
+
+    def test_it_shows_the_open_calls_and_changes_nothing(self):
+        self.preload(HPERF_COUNTERS="cpu-time")
+        self.order("ss")
+        time.sleep(0.3)
+        self.assertEqual(self.snapshot(), self.out / "snapshot-1")
+        report = self.only_report(self.out / "snapshot-1")
+        self.assertEqual((report["snapshot"], report["process"]["ending"]["kind"]), (True, "running"))
+        stack = report["thread"]["open"]
+        self.assertEqual([report["functions"][index]["name"] for index in stack], ["main", "serve", "wait_for_order"])
+        row = report["tree"]["function"].index(stack[-1])
+        self.assertGreater(report["tree"]["self-ns"][row], 0.25e9)
+        self.assertLess(report["tree"]["counters"]["cpu-time"][row], 0.05e9)
+        self.order("s")
+        self.assertEqual(calls_in(self.snapshot())["step"], 3)
+        self.finish()
+        self.assertEqual((calls_in(self.out / "snapshot-1")["step"], calls_in(self.out)["step"]), (2, 3))
+
+    def test_a_busy_process_gives_consistent_reports(self):
+        self.preload(HPERF_EVENTS="last:3000")
+        self.order("bb")
+        for _ in range(10):
+            for report in Profile(self.snapshot()).reports():
+                self.assertEqual(report["process"]["notes"], [])
+                tree, times = report["tree"], [report["thread"][key] for key in ("start", "end")]
+                lifetime = (times[1]["sec"] - times[0]["sec"]) * 10**9 + times[1]["nsec"] - times[0]["nsec"]
+                self.assertLessEqual(sum(tree["raw-self-ns"]), lifetime + 1000)
+
+    def test_it_works_after_the_main_thread_has_exited(self):
+        self.preload()
+        self.child.stdin.write(b"m")
+        self.order("s")
+        self.assertEqual(calls_in(self.snapshot())["step"], 1)
+
+    def test_a_prefix_stays_inside_the_run_and_is_made_unique(self):
+        self.preload()
+        folders = [self.snapshot("--prefix", "../warm") for _ in range(2)]
+        self.assertEqual(folders, [self.out / "_._warm", self.out / "_._warm-2"])
+
+    def test_a_process_without_the_agent_is_refused(self):
+        self.start(self.compile("obeys_input.c"))
+        done = run([HPERF, "snapshot", self.pid])
+        self.assertEqual(done.returncode, 2)
+        self.assertIn("has no recording", done.stderr)
+
+
+class Collect(ServedTest):
+    def test_a_live_recording_is_left_alone(self):
+        self.preload()
+        [recording] = self.out.iterdir()
+        self.assertIn(f"hperf snapshot {self.pid}", run([HPERF, "collect", recording]).stderr)
+        run([HPERF, "report", self.out])
+        self.assertEqual(list(self.out.iterdir()), [recording])
+
+    def test_a_moved_folder_gets_the_reports(self):
+        self.preload()
+        name = self.kill().name
+        moved = self.out.rename(self.work / "moved")
+        hperf("collect", moved / name)
+        self.assertEqual(self.only_report(moved)["process"]["ending"]["kind"], "killed")
+        self.assertFalse(self.out.exists())
+
+    def test_racing_collectors_count_once(self):
+        self.preload()
+        self.order("ssbb")
+        recording = self.kill()
+        for racer in [subprocess.Popen([HPERF, "collect", recording], stderr=subprocess.DEVNULL) for _ in range(4)]:
+            racer.wait(60)
+        self.assertEqual(calls_in(self.out)["step"], 2)
+        self.assertEqual(sorted(self.out.iterdir()), Profile(self.out).files())
+
+    def test_a_failed_write_keeps_the_recording_and_names_the_cure(self):
+        self.preload()
+        recording = self.kill()
+        done = run([HPERF, "collect", recording],
+                   preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (100, 100)))
+        self.assertEqual((done.returncode, done.stderr.count("\n"), list(self.out.iterdir())), (2, 1, [recording]))
+        run(["sh", "-c", done.stderr.partition("finished with: ")[2]])
+        self.assertEqual(calls_in(self.out)["main"], 1)
+
+    def test_links_are_neither_read_nor_written_through(self):
+        self.preload()
+        recording = self.kill()
+        other = self.work / "other"
+        other.mkdir()
+        (other / recording.name).symlink_to(recording)
+        self.assertIn("symbolic link", run([HPERF, "report", other]).stderr)
+        self.assertEqual(os.listdir(other), [recording.name])
+        (self.out / f"{recording.name[:-len('.hperf.rec')]}.{self.pid}.hperf.json").symlink_to(other / "target")
+        self.assertEqual(run([HPERF, "collect", recording]).returncode, 2)
+        self.assertEqual((recording.exists(), (other / "target").exists()), (True, False))
+
+    def test_odd_bytes_anywhere_give_valid_json_and_a_harmless_line(self):
+        odd = os.fsdecode(b"a \"'\\\x1b\xff")
+        self.out = self.work / f"out{odd}"
+        self.preload(self.compile("obeys_input.c", name=odd), odd + "\n")
+        self.order("n")
+        self.assertRegex(self.finish(), r"\Ahperf: [ -~]*\n\Z")
+        report = self.only_report()
+        self.assertEqual(report["process"]["command"][1], "a \"'\\\x1b\ufffd\n")
+        self.assertEqual(report["thread"]["name"], "odd\"\\\ufffd\n")
+        self.assertEqual(calls_in(self.out)["main"], 1)
+
+    def test_a_rebuilt_program_keeps_its_names_while_it_lives(self):
+        self.preload(self.compile("obeys_input.c", name="app"))
+        self.compile("obeys_input.c", "-Dstep=renamed", name="app")
+        self.order("s")
+        self.finish()
+        self.assertEqual(calls_in(self.out)["step"], 1)
+
+    def test_a_rebuilt_program_never_lends_its_names(self):
+        for flag in "-Wl,--build-id", "-Wl,--build-id=none":
+            with self.subTest(flag):
+                self.out = self.work / flag
+                self.preload(self.compile("obeys_input.c", flag, name="app"))
+                recording = self.kill()
+                self.compile("obeys_input.c", flag, "-Dstep=renamed", name="app")
+                hperf("collect", recording)
+                self.assertEqual({name[:6] for name in calls_in(self.out)}, {"app+0x"})
+                self.assertIn("was rebuilt", self.only_report()["process"]["notes"][0])
+
+    def test_notes_get_a_line_each_unless_the_log_is_off(self):
+        plain = self.compile("obeys_input.c", instrument=False, name="plain")
+        self.assertIn("-finstrument-functions", self.profile(plain, HPERF_LOG="warn").done.stderr)
+        self.assertEqual(self.profile(plain, HPERF_LOG="off").done.stderr, "")
+        done = self.profile(self.compile("obeys_input.c"), HPERF_EXCLUDE="serve,nothing*", HPERF_LOG="warn").done
+        self.assertRegex(done.stderr, r"\Ahperf: HPERF_EXCLUDE: 'nothing\*' matched no .*\n\Z")
