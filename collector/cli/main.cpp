@@ -16,8 +16,6 @@ void add_commands(CLI::App& app, std::span<char* const> arguments) {
   // Reading:
   hperf::add_reading_commands(app);
 
-  // The page:
-
   // Recording:
   hperf::add_recording_commands(app, arguments);
 

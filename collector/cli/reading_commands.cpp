@@ -3,6 +3,7 @@
 #include <CLI/CLI.hpp>
 #include <memory>
 
+#include "collector/cli/page_actions.h"
 #include "collector/cli/reading_actions.h"
 #include "collector/export/exports.h"
 #include "collector/support/error.h"
@@ -54,6 +55,16 @@ void add_report(CLI::App& app) {
   command.callback([request] { run_report(*request); });
 }
 
+void add_view(CLI::App& app) {
+  auto request = std::make_shared<ViewRequest>();
+  CLI::App& command = *app.add_subcommand("view", "Write a run as one HTML page, and open it");
+  add_text(command, "-o,--output", "FILE", request->output, "Only write the page, to this file");
+  command.add_flag("--no-source", request->no_source, "Leave source text out, for a page that will be shared");
+  add_raw(command, *request);
+  add_runs(command, *request);
+  command.callback([request] { run_view(*request); });
+}
+
 void add_export(CLI::App& app) {
   auto request = std::make_shared<ExportRequest>();
   CLI::App& command = *app.add_subcommand("export", "Write a run in another tool's format");
@@ -74,7 +85,7 @@ void add_export(CLI::App& app) {
 }  // namespace
 
 void add_reading_commands(CLI::App& app) {
-  for (const auto add : {add_report, add_export}) add(app);
+  for (const auto add : {add_report, add_view, add_export}) add(app);
 }
 
 }  // namespace hperf

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <filesystem>
+#include <functional>
 #include <optional>
 #include <string>
 #include <vector>
@@ -19,6 +20,8 @@ struct LoadOptions {
   std::optional<int64_t> rank;
   std::string image;  // Only the program image with this id.
   std::string run;    // Of the runs in a folder, the one with this id, not the newest.
+  // Called after each report with the threads so far, to bound what their timelines and trees hold.
+  std::function<void(std::vector<Thread>&)> trim_threads;
 };
 
 // Merges report files into one profile, one file at a time. Throws InputError.

@@ -69,7 +69,10 @@ void Merger::add(Report report) {
   magnitude_ += report.magnitude;
   if (magnitude_ > kMaxMagnitude)
     throw InputError("cannot read " + report.path.string() + ": its figures are too large to add up");
-  if (empty()) profile_.run_id = report.run_id;
+  if (empty()) {
+    profile_.run_id = report.run_id;
+    profile_.folder = report.path.parent_path();
+  }
   profile_.snapshot |= report.snapshot;
   Thread& thread = report.thread;
   thread.process = add_process(report);
@@ -97,6 +100,7 @@ void Merger::add(Report report) {
     thread.tree = own.take();
   }
   profile_.threads.push_back(std::move(thread));
+  if (options_.trim_threads) options_.trim_threads(profile_.threads);
 }
 
 Index Merger::add_process(Report& report) {

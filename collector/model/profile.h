@@ -54,9 +54,10 @@ struct Thread {
   std::optional<int64_t> overhead_ns;
   int64_t events = 0;
   int64_t dropped_events = 0;
-  std::vector<Index> open;  // Functions open at the end, outermost first.
-  CallTree tree;            // Only with LoadOptions::thread_trees.
-  Timeline timeline;        // Only with LoadOptions::timelines.
+  std::vector<Index> open;    // Functions open at the end, outermost first.
+  CallTree tree;              // Only with LoadOptions::thread_trees.
+  bool tree_omitted = false;  // Given up by LoadOptions::trim_threads.
+  Timeline timeline;          // Only with LoadOptions::timelines.
 };
 
 struct Counter {
@@ -88,6 +89,7 @@ struct Rank {
 
 struct Profile {
   std::string run_id;
+  std::string folder;  // That of the first report.
   bool snapshot = false;
   bool raw = false;  // Whether the profiler's own cost is still in the times.
   int64_t start_ns = 0;

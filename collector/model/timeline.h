@@ -39,6 +39,7 @@ struct Timeline {
   std::vector<Call> calls;  // In the order entered, so a call's descendants follow it directly.
   std::vector<HeapEvent> heap_events;
   std::vector<std::string> labels;
+  int64_t omitted_calls = 0;  // Recorded, but given up by LoadOptions::trim_threads.
   // [index in Profile::counters][call]: growth over the call, callees and hooks included. A column may be empty.
   std::vector<std::vector<std::optional<int64_t>>> counters;
 };

@@ -1,0 +1,26 @@
+#include "collector/cli/page_actions.h"
+
+#include <utility>
+
+#include "collector/page/budget.h"
+#include "collector/page/page.h"
+#include "collector/support/text.h"
+
+namespace hperf {
+
+void run_view(ViewRequest request) {
+  request.load.timelines = request.load.thread_trees = true;
+  request.load.trim_threads = [](std::vector<Thread>& threads) { bound_threads(threads, {}); };
+  Profile profile = load_run(request.paths, request.load);
+  const std::filesystem::path folder = profile.folder;
+  const std::string title = request.paths.empty() ? folder.string() : shell_join(request.paths);
+  publish_page(run_page(std::move(profile), title, {.source_text = !request.no_source}), request.output,
+               folder / "hperf-view.html");
+}
+
+void publish_diff(const Diff& diff, const Sides& sides, const std::string& output) {
+  publish_page(diff_page(diff, sides.before.name, sides.after.name), output,
+               std::filesystem::path(sides.after.runs.back().folder) / "hperf-diff.html");
+}
+
+}  // namespace hperf

@@ -1,0 +1,21 @@
+// The commands that write a page.
+#pragma once
+
+#include <string>
+
+#include "collector/analysis/diff.h"
+#include "collector/cli/reading_actions.h"
+
+namespace hperf {
+
+struct ViewRequest : ReadingRequest {
+  std::string output;
+  bool no_source = false;
+};
+
+void run_view(ViewRequest request);
+
+// Without an `output` the page goes into the later run's folder, and is opened.
+void publish_diff(const Diff& diff, const Sides& sides, const std::string& output);
+
+}  // namespace hperf

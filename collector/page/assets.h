@@ -1,0 +1,16 @@
+#pragma once
+
+#include <span>
+#include <string_view>
+
+namespace hperf {
+
+struct Asset {
+  std::string_view path;  // Under scripts/page.
+  std::string_view text;
+};
+
+// The page's sources. embed.cmake defines this at build time.
+std::span<const Asset> page_assets();
+
+}  // namespace hperf

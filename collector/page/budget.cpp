@@ -1,0 +1,103 @@
+#include "collector/page/budget.h"
+
+#include <algorithm>
+#include <numeric>
+#include <tuple>
+
+namespace hperf {
+namespace {
+
+// The most calls that a thread may keep, if what the short timelines do not need goes to the long ones.
+size_t fair_share(const std::vector<Thread>& threads, size_t budget) {
+  std::vector<size_t> sizes;
+  sizes.reserve(threads.size());
+  for (const Thread& thread : threads) sizes.push_back(thread.timeline.calls.size());
+  std::sort(sizes.begin(), sizes.end());
+  for (size_t at = 0; at < sizes.size(); ++at) {
+    const size_t share = budget / (sizes.size() - at);
+    if (sizes[at] > share) return share;
+    budget -= sizes[at];
+  }
+  return SIZE_MAX;
+}
+
+// A caller is at least as long as its callees and comes before them, so what stays still nests.
+std::vector<Index> longest_calls(const std::vector<Call>& calls, size_t count) {
+  std::vector<Index> chosen(calls.size());
+  std::iota(chosen.begin(), chosen.end(), 0);
+  const auto rank = [&](Index call) { return std::tuple(calls[call].start_ns - calls[call].end_ns, call); };
+  std::nth_element(chosen.begin(), chosen.begin() + static_cast<ptrdiff_t>(count), chosen.end(),
+                   [&](Index a, Index b) { return rank(a) < rank(b); });
+  chosen.resize(count);
+  std::sort(chosen.begin(), chosen.end());
+  return chosen;
+}
+
+void thin(Timeline& timeline, size_t count) {
+  if (timeline.calls.size() <= count) return;
+  Timeline kept{.omitted_calls = timeline.omitted_calls + static_cast<int64_t>(timeline.calls.size() - count)};
+  kept.labels = std::move(timeline.labels);
+  kept.calls.reserve(count);
+  kept.counters.resize(timeline.counters.size());
+  std::vector<Index> places(timeline.calls.size(), kNone);
+  for (const Index index : longest_calls(timeline.calls, count)) {
+    places[index] = static_cast<Index>(kept.calls.size());
+    Call& call = kept.calls.emplace_back(timeline.calls[index]);
+    if (call.parent != kNone) call.parent = places[call.parent];
+    for (size_t which = 0; which < kept.counters.size(); ++which) {
+      if (!timeline.counters[which].empty()) kept.counters[which].push_back(timeline.counters[which][index]);
+    }
+  }
+  for (size_t index = 0; index < places.size(); ++index) {
+    const Call& call = timeline.calls[index];
+    if (places[index] != kNone || call.parent == kNone || places[call.parent] == kNone) continue;
+    int64_t& dropped_ns = kept.calls[places[call.parent]].dropped_ns;
+    if (dropped_ns != Call::kUnknown) dropped_ns += call.end_ns - call.start_ns;
+  }
+  timeline = std::move(kept);
+}
+
+void drop_idlest_trees(std::vector<Thread>& threads, size_t budget) {
+  std::vector<Thread*> busiest_first;
+  busiest_first.reserve(threads.size());
+  for (Thread& thread : threads) busiest_first.push_back(&thread);
+  std::stable_sort(busiest_first.begin(), busiest_first.end(),
+                   [](const Thread* a, const Thread* b) { return a->total_ns > b->total_ns; });
+  for (Thread* thread : busiest_first) {
+    if (thread->tree.nodes.size() <= budget) {
+      budget -= thread->tree.nodes.size();
+    } else {
+      thread->tree = CallTree();
+      thread->tree_omitted = true;
+    }
+  }
+}
+
+void bound_heap_events(std::vector<Thread>& threads, size_t budget) {
+  size_t events = 0;
+  for (const Thread& thread : threads) events += thread.timeline.heap_events.size();
+  if (events <= budget) return;
+  for (Thread& thread : threads) thread.timeline.heap_events = std::vector<HeapEvent>();
+}
+
+}  // namespace
+
+void fit_threads(std::vector<Thread>& threads, const PageBudget& budget) {
+  const size_t share = fair_share(threads, budget.calls);
+  for (Thread& thread : threads) thin(thread.timeline, share);
+  drop_idlest_trees(threads, budget.thread_paths);
+  bound_heap_events(threads, budget.heap_events);
+}
+
+void bound_threads(std::vector<Thread>& threads, const PageBudget& budget) {
+  size_t calls = 0;
+  size_t paths = 0;
+  bound_heap_events(threads, budget.heap_events);
+  for (const Thread& thread : threads) {
+    calls += thread.timeline.calls.size();
+    paths += thread.tree.nodes.size();
+  }
+  if (calls > 2 * budget.calls || paths > 2 * budget.thread_paths) fit_threads(threads, budget);
+}
+
+}  // namespace hperf

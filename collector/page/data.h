@@ -1,0 +1,51 @@
+// The parts of a page's data. scripts/page/src/model/types.js describes their shape.
+#pragma once
+
+#include <functional>
+#include <nlohmann/json.hpp>
+#include <optional>
+#include <string>
+
+#include "collector/analysis/metrics.h"
+#include "collector/analysis/ranks.h"
+#include "collector/model/profile.h"
+#include "collector/page/sources.h"
+
+namespace hperf {
+
+using Json = nlohmann::json;
+
+template <typename T>
+Json or_null(const std::optional<T>& value) {
+  return value ? Json(*value) : Json();
+}
+
+// An array of one value for each item.
+template <typename Items, typename Value>
+Json column(const Items& items, Value value) {
+  Json::array_t values;
+  values.reserve(items.size());
+  for (const auto& item : items) values.emplace_back(std::invoke(value, item));
+  return values;
+}
+
+Json place_data(const std::string& file, int32_t line);
+Json name_data(const Function& function, const std::string& name);
+Json spread_data(const RankSpread& spread);
+Json metric_columns(const CallTree& tree, const std::vector<Metric>& metrics);
+
+Json functions_data(const Profile& profile);
+Json totals_data(const Profile& profile);
+Json ranks_data(const Profile& profile);
+
+// Also asks `sources` for the line of each site.
+Json heap_data(const Profile& profile, SourceReader& sources);
+Json process_heap_data(const Profile& profile, const Process& process);
+
+// Each block's life. Null unless the timelines hold every heap event of the run.
+Json blocks_data(const Profile& profile);
+
+// The whole HTML file.
+std::string render_document(const Json& data);
+
+}  // namespace hperf

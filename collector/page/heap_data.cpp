@@ -1,0 +1,110 @@
+// The heap's curves and sites.
+#include <algorithm>
+#include <numeric>
+#include <set>
+
+#include "collector/analysis/heap_sites.h"
+#include "collector/page/data.h"
+
+namespace hperf {
+namespace {
+
+// The page has the costliest so many by each of kRankings.
+constexpr size_t kSitesPerRanking = 300;
+constexpr size_t kStacksPerRanking = 4;
+constexpr size_t kMaxStackFrames = 64;
+constexpr size_t kMaxCurvePoints = 400'000;
+constexpr size_t kMinCurvePoints = 100;
+constexpr int64_t HeapCosts::*kRankings[] = {&HeapCosts::peak_bytes, &HeapCosts::leaked_bytes, &HeapCosts::temporaries,
+                                             &HeapCosts::allocs, &HeapCosts::alloc_bytes};
+
+template <typename CostsOf>
+std::set<size_t> costliest(size_t size, size_t count, CostsOf costs_of) {
+  std::vector<size_t> order(size);
+  std::iota(order.begin(), order.end(), 0);
+  const auto end = order.begin() + static_cast<ptrdiff_t>(std::min(size, count));
+  std::set<size_t> chosen;
+  for (const auto figure : kRankings) {
+    std::partial_sort(order.begin(), end, order.end(),
+                      [&](size_t a, size_t b) { return costs_of(a).*figure > costs_of(b).*figure; });
+    chosen.insert(order.begin(), end);
+  }
+  return chosen;
+}
+
+Json costs_data(const HeapCosts& costs) {
+  return {{"allocs", costs.allocs},         {"alloc-bytes", costs.alloc_bytes},
+          {"leaks", costs.leaks},           {"leaked-bytes", costs.leaked_bytes},
+          {"peak-bytes", costs.peak_bytes}, {"temporaries", costs.temporaries}};
+}
+
+Json entry_data(const StackEntry& entry) {
+  Json data = place_data(entry.file, entry.line);
+  data.update({{"fn", entry.function}, {"inlined", entry.inlined}});
+  return data;
+}
+
+Json group_data(const Profile& profile, const Heap& heap, const SiteGroup& group) {
+  const auto site_at = [&](size_t at) -> const Site& { return heap.sites[group.sites[at]]; };
+  const auto stack_data = [&](size_t at) {
+    std::vector<StackEntry> stack = site_stack(profile, site_at(at), kMaxStackFrames + 1);
+    const bool cut = stack.size() > kMaxStackFrames;
+    if (cut) stack.pop_back();
+    return Json{{"costs", costs_data(site_at(at).costs)}, {"places", column(stack, entry_data)}, {"cut", cut}};
+  };
+  const auto stacks = costliest(group.sites.size(), kStacksPerRanking, [&](size_t at) { return site_at(at).costs; });
+  return {{"place", entry_data(group.place)}, {"runtime", group.runtime},
+          {"costs", costs_data(group.costs)}, {"sizes", group.sizes},
+          {"stackCount", group.sites.size()}, {"stacks", column(stacks, stack_data)}};
+}
+
+// Merges neighbours, keeping their largest value.
+std::vector<HeapSample> coarsen(const std::vector<HeapSample>& curve, size_t points) {
+  const size_t stride = curve.size() / (points + 1) + 1;
+  std::vector<HeapSample> coarse;
+  for (size_t at = 0; at < curve.size(); ++at) {
+    if (at % stride == 0) coarse.emplace_back();
+    HeapSample& merged = coarse.back();
+    const HeapSample& sample = curve[at];
+    merged = {sample.time_ns, sample.live_bytes, std::max(merged.max_bytes, sample.max_bytes),
+              sample.resident_bytes ? sample.resident_bytes : merged.resident_bytes};
+  }
+  return coarse;
+}
+
+}  // namespace
+
+Json heap_data(const Profile& profile, SourceReader& sources) {
+  if (!profile.heap) return {};
+  const Heap& heap = *profile.heap;
+  const std::vector<SiteGroup> groups = group_sites(profile);
+  HeapCosts runtime;
+  for (const SiteGroup& group : groups) {
+    if (group.runtime) runtime += group.costs;
+  }
+  const auto shown = costliest(groups.size(), kSitesPerRanking, [&](size_t at) { return groups[at].costs; });
+  for (const size_t at : shown) sources.want_line(groups[at].place.file, groups[at].place.line);
+  return {{"totals", costs_data(heap.totals)},
+          {"runtime", costs_data(runtime)},
+          {"frees", heap.frees},
+          {"unknownFrees", heap.unknown_frees},
+          {"peakProcess", heap.peak_process},
+          {"sites", column(shown, [&](size_t at) { return group_data(profile, heap, groups[at]); })},
+          {"omittedSites", groups.size() - shown.size()}};
+}
+
+Json process_heap_data(const Profile& profile, const Process& process) {
+  if (!process.heap) return {};
+  const ProcessHeap& heap = *process.heap;
+  const auto curve = coarsen(heap.curve, std::max(kMaxCurvePoints / profile.processes.size(), kMinCurvePoints));
+  return {{"peakBytes", heap.peak_bytes},
+          {"peakError", heap.peak_error_bytes},
+          {"peakTime", heap.peak_time_ns ? Json(*heap.peak_time_ns - profile.start_ns) : Json()},
+          {"curve",
+           {{"time", column(curve, [&](const HeapSample& sample) { return sample.time_ns - profile.start_ns; })},
+            {"live", column(curve, &HeapSample::live_bytes)},
+            {"max", column(curve, &HeapSample::max_bytes)},
+            {"resident", column(curve, [](const HeapSample& sample) { return or_null(sample.resident_bytes); })}}}};
+}
+
+}  // namespace hperf

@@ -1,0 +1,135 @@
+// A run's page: who ran, and when each call did.
+#include <algorithm>
+#include <utility>
+
+#include "collector/analysis/overview.h"
+#include "collector/analysis/plumbing.h"
+#include "collector/analysis/selection.h"
+#include "collector/page/budget.h"
+#include "collector/page/data.h"
+#include "collector/page/page.h"
+#include "collector/support/text.h"
+
+namespace hperf {
+namespace {
+
+Json timeline_data(const Profile& profile, const Timeline& timeline) {
+  const std::vector<Call>& calls = timeline.calls;
+  Json data = {{"labels", Json::object()},
+               {"counters", Json::object()},
+               {"unfinished", Json::array()},
+               {"inherited", Json::array()}};
+  data["fn"] = column(calls, &Call::function);
+  data["depth"] = column(calls, &Call::depth);
+  data["overhead"] = column(calls, &Call::overhead_ns);
+  data["duration"] = column(calls, [](const Call& call) { return call.end_ns - call.start_ns; });
+  int64_t previous = profile.start_ns;
+  data["sincePrevious"] =
+      column(calls, [&](const Call& call) { return call.start_ns - std::exchange(previous, call.start_ns); });
+  data["leftOut"] = column(
+      calls, [](const Call& call) { return call.dropped_ns == Call::kUnknown ? Json() : Json(call.dropped_ns); });
+  for (size_t at = 0; at < calls.size(); ++at) {
+    if (calls[at].label != kNone) data["labels"][std::to_string(at)] = timeline.labels[calls[at].label];
+    if (calls[at].unfinished) data["unfinished"].push_back(at);
+    if (calls[at].inherited) data["inherited"].push_back(at);
+  }
+  for (size_t which = 0; which < timeline.counters.size(); ++which) {
+    const Counter& counter = profile.counters[which];
+    if (!counter.available || timeline.counters[which].empty()) continue;
+    data["counters"][counter.name] = column(timeline.counters[which], or_null<int64_t>);
+  }
+  return data;
+}
+
+Json thread_data(const Profile& profile, const Thread& thread) {
+  return {{"process", thread.process},
+          {"id", thread.id},
+          {"name", thread.name},
+          {"main", thread.main},
+          {"start", thread.start_ns - profile.start_ns},
+          {"end", thread.end_ns - profile.start_ns},
+          {"calls", thread.calls},
+          {"total", thread.total_ns},
+          {"droppedEvents", thread.dropped_events},
+          {"omittedCalls", thread.timeline.omitted_calls},
+          {"open", thread.open},
+          {"timeline", timeline_data(profile, thread.timeline)}};
+}
+
+Json process_data(const Profile& profile, const Process& process) {
+  return {{"program", process.program},
+          {"host", process.host},
+          {"pid", or_null(process.pid)},
+          {"rank", or_null(process.rank)},
+          {"start", process.start_ns - profile.start_ns},
+          {"end", process.end_ns - profile.start_ns},
+          {"ending", describe_ending(process.ending)},
+          {"abrupt", ended_abruptly(process.ending)},
+          {"endingThread", or_null(process.ending.thread_id)},
+          {"heap", process_heap_data(profile, process)}};
+}
+
+Json counter_data(const Counter& counter) { return {{"name", counter.name}, {"multiplexed", counter.multiplexed}}; }
+
+Json tick_data(const Tick& tick) {
+  return {
+      {"tag", tick.tag}, {"count", tick.count}, {"total", tick.total_ns}, {"min", tick.min_ns}, {"max", tick.max_ns}};
+}
+
+Json sources_data(const Profile& profile, SourceReader& reader) {
+  // The costliest first, in case there is no room for all.
+  for (const Index index : select_functions(profile, {})) {
+    const Function& function = profile.functions[index];
+    if (!is_plumbing(function)) reader.want_function(function.file, function.line);
+  }
+  Json data = Json::object();
+  for (const auto& [path, source] : reader.read(profile.start_ns)) {
+    Json lines = Json::object();
+    for (const auto& [number, text] : source.lines) lines[std::to_string(number)] = text;
+    data[path] = {{"lines", std::move(lines)}, {"changed", source.changed}};
+  }
+  return data;
+}
+
+std::vector<std::string> all_remarks(const Profile& profile) {
+  std::vector<std::string> sentences = remarks(profile);
+  sentences.insert(sentences.end(), profile.warnings.begin(), profile.warnings.end());
+  return sentences;
+}
+
+}  // namespace
+
+std::string run_page(Profile profile, const std::string& title, const PageOptions& options) {
+  fit_threads(profile.threads, {});
+  const Process& first = first_process(profile);
+  SourceReader sources;
+  Json data = {
+      {"kind", "run"},
+      {"command", first.command.empty() ? title : shell_join(first.command)},
+      {"startedMs", profile.start_ns / 1'000'000},
+      {"duration", profile.end_ns - profile.start_ns},
+      {"raw", profile.raw},
+      {"snapshot", profile.snapshot},
+      {"overhead", or_null(overhead_ns(profile))},
+      {"processCount", process_count(profile)},
+      {"firstProcess", &first - profile.processes.data()},
+      {"remarks", all_remarks(profile)},
+      {"processes", column(profile.processes, [&](const Process& item) { return process_data(profile, item); })},
+      {"threads", column(profile.threads, [&](const Thread& item) { return thread_data(profile, item); })},
+      {"functions", functions_data(profile)},
+      {"full", totals_data(profile)},
+      {"folded", nullptr},
+      {"counters", column(profile.counters, counter_data)},
+      {"heap", heap_data(profile, sources)},
+      {"blocks", blocks_data(profile)},
+      {"ticks", column(profile.ticks, tick_data)},
+      {"ranks", ranks_data(profile)}};
+  data["sources"] = options.source_text ? sources_data(profile, sources) : Json();
+  if (std::any_of(profile.functions.begin(), profile.functions.end(), is_plumbing)) {
+    hide_plumbing(profile);
+    data["folded"] = totals_data(profile);
+  }
+  return render_document(data);
+}
+
+}  // namespace hperf
