@@ -22,7 +22,8 @@ bool CallStack::start(Arena& arena, format::Thread& thread, EventBudget budget, 
   jump_time_ = open_labels_ = 0;
   tree_.start(arena, thread);
   timeline_.start(arena, thread.pages, budget, g_settings.counter_count + g_settings.cpu_time);
-  frames_[0] = {.node = tree_.root(), .limit = UINTPTR_MAX, .guess = &tree_.root()->first_child};
+  // Outermost scopes share this limit, so it must outrank every stack address.
+  frames_[0] = {.node = tree_.root(), .limit = INTPTR_MAX, .guess = &tree_.root()->first_child};
   tls.top = frames_;
   return true;
 }
