@@ -13,6 +13,7 @@
 #include "agent/format/events.h"
 #include "agent/format/recording.h"
 #include "collector/collect/key_index.h"
+#include "collector/collect/large_vector.h"
 #include "collector/collect/live_process.h"
 #include "collector/collect/recording_file.h"
 #include "collector/collect/time_base.h"
@@ -75,7 +76,7 @@ struct CapturedThread {
   std::vector<CapturedSite> sites;
 
   // In no order. `function` is an index in `callees`. Each has Capture::words_per_event() in `event_words`.
-  std::vector<format::Event> events;
+  LargeVector<format::Event> events;
   std::vector<uint64_t> event_words;
   std::unordered_map<uint64_t, std::string> labels;  // by serial
 };

@@ -169,6 +169,10 @@ void write_events(const Image& image, const CapturedThread& thread, const CallTo
   EventWriter writer(image, thread, totals, functions, timeline, out);
   size_t written = 0;
   for (const Step step : timeline.steps) {
+    if (written + kEventsToPrefetch < timeline.steps.size()) {
+      const size_t ahead = timeline.steps[written + kEventsToPrefetch].index;
+      if (ahead < thread.events.size()) __builtin_prefetch(&thread.events[ahead]);
+    }
     if (written++ != 0) out << ",\n";
     writer.write(step);
     if (written % kEventsPerAdvance == 0) advance(kEventsPerAdvance);

@@ -42,7 +42,7 @@ ReportFile::ReportFile(std::filesystem::path path)
       part_path_(fmt::format("{}.{}{}", path_.native(), getpid(), kPartSuffix)),
       file_(create_part(part_path_)) {
   if (!file_.is_open()) fail(errno);
-  buffer_ = std::make_unique_for_overwrite<char[]>(kBufferBytes);
+  buffer_ = std::make_unique_for_overwrite<char[]>(kBufferBytes + kMaxDigits);
 }
 
 ReportFile::~ReportFile() {
@@ -54,12 +54,14 @@ void ReportFile::fail(int error) const {
 }
 
 void ReportFile::flush() {
-  for (size_t done = 0; done < used_;) {
-    const ssize_t written = write(file_.get(), buffer_.get() + done, used_ - done);
+  const size_t size = std::min(used_, kBufferBytes);
+  for (size_t done = 0; done < size;) {
+    const ssize_t written = write(file_.get(), buffer_.get() + done, size - done);
     if (written < 0 && errno != EINTR) fail(errno);
     done += std::max<ssize_t>(written, 0);
   }
-  used_ = 0;
+  used_ -= size;
+  std::memcpy(buffer_.get(), buffer_.get() + size, used_);
 }
 
 ReportFile& ReportFile::write_past_buffer(std::string_view bytes) {

@@ -15,15 +15,17 @@ struct Numbered {
 };
 
 // A radix sort: std::sort would take a quarter of the time of a whole collection.
-std::vector<Numbered> sort_by_serial(const std::vector<Event>& events) {
-  std::vector<Numbered> order(events.size());
+LargeVector<Numbered> sort_by_serial(const LargeVector<Event>& events) {
+  LargeVector<Numbered> order(events.size());
   uint64_t used_bits = 0;
   for (uint32_t index = 0; index < order.size(); ++index) {
     order[index] = {serial_of(events[index]), index};
     used_bits |= order[index].serial;
   }
+  const auto is_earlier = [](const Numbered& a, const Numbered& b) { return a.serial < b.serial; };
+  if (std::is_sorted(order.begin(), order.end(), is_earlier)) return order;
   const int digit_bits = order.size() < 1000 ? 6 : 11;
-  std::vector<Numbered> spare(order.size());
+  LargeVector<Numbered> spare(order.size());
   for (int shift = 0; (used_bits >> shift) != 0; shift += digit_bits) {
     std::vector<uint32_t> next((size_t{1} << digit_bits) + 1);
     const auto digit = [&](const Numbered& event) { return (event.serial >> shift) & (next.size() - 2); };
@@ -50,7 +52,7 @@ ThreadTimeline order_events(const Image& image, const CapturedThread& thread, co
   for (const Callee callee : thread.callees) {
     timeline.function_of_callee.push_back(functions.find(image.function_of(callee)));
   }
-  std::vector<Step>& steps = timeline.steps;
+  LargeVector<Step>& steps = timeline.steps;
   steps.reserve(2 * (thread.events.size() + totals.open.size()));
   std::vector<Enclosing> stack;
   const auto unwind_to = [&](size_t depth) {
@@ -64,8 +66,11 @@ ThreadTimeline order_events(const Image& image, const CapturedThread& thread, co
     calls += totals.open[depth].inherited ? 0 : 1;
   }
 
-  const std::vector<Numbered> order = sort_by_serial(thread.events);
+  const LargeVector<Numbered> order = sort_by_serial(thread.events);
   for (auto next = order.rbegin(); next != order.rend(); ++next) {
+    if (size_t(order.rend() - next) > kEventsToPrefetch) {
+      __builtin_prefetch(&thread.events[next[kEventsToPrefetch].index]);
+    }
     const Event& event = thread.events[next->index];
     const bool is_call = event.kind == format::EventKind::kCall;
     const Ticks start = is_call ? event.call.start : event.heap.time;

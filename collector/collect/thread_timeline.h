@@ -8,15 +8,19 @@
 
 namespace hperf {
 
+// In the order of time, events come from pages all over the memory.
+inline constexpr size_t kEventsToPrefetch = 24;
+
+// Bit-fields, so that it is put together in a register.
 struct Step {
   enum class Kind : uint8_t { kHeap, kEnter, kLeave, kEnterOpen, kLeaveOpen };
 
-  uint32_t index;  // in CapturedThread::events or, for the last two kinds, in CallTotals::open
-  Kind kind;
+  uint64_t index : 32;  // in CapturedThread::events or, for the last two kinds, in CallTotals::open
+  Kind kind : 8;
 };
 
 struct ThreadTimeline {
-  std::vector<Step> steps;
+  LargeVector<Step> steps;
   std::vector<uint32_t> function_of_callee;  // in the FunctionTable, or kNoIndex
   int64_t dropped = 0;
   bool has_every_call = true;
