@@ -175,7 +175,7 @@ void read_heap(JsonStream& stream, Report& report) {
   stream.members("heap", [&](const std::string& key) {
     const Json value = stream.value(key);
     if (key == "frees") heap.frees = value.amount();
-    if (key == "unknown-frees") heap.unknown_frees = value.amount();
+    if (key == "unknown-frees") heap.unknown_frees = value.maybe_amount().value_or(0);
     if (key == "peak-bytes") whole.peak_bytes = value.amount();
     if (key == "peak-error-bytes") whole.peak_error_bytes = value.maybe_amount().value_or(0);
     if (key == "peak-time" && !value.is_null()) whole.peak_time_ns = value.time();
