@@ -5,3 +5,6 @@ hperf_instrument(word-index)
 
 add_executable(measure-example measure/measure.c)
 target_link_libraries(measure-example PRIVATE hperf::measure)
+
+add_executable(service service/service.cpp)
+hperf_instrument(service)

@@ -86,6 +86,8 @@ std::vector<CheckResult> check_budgets(const std::vector<Budget>& budgets, const
     try {
       for (const auto& [subject, functions] : subjects_of(budget, profile)) {
         CheckResult result{budget, subject, gauge.measure(functions, budget.metric), budget.limit};
+        result.estimated =
+            budget.unit == Unit::kNanoseconds && !functions.empty() && sum_of(profile, functions).costs.estimated;
         if (budget.growth) {
           if (!earlier) throw InputError("a limit on growth needs --baseline RUN");
           const std::vector<Index> then = subject.empty() ? functions : find_functions(*baseline, subject);

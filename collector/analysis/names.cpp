@@ -63,13 +63,13 @@ std::vector<std::string> distinct_names(const Profile& profile) {
   return names;
 }
 
-std::string without_template_arguments(const std::string& name) {
+std::string without_template_arguments(const std::string& name, std::string_view instead) {
   std::string bare;
   int depth = 0;
   for (const char letter : name) {
     const bool in_operator = depth == 0 && (bare.ends_with("operator") || bare.ends_with("operator<"));
     if (letter == '<' && !in_operator) {
-      ++depth;
+      if (depth++ == 0) bare += instead;
     } else if (depth > 0) {
       depth -= letter == '>';
     } else {

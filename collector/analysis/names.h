@@ -1,6 +1,7 @@
 #pragma once
 
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "collector/model/profile.h"
@@ -18,6 +19,6 @@ std::vector<Index> find_functions(const Profile& profile, const std::string& wan
 std::vector<Index> require_functions(const Profile& profile, const std::string& wanted);
 
 // "ns::Walker::walk" for "ns::Walker<int>::walk".
-std::string without_template_arguments(const std::string& name);
+std::string without_template_arguments(const std::string& name, std::string_view instead = "");
 
 }  // namespace hperf

@@ -57,6 +57,17 @@ std::optional<int64_t> overhead_ns(const Profile& profile) {
   return sum;
 }
 
+std::vector<std::string> process_notes(const Profile& profile) {
+  std::vector<std::string> notes;
+  std::set<std::string> seen;
+  for (const Process& process : profile.processes) {
+    for (const std::string& note : process.notes) {
+      if (seen.insert(note).second) notes.push_back(note);
+    }
+  }
+  return notes;
+}
+
 std::vector<std::string> remarks(const Profile& profile) {
   std::vector<std::string> sentences;
   std::set<std::string> said;
@@ -91,9 +102,7 @@ std::vector<std::string> remarks(const Profile& profile) {
     }
     say(fmt::format("Not counted: {}: {}", fmt::join(alike, ", "), counter.reason));
   }
-  for (const Process& process : profile.processes) {
-    for (const std::string& note : process.notes) say(note);
-  }
+  for (const std::string& note : process_notes(profile)) say(note);
   return sentences;
 }
 

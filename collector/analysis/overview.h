@@ -28,6 +28,9 @@ int64_t process_count(const Profile& profile);
 // The profiler's time in all threads' calls.
 std::optional<int64_t> overhead_ns(const Profile& profile);
 
+// What the agent and the collector had to say, such as limits that were reached. Each appears once.
+std::vector<std::string> process_notes(const Profile& profile);
+
 // The processes' notes, missing or multiplexed counters, and advice on instrumentation. Each appears once.
 std::vector<std::string> remarks(const Profile& profile);
 

@@ -36,10 +36,37 @@ CallTree fold_plumbing(const Profile& profile, const CallTree& tree) {
 }
 
 void hide_plumbing(Profile& profile) {
-  profile.tree = fold_plumbing(profile, profile.tree);
-  for (Thread& thread : profile.threads) thread.tree = fold_plumbing(profile, thread.tree);
+  const Index runtime = add_marker(profile, "[runtime]");
+  const auto fold = [&](CallTree& tree) {
+    tree = fold_plumbing(profile, tree);
+    for (Node& node : tree.nodes) {
+      if (!is_plumbing(profile.functions[node.function])) continue;
+      node.function = runtime;
+      node.costs.calls = 0;
+    }
+    TreeBuilder merged;
+    merged.merge(tree);
+    tree = merged.take();
+  };
+  fold(profile.tree);
+  for (Thread& thread : profile.threads) fold(thread.tree);
   if (profile.heap) profile.heap->sites.clear();
   sum_functions(profile);
+}
+
+std::vector<Index> without_plumbing(const Profile& profile, const std::vector<Index>& path) {
+  std::vector<Index> kept;
+  Index library = kNone;
+  for (const Index function : path) {
+    if (!is_plumbing(profile.functions[function])) {
+      kept.push_back(function);
+      library = kNone;
+    } else if (library == kNone) {
+      library = function;
+    }
+  }
+  if (library != kNone) kept.push_back(library);
+  return kept;
 }
 
 }  // namespace hperf

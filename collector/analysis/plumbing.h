@@ -8,7 +8,11 @@ namespace hperf {
 // callees move up. What a thread's start-up code spends itself stays under its outermost function. Sums are kept.
 CallTree fold_plumbing(const Profile& profile, const CallTree& tree);
 
-// Folds a profile's trees and sums its functions again. The heap's sites are dropped, since their nodes are gone.
+// Folds a profile's trees and sums its functions again. What no function of the user's takes on goes to one marker,
+// "[runtime]". The heap's sites are dropped, since their nodes are gone.
 void hide_plumbing(Profile& profile);
+
+// A path without the standard library's functions, but for the one that it ends inside.
+std::vector<Index> without_plumbing(const Profile& profile, const std::vector<Index>& path);
 
 }  // namespace hperf

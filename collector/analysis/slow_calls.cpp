@@ -2,8 +2,11 @@
 
 #include <algorithm>
 #include <map>
+#include <span>
 #include <unordered_map>
 #include <utility>
+
+#include "collector/analysis/plumbing.h"
 
 namespace hperf {
 namespace {
@@ -17,6 +20,7 @@ struct Spent {
   double self_ns = 0;
   double dropped_ns = 0;
   bool dropped_unknown = false;
+  std::map<Index, double> library_ns;  // The part of `self_ns` in each function of the standard library that it called.
 };
 
 // What one call, or an average of calls, spent on each path below it. Node 0 is the call itself.
@@ -24,30 +28,56 @@ using Breakdown = std::unordered_map<Index, Spent>;
 
 class Explainer {
  public:
-  explicit Explainer(const Profile& profile) : profile_(profile) { paths_.child(kNone, 0); }
+  Explainer(const Profile& profile, const std::vector<Index>& functions)
+      : profile_(profile), calls_others_(profile.functions.size()) {
+    paths_.child(kNone, 0);
+    const bool folds = std::none_of(functions.begin(), functions.end(),
+                                    [&](Index function) { return is_plumbing(profile.functions[function]); });
+    for (const Function& function : profile.functions) folded_.push_back(folds && is_plumbing(function));
+    totals_ = folds ? fold_plumbing(profile, profile.tree) : profile.tree;
+    for (const Node& node : totals_.nodes) {
+      if (node.parent != kNone && node.costs.calls > 0) calls_others_[totals_.nodes[node.parent].function] = true;
+    }
+  }
 
   void add_call(const SlowCall& slow, double weight, Breakdown& breakdown) {
+    struct Open {
+      Index node;
+      Index owner;  // The function that the call counts for.
+    };
     const std::vector<Call>& calls = profile_.threads[slow.thread].timeline.calls;
-    std::vector<Index> stack;
+    std::vector<Open> stack;
     const int32_t base = calls[slow.call].depth;
     for (size_t at = slow.call; at < calls.size() && (stack.empty() || calls[at].depth > base); ++at) {
       const Call& call = calls[at];
       const double ns = weight * static_cast<double>(call.duration_ns());
-      const double dropped = weight * static_cast<double>(std::max<int64_t>(call.dropped_ns, 0));
       stack.resize(call.depth - base);
-      if (!stack.empty()) breakdown[stack.back()].self_ns -= ns;
-      stack.push_back(stack.empty() ? 0 : paths_.child(stack.back(), call.function));
-      Spent& spent = breakdown[stack.back()];
-      spent = {spent.calls + weight, spent.total_ns + ns, spent.self_ns + ns - dropped, spent.dropped_ns + dropped,
-               spent.dropped_unknown || call.dropped_ns == Call::kUnknown};
+      if (folded_[call.function]) {
+        if (!folded_[calls[call.parent].function]) breakdown[stack.back().node].library_ns[call.function] += ns;
+        stack.push_back(stack.back());
+      } else {
+        if (!stack.empty()) breakdown[stack.back().node].self_ns -= ns;
+        stack.push_back({stack.empty() ? 0 : paths_.child(stack.back().node, call.function), call.function});
+        Spent& spent = breakdown[stack.back().node];
+        spent.calls += weight;
+        spent.total_ns += ns;
+        spent.self_ns += ns;
+      }
+      if (!calls_others_[stack.back().owner]) continue;
+      Spent& spent = breakdown[stack.back().node];
+      const double dropped = weight * static_cast<double>(std::max<int64_t>(call.dropped_ns, 0));
+      spent.self_ns -= dropped;
+      spent.dropped_ns += dropped;
+      spent.dropped_unknown |= call.dropped_ns == Call::kUnknown;
     }
   }
 
-  // A thinned timeline has lost the typical calls, so the exact totals stand in, scaled to a typical call's length.
-  Breakdown average_from_totals(const std::vector<bool>& wanted, int64_t typical_ns) {
+  // A thinned timeline has lost the typical calls. The exact totals less the slow calls stand in for them, scaled to a
+  // typical call's length.
+  Breakdown average_from_totals(const std::vector<bool>& wanted, std::span<const SlowCall> slow, int64_t typical_ns) {
     Breakdown sum;
     std::vector<Index> places;
-    for (const Node& node : profile_.tree.nodes) {
+    for (const Node& node : totals_.nodes) {
       const Index above = node.parent == kNone ? kNone : places[node.parent];
       places.push_back(above != kNone ? paths_.child(above, node.function) : wanted[node.function] ? 0 : kNone);
       if (places.back() == kNone) continue;
@@ -56,9 +86,13 @@ class Explainer {
       spent.total_ns += static_cast<double>(node.costs.total_ns);
       spent.self_ns += static_cast<double>(node.costs.self_ns);
     }
+    for (const SlowCall& call : slow) add_call(call, -1, sum);
     const double calls = std::max(sum[0].calls, 1.0);
     const double scale = static_cast<double>(typical_ns) / std::max(sum[0].total_ns, 1.0);
-    for (auto& [node, spent] : sum) spent = {spent.calls / calls, spent.total_ns * scale, spent.self_ns * scale};
+    for (auto& [node, spent] : sum) {
+      spent = {std::max(spent.calls, 0.0) / calls, std::max(spent.total_ns, 0.0) * scale,
+               std::max(spent.self_ns, 0.0) * scale};
+    }
     return sum;
   }
 
@@ -86,6 +120,9 @@ class Explainer {
     const bool by_itself = cause == Cause::kOwnTime;
     slow.cause_ns = by_itself ? is.self_ns : is.total_ns;
     slow.typical_cause_ns = std::max(0.0, by_itself ? was.self_ns : was.total_ns);
+    for (const auto& [function, ns] : is.library_ns) {
+      if (by_itself && ns > is.self_ns / 2) slow.library = function;
+    }
     slow.cause_calls = is.calls;
     slow.typical_cause_calls = was.calls;
     std::vector<Index> path = path_to(paths_.tree(), node);
@@ -101,23 +138,18 @@ class Explainer {
   }
 
   const Profile& profile_;
+  std::vector<bool> folded_;        // For each function: whether it counts for its caller.
+  std::vector<bool> calls_others_;  // If not, whatever the timeline left out below it is its own time.
+  CallTree totals_;
   TreeBuilder paths_;
 };
 
-// Leaves out recursion and the standard library, but for the library function that the path ends in.
-std::vector<Index> simplify(const Profile& profile, const std::vector<Index>& path) {
+std::vector<Index> without_recursion(const std::vector<Index>& path) {
   std::vector<Index> simple;
-  Index library = kNone;
   for (const Index function : path) {
-    if (!simple.empty() && is_plumbing(profile.functions[function])) {
-      if (library == kNone) library = function;
-      continue;
-    }
-    library = kNone;
     simple.erase(std::find(simple.begin(), simple.end(), function), simple.end());
     simple.push_back(function);
   }
-  if (library != kNone) simple.push_back(library);
   return simple;
 }
 
@@ -149,23 +181,26 @@ SlowCalls find_slow_calls(const Profile& profile, const std::vector<Index>& func
   result.on_timeline = static_cast<int64_t>(calls.size());
   if (calls.empty()) return result;
 
-  Explainer explainer(profile);
-  Breakdown typical;
-  const bool thinned = std::any_of(profile.threads.begin(), profile.threads.end(),
-                                   [](const Thread& thread) { return thread.dropped_events > 0; });
+  result.thinned = is_thinned(profile);
   const size_t middle = calls.size() / 2;
-  if (thinned) {
-    result.typical_ns = percentile_ns(result.function, 0.5).value_or(calls[middle].duration_ns);
-    typical = explainer.average_from_totals(wanted, result.typical_ns);
+  const bool all_kept = !result.thinned || result.on_timeline == result.function.costs.calls;
+  result.typical_ns =
+      (all_kept ? std::nullopt : percentile_ns(result.function, 0.5)).value_or(calls[middle].duration_ns);
+  const int64_t twice_typical = result.typical_ns + std::min(result.typical_ns, INT64_MAX - result.typical_ns);
+
+  Explainer explainer(profile, functions);
+  Breakdown typical;
+  if (result.thinned) {
+    const auto slow_end = std::partition_point(calls.begin(), calls.end(),
+                                               [&](const SlowCall& call) { return call.duration_ns > twice_typical; });
+    typical = explainer.average_from_totals(wanted, {calls.begin(), slow_end}, result.typical_ns);
   } else {
-    result.typical_ns = calls[middle].duration_ns;
     const size_t reach = std::min(kTypicalSample / 2, calls.size() / 10);
     for (size_t at = middle - reach; at <= middle + reach; ++at)
       explainer.add_call(calls[at], 1.0 / static_cast<double>(2 * reach + 1), typical);
   }
 
-  result.threshold_ns =
-      threshold_ns.value_or(result.typical_ns + std::min(result.typical_ns, INT64_MAX - result.typical_ns));
+  result.threshold_ns = threshold_ns.value_or(twice_typical);
   result.none_stood_out = !threshold_ns && calls[0].duration_ns < result.threshold_ns;
   if (result.none_stood_out)
     result.threshold_ns = calls[std::min(kSlowestShownAnyway - 1, (calls.size() - 1) / 2)].duration_ns;
@@ -173,7 +208,7 @@ SlowCalls find_slow_calls(const Profile& profile, const std::vector<Index>& func
   for (SlowCall& call : calls) {
     if (call.duration_ns < result.threshold_ns) break;
     auto reason = explainer.explain(call, typical);
-    reason.second = simplify(profile, reason.second);
+    reason.second = without_recursion(reason.second);
     const auto [entry, added] = positions.try_emplace(reason, result.groups.size());
     if (added) result.groups.push_back({reason.first, reason.second});
     result.groups[entry->second].calls.push_back(call);

@@ -24,6 +24,7 @@ struct SlowCall {
   double typical_cause_ns = 0;
   double cause_calls = 0;
   double typical_cause_calls = 0;
+  Index library = kNone;  // The standard library's function that holds most of that own time, if one does.
 };
 
 // Calls that were slow for one reason.
@@ -36,6 +37,7 @@ struct SlowGroup {
 struct SlowCalls {
   Function function;  // The sum of the functions asked about.
   int64_t on_timeline = 0;
+  bool thinned = false;  // The timeline leaves calls out.
   int64_t typical_ns = 0;
   int64_t threshold_ns = 0;
   bool none_stood_out = false;    // No call reached twice the typical time, so these are merely the slowest.
@@ -43,7 +45,7 @@ struct SlowCalls {
 };
 
 // Explains the calls that took `threshold_ns` or more: by default, twice as long as a typical one. Of recursive calls
-// only the outermost count. The profile needs its timelines.
+// only the outermost count, and the standard library's time counts for its caller. The profile needs its timelines.
 SlowCalls find_slow_calls(const Profile& profile, const std::vector<Index>& functions,
                           std::optional<int64_t> threshold_ns);
 

@@ -29,9 +29,16 @@ std::string name_part(std::string name) {
   return plain_end(name, "");
 }
 
+// An inlined member of a template that the library instantiates has the library's address, and so no known source.
+std::string source_of(const Function& function) {
+  return function.file.empty() && function.name.starts_with("std::") ? "/usr/include" : function.file;
+}
+
+std::string name_of(const Function& function) { return function.name; }
+
 std::string file_part(const Function& function) {
   for (const char* folder : {"/usr/include", "/usr/local/include", "/usr/lib/gcc"}) {
-    if (function.file.starts_with(folder)) return folder;
+    if (source_of(function).starts_with(folder)) return folder;
   }
   if (!function.system) return plain_end(short_location(function.file, 0), ".+-");
   return plain_end(function.file.substr(0, function.file.rfind('/')), ".+-/");
@@ -53,12 +60,12 @@ class Planner {
       if (is_tiny(function) && at(function).system) system_calls[file_part(at(function))] += at(function).costs.calls;
     }
     for (const auto& [folder, calls] : system_calls) {
-      if (is_hot(calls)) exclude(folder, &Function::file, result_.excluded_files);
+      if (is_hot(calls)) exclude(folder, source_of, result_.excluded_files);
     }
     for (const Index function : functions_) {
       if (dropped_[function] || !is_tiny(function) || !is_hot(at(function).costs.calls)) continue;
-      if (exclude(name_part(at(function).name), &Function::name, result_.excluded_names)) continue;
-      exclude(file_part(at(function)), &Function::file, result_.excluded_files);
+      if (exclude(name_part(at(function).name), name_of, result_.excluded_names)) continue;
+      exclude(file_part(at(function)), source_of, result_.excluded_files);
     }
     for (const Index function : functions_) {
       const int64_t calls = at(function).costs.calls;
@@ -83,11 +90,11 @@ class Planner {
   }
 
   // Adds a part to a list, unless it would also drop a function of the user's that is worth timing.
-  bool exclude(const std::string& part, std::string Function::*field, std::vector<std::string>& list) {
+  bool exclude(const std::string& part, std::string (*text_of)(const Function&), std::vector<std::string>& list) {
     if (part.empty()) return false;
     std::vector<Index> hit;
     for (const Index function : functions_) {
-      if (dropped_[function] || (at(function).*field).find(part) == std::string::npos) continue;
+      if (dropped_[function] || text_of(at(function)).find(part) == std::string::npos) continue;
       if (!at(function).system && !is_tiny(function)) return false;
       hit.push_back(function);
     }

@@ -15,10 +15,187 @@
 #include "collector/support/units.h"
 
 namespace hperf {
+namespace {
 
-void run_report(const ReportRequest& request) {
+constexpr size_t kTopFunctions = 15;
+constexpr size_t kTopChanges = 8;
+constexpr size_t kTopOfEach = 5;
+constexpr size_t kTopOfGroup = 3;
+
+void print(const std::string& text) { write_file("-", text); }
+
+std::vector<std::string> patterns_of(const Suppressions& suppressions) {
+  std::vector<std::string> patterns = suppressions.patterns;
+  for (const std::string& file : suppressions.files) {
+    for (std::string& pattern : read_suppressions(file)) patterns.push_back(std::move(pattern));
+  }
+  return patterns;
+}
+
+Profile load_heap(const std::vector<std::string>& paths, const LoadOptions& options) {
+  Profile profile = load_run(paths, options);
+  if (!profile.heap) throw InputError("this run did not record the heap; run again without HPERF_HEAP=off");
+  return profile;
+}
+
+// A snapshot holds one process, and the other side may be the whole finished run.
+void show_growth(HeapRequest& request, const std::vector<std::string>& patterns) {
+  if (!is_snapshot(request.paths[0])) std::swap(request.paths[0], request.paths[1]);
+  Profile before = load_heap({request.paths[0]}, request.load);
+  request.load.image = before.processes[0].image_id;
+  Profile after = load_heap({request.paths[1]}, request.load);
+  if (after.end_ns < before.end_ns) std::swap(before, after);
+  excuse_leaks(before, patterns);
+  excuse_leaks(after, patterns);
+  if (request.json) return print(growth_json(after, site_growth(before, after, request.view.grouping)));
+  Terminal out = Terminal::for_stdout();
+  request.view.top = request.top.value_or(kTopFunctions);
+  print_heap_growth(before, after, request.view, out);
+  print(out.text());
+}
+
+std::vector<Budget> gather_budgets(const CheckRequest& request, const Profile& profile) {
+  std::vector<Rule> rules;
+  rules.reserve(request.budgets.size());
+  for (const std::string& text : request.budgets) rules.push_back({text, "--budget"});
+  for (const std::string& file : request.budget_files) {
+    const std::vector<Rule> lines = read_rules(file);
+    if (lines.empty()) throw InputError(file + " holds no budget");
+    rules.insert(rules.end(), lines.begin(), lines.end());
+  }
+  if (!request.max_growth.empty()) {
+    const std::string limit = (request.max_growth.starts_with('+') ? "=" : "=+") + request.max_growth;
+    if (overall_costs(profile).calls > 0 || !profile.heap) rules.push_back({"calls" + limit, "--max-growth"});
+    for (const char* metric : {"allocs", "alloc-bytes", "leaked-bytes", "peak-bytes"}) {
+      if (profile.heap) rules.push_back({metric + limit, "--max-growth"});
+    }
+  }
+  SourceBudgets source = request.no_source_budgets ? SourceBudgets{} : find_source_budgets(profile);
+  if (!source.unreadable_files.empty()) {
+    print_notice("cannot look for budgets in " +
+                 count_of(static_cast<int64_t>(source.unreadable_files.size()), "unreadable source file") +
+                 ", such as " + source.unreadable_files[0]);
+  }
+  std::vector<Budget> budgets = std::move(source.budgets);
+  for (const Rule& rule : rules) {
+    for (Budget& budget : parse_budgets(rule)) budgets.push_back(std::move(budget));
+  }
+  if (!request.baseline.empty() &&
+      std::none_of(budgets.begin(), budgets.end(), [](const Budget& budget) { return budget.growth; })) {
+    throw InputError("no budget uses --baseline; add --max-growth 10%, or a budget such as \"parse calls=+10%\"");
+  }
+  if (budgets.empty())
+    throw InputError(
+        "there is nothing to check; give --budget or --budgets, or put \"// hperf: budget_ns=50000\" above a function");
+  return budgets;
+}
+
+}  // namespace
+
+void run_report(ReportRequest request) {
+  request.load.thread_trees = request.threads;
+  Profile profile = load_run(request.paths, request.load);
+  if (request.json) {
+    std::vector<Index> functions = select_functions(profile, request.selection);
+    keep_top(functions, request.top.value_or(0));
+    return print(summary_json(profile, functions));
+  }
+  excuse_leaks(profile, {});
+  const std::vector<Index> chosen =
+      request.function.empty() ? std::vector<Index>() : require_functions(profile, request.function);
+  const bool asks_for_library =
+      std::any_of(chosen.begin(), chosen.end(), [&](Index index) { return is_plumbing(profile.functions[index]); });
+  if (!request.no_fold && !asks_for_library) hide_plumbing(profile);
+
+  Terminal out = Terminal::for_stdout();
+  if (!chosen.empty()) {
+    print_callers_and_callees(profile, chosen, request.top.value_or(kTopFunctions), out);
+    return print(out.text());
+  }
+  print_overview(profile, out);
+  if (request.tree || request.tree_view.inverted) {
+    print_tree(profile, request.tree_view, out);
+  } else if (request.threads) {
+    print_threads(profile, request.selection, request.top.value_or(kTopOfEach), out);
+  } else {
+    print_functions(profile, request.selection, request.top.value_or(kTopFunctions), out);
+    out.gap();
+    out.paragraph("More: --tree, --function NAME, hperf slow NAME, hperf heap, hperf view", Style::kFaint);
+  }
+  print(out.text());
+}
+
+void run_slow(SlowRequest request) {
+  std::optional<int64_t> threshold;
+  if (!request.over.empty()) {
+    const std::optional<double> ns = parse_duration(request.over);
+    if (!ns) throw InputError("--over takes a time such as 2.5ms, not \"" + request.over + "\"");
+    threshold = std::llround(std::min(*ns, 9e18));
+  }
+  request.load.timelines = true;
   const Profile profile = load_run(request.paths, request.load);
-  write_file("-", summary_json(profile, select_functions(profile, {})));
+  const SlowCalls slow = find_slow_calls(profile, require_functions(profile, request.function), threshold);
+  if (!slow.function.timed())
+    throw InputError(request.function + " was not timed; build it with -finstrument-functions");
+  if (slow.on_timeline == 0)
+    throw InputError("the timeline kept no call of " + request.function + "; run again with HPERF_EVENTS=all");
+  if (request.json) return print(slow_json(profile, slow));
+  Terminal out = Terminal::for_stdout();
+  print_slow_calls(profile, slow, request.top.value_or(kTopOfGroup), out);
+  print(out.text());
+}
+
+void run_heap(HeapRequest request) {
+  const std::vector<std::string> patterns = patterns_of(request.suppressions);
+  request.view.grouping = request.by == "function" ? Grouping::kFunction
+                          : request.by == "path"   ? Grouping::kPath
+                                                   : Grouping::kLine;
+  if (request.paths.size() == 2 && (is_snapshot(request.paths[0]) || is_snapshot(request.paths[1])))
+    return show_growth(request, patterns);
+  Profile profile = load_heap(request.paths, request.load);
+  const ExcusedLeaks excused = excuse_leaks(profile, patterns);
+  for (const std::string& pattern : excused.unused_patterns)
+    print_notice("the suppression \"" + pattern + "\" matches no leak");
+  if (request.json) return print(heap_json(profile, group_sites(profile, request.view.grouping), excused));
+  Terminal out = Terminal::for_stdout();
+  request.view.top = request.top.value_or(kTopOfGroup);
+  print_heap(profile, excused, request.view, out);
+  print(out.text());
+}
+
+void run_diff(DiffRequest request) {
+  request.sides.paths = request.paths;
+  Sides sides = load_sides(request.sides, request.load);
+  for (Side* side : {&sides.before, &sides.after}) {
+    for (Profile& profile : side->runs) {
+      if (request.json) continue;
+      excuse_leaks(profile, {});
+      if (!request.no_fold) hide_plumbing(profile);
+    }
+  }
+  const Diff diff = diff_profiles(sides.before.runs, sides.after.runs);
+  if (request.json) return print(diff_json(diff));
+  Terminal out = Terminal::for_stdout();
+  print_diff(diff, sides.before.name, sides.after.name, request.top.value_or(kTopChanges), out);
+  print(out.text());
+}
+
+bool run_check(const CheckRequest& request) {
+  const std::vector<std::string> patterns = patterns_of(request.suppressions);
+  Profile profile = load_run(request.paths, request.load);
+  excuse_leaks(profile, patterns);
+  const std::vector<Budget> budgets = gather_budgets(request, profile);
+  std::optional<Profile> baseline;
+  if (!request.baseline.empty()) {
+    LoadOptions options = request.load;
+    options.run.clear();
+    excuse_leaks(baseline.emplace(load_run({request.baseline}, options)), patterns);
+  }
+  const std::vector<CheckResult> results = check_budgets(budgets, profile, baseline ? &*baseline : nullptr);
+  Terminal out = Terminal::for_stdout();
+  print_check(results, out);
+  print(request.json ? check_json(results) : out.text());
+  return count_breaches(results) == 0;
 }
 
 void run_export(ExportRequest request) {
@@ -30,8 +207,7 @@ void run_export(ExportRequest request) {
   request.load.timelines = format.needs_timelines;
   request.load.thread_trees = format.needs_thread_trees;
   Profile profile = load_run(request.paths, request.load);
-  const auto is_thinned = [](const Thread& thread) { return thread.dropped_events > 0; };
-  if (format.needs_timelines && std::any_of(profile.threads.begin(), profile.threads.end(), is_thinned)) {
+  if (format.needs_timelines && is_thinned(profile)) {
     print_notice("the timeline leaves calls out, so sums made from it fall short; HPERF_EVENTS=all keeps every call");
   }
   const Index deeper = add_marker(profile, "[deeper]");
@@ -39,6 +215,16 @@ void run_export(ExportRequest request) {
   OutputFile out(request.output);
   format.write(what, out);
   out.commit();
+}
+
+void run_suggest(const SuggestRequest& request) {
+  const Profile profile = load_run(request.paths, request.load);
+  const Suggestion suggestion = suggest_instrumentation(profile);
+  if (!request.flags_for.empty())
+    return print((request.flags_for == "gcc" ? gcc_flags(suggestion) : clang_flags()) + "\n");
+  Terminal out = Terminal::for_stdout();
+  print_suggestion(profile, suggestion, request.top.value_or(kTopChanges), out);
+  print(out.text());
 }
 
 }  // namespace hperf

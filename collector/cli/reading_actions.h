@@ -6,8 +6,8 @@
 #include <string>
 #include <vector>
 
-#include "collector/analysis/selection.h"
 #include "collector/cli/loading.h"
+#include "collector/text/views.h"
 
 namespace hperf {
 
@@ -18,7 +18,44 @@ struct ReadingRequest {
   bool json = false;
 };
 
-using ReportRequest = ReadingRequest;
+struct Suppressions {
+  std::vector<std::string> patterns;
+  std::vector<std::string> files;
+};
+
+struct ReportRequest : ReadingRequest {
+  Selection selection;
+  bool no_fold = false;
+  bool threads = false;
+  bool tree = false;
+  TreeView tree_view;
+  std::string function;
+};
+
+struct SlowRequest : ReadingRequest {
+  std::string function;
+  std::string over;
+};
+
+struct HeapRequest : ReadingRequest {
+  std::string by = "site";
+  HeapView view;
+  Suppressions suppressions;
+};
+
+struct DiffRequest : ReadingRequest {
+  SidePaths sides;
+  bool no_fold = false;
+};
+
+struct CheckRequest : ReadingRequest {
+  std::vector<std::string> budgets;
+  std::vector<std::string> budget_files;
+  std::string baseline;
+  std::string max_growth;
+  bool no_source_budgets = false;
+  Suppressions suppressions;
+};
 
 struct ExportRequest : ReadingRequest {
   std::string format;
@@ -27,7 +64,16 @@ struct ExportRequest : ReadingRequest {
   std::string output;
 };
 
-void run_report(const ReportRequest& request);
+struct SuggestRequest : ReadingRequest {
+  std::string flags_for;
+};
+
+void run_report(ReportRequest request);
+void run_slow(SlowRequest request);
+void run_heap(HeapRequest request);
+void run_diff(DiffRequest request);
+bool run_check(const CheckRequest& request);  // Whether every budget was kept.
 void run_export(ExportRequest request);
+void run_suggest(const SuggestRequest& request);
 
 }  // namespace hperf

@@ -17,6 +17,12 @@ CLI::Option* add_text(CLI::App& command, const char* flag, const char* kind, std
   return command.add_option(flag, value, help)->type_name(kind);
 }
 
+// Takes one value each time, so that the run can follow it.
+void add_repeated(CLI::App& command, const char* flag, const char* kind, std::vector<std::string>& values,
+                  const char* help) {
+  command.add_option(flag, values, help)->type_name(kind)->allow_extra_args(false);
+}
+
 CLI::Validator at_least(int least) {
   const auto check = [least](const std::string& text) {
     int value = 0;
@@ -46,10 +52,52 @@ CLI::Option* add_json(CLI::App& command, ReadingRequest& request) {
   return command.add_flag("--json", request.json, "Print JSON");
 }
 
+void add_top(CLI::App& command, ReadingRequest& request) {
+  command.add_option("-n,--top", request.top, "Show this many rows of each table; 0 shows all")
+      ->type_name("N")
+      ->check(at_least(0));
+}
+
+void add_no_fold(CLI::App& command, bool& no_fold) {
+  command.add_flag("--no-fold", no_fold, "Show the standard library's functions apart from their callers");
+}
+
+void add_suppressions(CLI::App& command, Suppressions& suppressions) {
+  add_repeated(command, "--suppress", "PATTERN", suppressions.patterns,
+               "Ignore leaks with this function, file or library on their stack");
+  add_repeated(command, "--suppressions", "FILE", suppressions.files,
+               "Read such patterns from a file, one leak:PATTERN a line");
+}
+
 void add_report(CLI::App& app) {
   auto request = std::make_shared<ReportRequest>();
   CLI::App& command = *app.add_subcommand("report", "Show how a run ended and where its time and allocations went");
-  add_json(command, *request)->required();
+  add_top(command, *request);
+  add_text(command, "-s,--sort", "KEY", request->selection.sort,
+           "self, total, calls, p50, p99, max, allocs, alloc-bytes, leaked-bytes, name or a counter");
+  add_text(command, "--name", "PATTERN", request->selection.name, "List only functions with this in their name");
+  add_text(command, "--file", "PATTERN", request->selection.file, "List only functions with this in their source path");
+  const std::vector<CLI::Option*> views = {
+      add_json(command, *request),
+      command.add_flag("--threads", request->threads, "Show each thread's functions"),
+      command.add_flag("--tree", request->tree, "Show the call tree from the top down"),
+      add_text(command, "--function", "NAME", request->function, "Show one function's callers and callees"),
+  };
+  CLI::Option* inverted = command.add_flag("--inverted", request->tree_view.inverted,
+                                           "Show the call tree from each function up to its callers");
+  for (size_t at = 0; at < views.size(); ++at) {
+    for (size_t other = 0; other < at; ++other) views[at]->excludes(views[other]);
+    if (views[at]->get_name() != "--tree") inverted->excludes(views[at]);
+  }
+  add_text(command, "--metric", "METRIC", request->tree_view.metric,
+           "What a tree shows: self-ns, calls, allocs, alloc-bytes, leaked-bytes or a counter");
+  command.add_option("--min-percent", request->tree_view.min_percent, "Leave smaller paths out of a tree (default 1)")
+      ->type_name("P")
+      ->check(CLI::Range(0.0, 100.0).description(""));
+  command.add_option("--max-depth", request->tree_view.max_depth, "Cut a tree at this depth (default 32)")
+      ->type_name("N")
+      ->check(CLI::Range(1, 1000).description(""));
+  add_no_fold(command, request->no_fold);
   add_raw(command, *request);
   add_runs(command, *request);
   command.callback([request] { run_report(*request); });
@@ -63,6 +111,73 @@ void add_view(CLI::App& app) {
   add_raw(command, *request);
   add_runs(command, *request);
   command.callback([request] { run_view(*request); });
+}
+
+void add_slow(CLI::App& app) {
+  auto request = std::make_shared<SlowRequest>();
+  CLI::App& command = *app.add_subcommand("slow", "List a function's slowest calls, grouped by why they were slow");
+  add_text(command, "function", "NAME", request->function, "A function or scope")->required();
+  add_text(command, "--over", "TIME", request->over,
+           "What counts as slow, such as 5ms; by default twice a typical call");
+  add_top(command, *request);
+  add_json(command, *request);
+  add_raw(command, *request);
+  add_runs(command, *request);
+  command.callback([request] { run_slow(*request); });
+}
+
+void add_heap(CLI::App& app) {
+  auto request = std::make_shared<HeapRequest>();
+  CLI::App& command = *app.add_subcommand(
+      "heap", "Show the peak, leaks, allocations and temporaries, or what grew between two snapshots");
+  add_text(command, "--by", "", request->by, "Sum by source line (site), by function, or by call path")
+      ->check(CLI::IsMember({"site", "function", "path"}));
+  command.add_flag("--stacks", request->view.stacks, "Show each row's largest stack");
+  command.add_flag("--sizes", request->view.sizes, "Show how many blocks there were of each size");
+  add_suppressions(command, request->suppressions);
+  add_top(command, *request);
+  add_json(command, *request);
+  add_runs(command, *request);
+  command.callback([request] { run_heap(*request); });
+}
+
+void add_diff(CLI::App& app) {
+  auto request = std::make_shared<DiffRequest>();
+  CLI::App& command = *app.add_subcommand("diff", "Compare two runs, by default the last two");
+  command.add_option("runs", request->paths, "The run before and the run after, or one folder that holds both")
+      ->type_name("PATH");
+  command.add_option("--before", request->sides.before, "Several runs from before, to tell change from noise")
+      ->type_name("PATH");
+  command.add_option("--after", request->sides.after, "Several runs from after")->type_name("PATH");
+  command.add_flag("--all-runs", request->sides.all_runs, "Take every run in each side's folder, not only the newest");
+  add_top(command, *request);
+  add_json(command, *request);
+  add_no_fold(command, request->no_fold);
+  add_raw(command, *request);
+  add_filters(command, *request);
+  command.callback([request] { run_diff(*request); });
+}
+
+void add_check(CLI::App& app) {
+  auto request = std::make_shared<CheckRequest>();
+  CLI::App& command = *app.add_subcommand("check", "Exit with 1 if a run passes a budget");
+  add_repeated(command, "-b,--budget", "BUDGET", request->budgets,
+               "[FUNCTION] METRIC=LIMIT..., such as 'parse p99=2ms allocs=100' or leaked-bytes=0");
+  add_repeated(command, "--budgets", "FILE", request->budget_files, "Read budgets from a file, one a line");
+  CLI::Option* baseline =
+      add_text(command, "--baseline", "PATH", request->baseline, "The run that limits such as calls=+10% refer to");
+  add_text(command, "--max-growth", "PERCENT", request->max_growth,
+           "How far the whole run's calls and heap figures may pass the baseline's, such as 10%")
+      ->needs(baseline);
+  command.add_flag("--no-source-budgets", request->no_source_budgets,
+                   "Ignore comments such as // hperf: budget_ns=50000");
+  add_suppressions(command, request->suppressions);
+  add_json(command, *request);
+  add_raw(command, *request);
+  add_runs(command, *request);
+  command.callback([request] {
+    if (!run_check(*request)) throw CLI::RuntimeError(kExitCheckFailed);
+  });
 }
 
 void add_export(CLI::App& app) {
@@ -82,10 +197,22 @@ void add_export(CLI::App& app) {
   command.callback([request] { run_export(*request); });
 }
 
+void add_suggest(CLI::App& app) {
+  auto request = std::make_shared<SuggestRequest>();
+  CLI::App& command =
+      *app.add_subcommand("suggest", "Print compiler flags that leave a run's hot, tiny functions uninstrumented");
+  add_text(command, "--flags", "", request->flags_for, "Print nothing but this compiler's flags")
+      ->check(CLI::IsMember({"gcc", "clang"}));
+  add_top(command, *request);
+  add_runs(command, *request);
+  command.callback([request] { run_suggest(*request); });
+}
+
 }  // namespace
 
 void add_reading_commands(CLI::App& app) {
-  for (const auto add : {add_report, add_view, add_export}) add(app);
+  for (const auto add : {add_report, add_view, add_slow, add_heap, add_diff, add_check, add_export, add_suggest})
+    add(app);
 }
 
 }  // namespace hperf

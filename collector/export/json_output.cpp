@@ -204,8 +204,8 @@ Json diff_row(const FunctionDiff& function) {
 Json check_row(const CheckResult& result) {
   return {
       {"function", or_null(result.subject)}, {"metric", result.budget.metric},       {"value", result.value},
-      {"allowed", result.allowed},           {"baseline", or_null(result.baseline)}, {"breached", result.breached()},
-      {"origin", result.budget.origin}};
+      {"allowed", result.allowed},           {"baseline", or_null(result.baseline)}, {"estimated", result.estimated},
+      {"breached", result.breached()},       {"origin", result.budget.origin}};
 }
 
 }  // namespace

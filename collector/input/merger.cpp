@@ -250,12 +250,11 @@ void Merger::renumber_timeline(Report& report, const std::vector<Index>& functio
 
 void Merger::finish_functions() {
   sum_functions(profile_);
-  double hook_ns = 0;
-  for (const Process& process : profile_.processes) hook_ns = std::max(hook_ns, process.hook_ns.value_or(0));
+  const double hook = hook_ns(profile_);
   for (Function& function : profile_.functions) {
     sort_latency(function);
     function.too_short =
-        static_cast<double>(function.costs.total_ns) < hook_ns * static_cast<double>(function.costs.calls);
+        static_cast<double>(function.costs.total_ns) < hook * static_cast<double>(function.costs.calls);
   }
 }
 

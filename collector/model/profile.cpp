@@ -69,4 +69,15 @@ Index add_marker(Profile& profile, const std::string& name) {
   return static_cast<Index>(profile.functions.size()) - 1;
 }
 
+bool is_thinned(const Profile& profile) {
+  return std::any_of(profile.threads.begin(), profile.threads.end(),
+                     [](const Thread& thread) { return thread.dropped_events > 0; });
+}
+
+double hook_ns(const Profile& profile) {
+  double most = 0;
+  for (const Process& process : profile.processes) most = std::max(most, process.hook_ns.value_or(0));
+  return most;
+}
+
 }  // namespace hperf

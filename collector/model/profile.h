@@ -123,4 +123,10 @@ Function sum_of(const Profile& profile, const std::vector<Index>& functions);
 // Adds a placeholder function such as "[deeper]".
 Index add_marker(Profile& profile, const std::string& name);
 
+// Whether some timeline leaves events out.
+bool is_thinned(const Profile& profile);
+
+// The most that the hooks add to one timed call in any process; 0 if unknown.
+double hook_ns(const Profile& profile);
+
 }  // namespace hperf

@@ -1,0 +1,137 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <map>
+
+#include "collector/analysis/overview.h"
+#include "collector/analysis/ranks.h"
+#include "collector/support/text.h"
+#include "collector/support/units.h"
+#include "collector/text/views.h"
+#include "collector/text/wording.h"
+
+namespace hperf {
+namespace {
+
+constexpr size_t kMostEndings = 4;
+constexpr size_t kMostStacks = 6;
+constexpr size_t kLongestCommand = 200;
+
+void field(const char* name, const std::string& text, Terminal& out, Style style = Style::kPlain) {
+  out.paragraph(text, style, fmt::format("{:10}", name));
+}
+
+bool went_wrong(const Ending& ending) {
+  return ending.kind == "signal" || ending.kind == "killed" || ending.status.value_or(0) != 0;
+}
+
+void print_endings(const Profile& profile, Terminal& out) {
+  const Process& first = first_process(profile);
+  if (!first.command.empty())
+    field("Command", shorten(printable(shell_join(first.command)), kLongestCommand), out, Style::kStrong);
+  const std::string ending = describe_ending(first.ending);
+  const std::string length = duration(first.end_ns - first.start_ns);
+  const std::string who = profile.processes.size() > 1 ? process_title(first) + " " : "";
+  if (!ending.empty())
+    field(profile.snapshot ? "Snapshot" : "Ending", who + ending + " after " + length, out,
+          went_wrong(first.ending) ? Style::kBad : Style::kPlain);
+  size_t others = 0;
+  for (const Process& process : profile.processes) {
+    if (&process == &first || !went_wrong(process.ending) || ++others > kMostEndings) continue;
+    field("", process_title(process) + " " + describe_ending(process.ending), out, Style::kBad);
+  }
+  if (others > kMostEndings)
+    field("", "and " + count_of(static_cast<int64_t>(others - kMostEndings), "more process") + " that failed", out,
+          Style::kBad);
+}
+
+// Threads that stood at the same place share a line. The one that brought its process down comes first.
+void print_open_calls(const Profile& profile, Terminal& out) {
+  std::vector<std::vector<const Thread*>> groups;
+  std::map<std::vector<Index>, size_t> positions;
+  for (const Thread& thread : profile.threads) {
+    const Ending& ending = profile.processes[thread.process].ending;
+    if (thread.open.empty() || !ended_abruptly(ending)) continue;
+    const size_t position =
+        ending.thread_id == thread.id ? groups.size() : positions.try_emplace(thread.open, groups.size()).first->second;
+    if (position == groups.size()) groups.emplace_back();
+    groups[position].push_back(&thread);
+  }
+  std::stable_partition(groups.begin(), groups.end(), [&](const std::vector<const Thread*>& group) {
+    return profile.processes[group[0]->process].ending.thread_id == group[0]->id;
+  });
+  for (size_t at = 0; at < std::min(groups.size(), kMostStacks); ++at) {
+    const auto others = static_cast<int64_t>(groups[at].size()) - 1;
+    field(at == 0 ? "Open" : "",
+          fmt::format("{}{}: {}", thread_title(profile, *groups[at][0]),
+                      others == 0 ? "" : " and " + count_of(others, "other"), open_path(profile, *groups[at][0])),
+          out);
+  }
+  if (groups.size() > kMostStacks) field("", "--threads shows the other threads", out, Style::kFaint);
+}
+
+void print_sizes(const Profile& profile, Terminal& out) {
+  int64_t calls = 0;
+  int64_t kept = 0;
+  int64_t dropped = 0;
+  for (const Thread& thread : profile.threads) {
+    calls += thread.calls;
+    kept += thread.events;
+    dropped += thread.dropped_events;
+  }
+  std::string where = count_of(static_cast<int64_t>(profile.threads.size()), "thread");
+  if (process_count(profile) > 1) where += " of " + count_of(process_count(profile), "process");
+  if (profile.ranks.size() > 1) where += " on " + count_of(static_cast<int64_t>(profile.ranks.size()), "rank");
+  const int64_t time = overall_costs(profile).self_ns;
+  field("Calls",
+        calls == 0 ? "none, in " + where
+                   : fmt::format("{} in {}, taking {}{}", format_count(calls), where, duration(time),
+                                 profile.threads.size() > 1 ? " summed over them" : ""),
+        out);
+  if (calls == 0) return;
+  const std::optional<int64_t> overhead = overhead_ns(profile);
+  field("Overhead",
+        overhead ? fmt::format("{} of profiler time, {} the times below", duration(*overhead),
+                               profile.raw ? "left in" : "taken out of")
+                 : "not known, so it is in the times below",
+        out);
+  field("Timeline",
+        dropped == 0 ? "all " + count_of(kept, "event") + " kept"
+                     : fmt::format("{} kept, {} dropped; the figures below cover every call", count_of(kept, "event"),
+                                   format_count(dropped)),
+        out);
+}
+
+void print_heap_line(const Profile& profile, Terminal& out) {
+  if (!profile.heap) return field("Heap", "not recorded", out);
+  const HeapCosts& totals = profile.heap->totals;
+  field("Heap",
+        fmt::format("{} of {} in all, {} at the peak, {} {}", count_of(totals.allocs, "allocation"),
+                    bytes(totals.alloc_bytes), bytes(totals.peak_bytes),
+                    totals.leaks == 0 ? "nothing" : bytes(totals.leaked_bytes), leak_word(profile)),
+        out);
+}
+
+void print_imbalance(const Profile& profile, Terminal& out) {
+  if (profile.ranks.size() < 2 || overall_costs(profile).calls == 0) return;
+  const std::optional<Imbalance> worst = worst_imbalance(profile);
+  if (!worst) return field("Ranks", "balanced: no rank stands out", out);
+  const RankSpread& spread = worst->spread;
+  field("Ranks",
+        fmt::format("rank {} is the outlier: {} in {}, where the mean is {}", spread.max_rank, duration(spread.max),
+                    brief_name(profile.functions[worst->function]), format_duration(spread.mean)),
+        out, Style::kWarning);
+}
+
+}  // namespace
+
+void print_overview(const Profile& profile, Terminal& out) {
+  print_endings(profile, out);
+  print_open_calls(profile, out);
+  print_sizes(profile, out);
+  print_heap_line(profile, out);
+  print_imbalance(profile, out);
+  for (const std::string& remark : remarks(profile)) field("Note", remark, out, Style::kWarning);
+}
+
+}  // namespace hperf

@@ -1,0 +1,64 @@
+#include <fmt/format.h>
+
+#include "collector/support/units.h"
+#include "collector/text/views.h"
+#include "collector/text/wording.h"
+
+namespace hperf {
+namespace {
+
+void print_calls(const Profile& profile, std::vector<Index> functions, size_t top, Terminal& out) {
+  const size_t all = functions.size();
+  keep_top(functions, top);
+  Table table({{"calls"}, {"each"}}, "function");
+  for (const Index index : functions) {
+    const Function& function = profile.functions[index];
+    table.add({format_count(function.costs.calls), function.too_short
+                                                       ? "tiny"
+                                                       : value_text(function.costs.total_ns / function.costs.calls,
+                                                                    Unit::kNanoseconds, function.costs.estimated)},
+              subject_of(function));
+  }
+  table.print(out);
+  print_omitted(all, functions.size(), "function", out);
+}
+
+// Never wrapped, so that it can be copied.
+void print_flags(const std::string& flags, Terminal& out) {
+  out.write("  " + flags, Style::kGood);
+  out.end_line();
+}
+
+}  // namespace
+
+void print_suggestion(const Profile& profile, const Suggestion& suggestion, size_t top, Terminal& out) {
+  const auto cost_of = [&](int64_t calls) {
+    return format_duration(static_cast<double>(calls) * suggestion.call_cost_ns);
+  };
+  out.paragraph(fmt::format("The hooks of {} cost {}, beside the program's own {}.", count_of(suggestion.calls, "call"),
+                            cost_of(suggestion.calls), duration(suggestion.program_ns)));
+  if (suggestion.dropped.empty() && suggestion.unnameable.empty())
+    return out.paragraph("No function is both hot and tiny, so there is nothing worth leaving out.");
+
+  if (!suggestion.dropped.empty()) {
+    out.heading("With gcc, build with");
+    print_flags(gcc_flags(suggestion), out);
+    out.paragraph(fmt::format("Estimated saving: {} of the calls and {} of hooks, which leaves {}.",
+                              share(suggestion.dropped_calls, suggestion.calls), cost_of(suggestion.dropped_calls),
+                              cost_of(suggestion.calls - suggestion.dropped_calls)));
+  }
+  out.heading("With clang, which has no such lists, build with");
+  print_flags(clang_flags(), out);
+  out.paragraph(fmt::format("Estimated saving: up to {} of hooks, as far as the tiny functions are inlined.",
+                            cost_of(suggestion.tiny_calls)));
+  if (!suggestion.dropped.empty()) {
+    out.heading("Left out by gcc's flags; their time will count for their callers");
+    print_calls(profile, suggestion.dropped, top, out);
+  }
+  if (!suggestion.unnameable.empty()) {
+    out.heading("No flag drops these alone; mark them __attribute__((no_instrument_function))");
+    print_calls(profile, suggestion.unnameable, top, out);
+  }
+}
+
+}  // namespace hperf

@@ -1,0 +1,102 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "collector/analysis/call_graph.h"
+#include "collector/support/units.h"
+#include "collector/text/views.h"
+#include "collector/text/wording.h"
+
+namespace hperf {
+namespace {
+
+constexpr size_t kMostFunctions = 5;
+
+Metric metric_or_default(const Profile& profile, const std::string& name) {
+  if (!name.empty()) return require_metric(profile, name);
+  return require_metric(profile, overall_costs(profile).calls == 0 && profile.heap ? "allocs" : "self-ns");
+}
+
+std::string noun_of(const Metric& metric) { return metric.name == "self-ns" ? "time" : metric.name; }
+
+void print_edges(const Profile& profile, std::vector<CallEdge> edges, Index CallEdge::*other, const Metric& metric,
+                 size_t top, Terminal& out) {
+  if (edges.empty()) return;
+  std::stable_sort(edges.begin(), edges.end(),
+                   [](const CallEdge& a, const CallEdge& b) { return a.inclusive[0] > b.inclusive[0]; });
+  const size_t all = edges.size();
+  keep_top(edges, top);
+  Table table({{noun_of(metric)}, {"calls"}}, other == &CallEdge::caller ? "called by" : "calls into");
+  for (const CallEdge& edge : edges) {
+    const Function& callee = profile.functions[edge.callee];
+    const bool recursive = edge.caller == edge.callee;
+    table.add({recursive ? "recursion" : value_text(edge.inclusive[0], metric.unit, callee.costs.estimated),
+               callee.timed() ? format_count(edge.calls) : kMissing},
+              edge.*other == kNone ? Subject{"(the start of a thread)"} : subject_of(profile.functions[edge.*other]));
+  }
+  out.gap();
+  table.print(out);
+  print_omitted(all, edges.size(), "function", out);
+}
+
+}  // namespace
+
+void print_tree(const Profile& profile, const TreeView& view, Terminal& out) {
+  const Metric metric = metric_or_default(profile, view.metric);
+  int64_t whole = 0;
+  for (Index node = 0; node < static_cast<Index>(profile.tree.nodes.size()); ++node)
+    whole += metric.of(profile.tree, node);
+  const TreeLimits limits{std::llround(std::ceil(static_cast<double>(whole) * view.min_percent / 100)), view.max_depth};
+  const std::vector<TreeRow> rows = (view.inverted ? inverted_rows : top_down_rows)(profile.tree, metric, limits);
+
+  Table table({{view.inverted ? "self" : "total"}, {"share", 2}, {"self", 1}, {"calls", 3}}, "function");
+  bool estimated = false;
+  bool cut = false;
+  for (const TreeRow& row : rows) {
+    const Function& function = profile.functions[row.function];
+    if (!function.timed() && row.value == 0) continue;
+    Subject subject = subject_of(function);
+    subject.indent = 2 * static_cast<size_t>(row.depth);
+    if (row.cut) subject.mark = " ...";
+    table.add({value_text(row.value, metric.unit, row.estimated), share(row.value, whole),
+               view.inverted ? "" : value_text(row.self, metric.unit, row.estimated),
+               row.calls > 0 ? format_count(row.calls) : ""},
+              std::move(subject));
+    estimated |= row.estimated && metric.unit == Unit::kNanoseconds;
+    cut |= row.cut;
+  }
+  out.heading(fmt::format(
+      fmt::runtime(view.inverted ? "Each function's own {}, shared out among its callers" : "Call tree by {}"),
+      noun_of(metric)));
+  table.print(out);
+  if (estimated) print_estimate_legend(out);
+  if (cut) out.paragraph("goes deeper; --max-depth shows more", Style::kFaint, "... ");
+  if (view.min_percent > 0)
+    out.paragraph(fmt::format("Paths under {}% are left out; --min-percent 0 shows all.", view.min_percent),
+                  Style::kFaint);
+}
+
+void print_callers_and_callees(const Profile& profile, const std::vector<Index>& functions, size_t top, Terminal& out) {
+  const Metric metric = metric_or_default(profile, "");
+  const std::vector<CallEdge> edges = call_edges(profile.tree, {metric});
+  std::vector<Index> shown = functions;
+  std::stable_sort(shown.begin(), shown.end(), [&](Index a, Index b) {
+    return profile.functions[a].costs.total_ns > profile.functions[b].costs.total_ns;
+  });
+  if (top != 0) keep_top(shown, kMostFunctions);
+  for (const Index function : shown) {
+    out.heading(profile.functions[function].signature);
+    print_function_table(profile, {function}, "", out);
+    std::vector<CallEdge> callers, callees;
+    for (const CallEdge& edge : edges) {
+      if (edge.callee == function) callers.push_back(edge);
+      if (edge.caller == function && (edge.calls > 0 || edge.inclusive[0] > 0)) callees.push_back(edge);
+    }
+    print_edges(profile, std::move(callers), &CallEdge::caller, metric, top, out);
+    print_edges(profile, std::move(callees), &CallEdge::callee, metric, top, out);
+  }
+  print_omitted(functions.size(), shown.size(), "matching function", out);
+}
+
+}  // namespace hperf

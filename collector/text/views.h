@@ -1,0 +1,52 @@
+// What the reading commands print for people. `top` limits a table's rows, and 0 shows all.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "collector/analysis/check.h"
+#include "collector/analysis/diff.h"
+#include "collector/analysis/heap_sites.h"
+#include "collector/analysis/leaks.h"
+#include "collector/analysis/selection.h"
+#include "collector/analysis/slow_calls.h"
+#include "collector/analysis/suggest.h"
+#include "collector/model/profile.h"
+#include "collector/text/terminal.h"
+
+namespace hperf {
+
+struct TreeView {
+  bool inverted = false;
+  std::string metric;  // Empty: time, or allocations if nothing was timed.
+  double min_percent = 1;
+  int32_t max_depth = 32;
+};
+
+struct HeapView {
+  Grouping grouping = Grouping::kLine;
+  size_t top = 0;
+  bool stacks = false;
+  bool sizes = false;
+};
+
+void print_overview(const Profile& profile, Terminal& out);
+void print_functions(const Profile& profile, const Selection& selection, size_t top, Terminal& out);
+// Needs the threads' trees.
+void print_threads(const Profile& profile, const Selection& selection, size_t top, Terminal& out);
+void print_tree(const Profile& profile, const TreeView& view, Terminal& out);
+void print_callers_and_callees(const Profile& profile, const std::vector<Index>& functions, size_t top, Terminal& out);
+void print_slow_calls(const Profile& profile, const SlowCalls& slow, size_t top, Terminal& out);
+void print_heap(const Profile& profile, const ExcusedLeaks& excused, const HeapView& view, Terminal& out);
+void print_heap_growth(const Profile& before, const Profile& after, const HeapView& view, Terminal& out);
+void print_diff(const Diff& diff, const std::string& before_name, const std::string& after_name, size_t top,
+                Terminal& out);
+void print_check(const std::vector<CheckResult>& results, Terminal& out);
+void print_suggestion(const Profile& profile, const Suggestion& suggestion, size_t top, Terminal& out);
+
+// The table of `print_functions` alone, for these functions.
+void print_function_table(const Profile& profile, const std::vector<Index>& functions, const std::string& sort,
+                          Terminal& out);
+
+}  // namespace hperf

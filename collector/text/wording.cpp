@@ -1,0 +1,80 @@
+#include "collector/text/wording.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "collector/analysis/names.h"
+#include "collector/analysis/overview.h"
+#include "collector/analysis/plumbing.h"
+#include "collector/support/units.h"
+
+namespace hperf {
+
+std::string duration(int64_t ns) { return format_duration(static_cast<double>(ns)); }
+
+std::string bytes(int64_t count) { return format_bytes(static_cast<double>(count)); }
+
+std::string share(int64_t part, int64_t whole) {
+  return whole == 0 ? kMissing : format_percent(static_cast<double>(part) / static_cast<double>(whole));
+}
+
+std::string value_text(std::optional<int64_t> value, Unit unit, bool estimated) {
+  if (!value) return kMissing;
+  if (unit == Unit::kCount) return format_count(*value);
+  return (estimated && unit == Unit::kNanoseconds ? "~" : "") + format_value(static_cast<double>(*value), unit);
+}
+
+std::string brief_name(const Function& function) {
+  constexpr size_t kLongestWholeName = 40;
+  const std::string name = display_name(function);
+  return name.size() > kLongestWholeName ? without_template_arguments(name, "<…>") : name;
+}
+
+Subject subject_of(const Function& function) { return subject_of(function, function.file, function.line); }
+
+Subject subject_of(const Function& function, const std::string& file, int32_t line) {
+  Subject subject{display_name(function),
+                  short_location(file.empty() ? function.module : file, file.empty() ? 0 : line)};
+  if (subject.name.find(subject.place) != std::string::npos &&
+      (line > 0 || subject.name.starts_with(subject.place + "+")))
+    subject.place.clear();
+  if (function.kind == FunctionKind::kScope) subject.place = "(scope)";
+  subject.brief = without_template_arguments(subject.name, "<…>");
+  return subject;
+}
+
+std::string path_text(const Profile& profile, const std::vector<Index>& path) {
+  constexpr size_t kEnds = 5;
+  std::vector<std::string> names;
+  for (size_t at = 0; at < path.size(); ++at) {
+    if (at == kEnds && path.size() > 2 * kEnds + 1) {
+      names.push_back("(" + format_count(static_cast<int64_t>(path.size() - 2 * kEnds)) + " more)");
+      at = path.size() - kEnds;
+    }
+    names.push_back(brief_name(profile.functions[path[at]]));
+  }
+  return fmt::format("{}", fmt::join(names, " > "));
+}
+
+void print_omitted(size_t all, size_t shown, const char* noun, Terminal& out) {
+  if (all <= shown) return;
+  out.paragraph(fmt::format("and {}; --top 0 shows all",
+                            count_of(static_cast<int64_t>(all - shown), std::string("more ") + noun)),
+                Style::kFaint);
+}
+
+void print_estimate_legend(Terminal& out) {
+  out.paragraph("estimated: every call was counted, but only some were timed", Style::kFaint, "~ ");
+}
+
+std::string open_path(const Profile& profile, const Thread& thread) {
+  return path_text(profile, without_plumbing(profile, thread.open));
+}
+
+const char* leak_word(const Profile& profile) {
+  const auto cut_short = [](const Process& process) { return ended_abruptly(process.ending); };
+  return std::any_of(profile.processes.begin(), profile.processes.end(), cut_short) ? "still allocated" : "leaked";
+}
+
+}  // namespace hperf

@@ -1,0 +1,45 @@
+// How figures and functions read in every view.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "collector/analysis/metrics.h"
+#include "collector/model/profile.h"
+#include "collector/text/table.h"
+
+namespace hperf {
+
+inline constexpr const char* kMissing = "-";
+
+std::string duration(int64_t ns);
+std::string bytes(int64_t count);
+std::string share(int64_t part, int64_t whole);
+
+// An estimate starts with "~". Only times can be estimates.
+std::string value_text(std::optional<int64_t> value, Unit unit, bool estimated = false);
+
+// For a sentence: a long name loses its template arguments.
+std::string brief_name(const Function& function);
+
+// Its display name and where it is defined or, failing that, its library.
+Subject subject_of(const Function& function);
+Subject subject_of(const Function& function, const std::string& file, int32_t line);
+
+// "a > b > c", with the middle of a long path left out.
+std::string path_text(const Profile& profile, const std::vector<Index>& path);
+
+// Says how many rows a table left out, if any.
+void print_omitted(size_t all, size_t shown, const char* noun, Terminal& out);
+
+void print_estimate_legend(Terminal& out);
+
+// The calls that a thread had open at its end, without the standard library's unless it stood in one.
+std::string open_path(const Profile& profile, const Thread& thread);
+
+// "leaked", or "still allocated" if a process never got to free its blocks.
+const char* leak_word(const Profile& profile);
+
+}  // namespace hperf
