@@ -8,3 +8,6 @@ target_link_libraries(measure-example PRIVATE hperf::measure)
 
 add_executable(service service/service.cpp)
 hperf_instrument(service)
+
+add_executable(probes-example probes/probes.c)
+target_link_libraries(probes-example PRIVATE hperf::probe)

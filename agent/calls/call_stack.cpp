@@ -74,7 +74,7 @@ void CallStack::make_slow(Frame& frame) {
   if (frame.key == 0) return;
   frame.function = &function_of(*frame.node);
   frame.flags = frame.label = 0;
-  frame.waited = 0;
+  frame.waited = frame.earlier = 0;
   frame.key = 0;
 }
 

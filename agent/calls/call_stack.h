@@ -55,7 +55,6 @@ class CallStack {
 
   // call_stack_enter.cpp
   void enter(const Call& call, const CallerFrame& caller, format::Ticks began);
-  void enter_scope(std::string_view name, std::string_view label, uintptr_t sp, format::Ticks began);
   // For a known node whose key and position the caller has checked.
   void enter_known(format::Node& node, uint64_t key, uintptr_t position, uintptr_t call_site);
   void reopen(std::span<const SavedFrame> frames);
@@ -63,10 +62,13 @@ class CallStack {
   // call_stack_exit.cpp
   void leave(const Call& call, format::Ticks now);
   void leave_top(format::Ticks now) { close_top(now, 0); }
-  void leave_scope(std::string_view name, uintptr_t sp, format::Ticks now);
   // Closes the calls whose machine frames cannot be there while the stack pointer is at `sp`.
   void drop_dead(uintptr_t sp, format::Ticks now);
   void drop_top(format::Ticks now);
+
+  // call_stack_scopes.cpp
+  void enter_scope(std::string_view name, std::string_view label, uintptr_t sp, format::Ticks began);
+  void leave_scope(std::string_view name, uintptr_t sp, format::Ticks now);
 
   // Frames on a stack inside the thread's own, or above it, count as lying below all of its own.
   intptr_t rank(uintptr_t address) const {
@@ -91,6 +93,8 @@ class CallStack {
   bool charge_waiting(format::Ticks now);
 
  private:
+  // How far below the top an exit looks for its frame.
+  static constexpr int kLongestSearch = 64;
   static constexpr size_t kMaxOpenLabels = 64;
   struct Label {
     size_t size;
@@ -116,6 +120,10 @@ class CallStack {
   void open_pending();
   void open(Frame& frame, uintptr_t site, format::Ticks began);
   void open_flat(Frame& frame, uintptr_t site);
+
+  Frame* push_scope(format::Function* function, std::string_view label);
+  std::string_view label_of(const Frame& frame) const;
+  void leave_among_scopes(const Frame& call, format::Ticks now);
 
   void close_down_to(const Frame* frame, format::Ticks now);
   void close_top(format::Ticks now, uint8_t event_flags);

@@ -66,23 +66,6 @@ bool CallStack::was_entered_at(const Frame& frame, const Call& call) const {
   return tree_.find(node_id((&frame)[-1].node, call.function, call.site)) == frame.node;
 }
 
-void CallStack::enter_scope(std::string_view name, std::string_view label, uintptr_t sp, format::Ticks began) {
-  const bool enabled = is_enabled();
-  drop_dead(sp, began);
-  if (enabled) open_pending();
-  // A scope lives in its caller's machine frame, like an inlined function.
-  Frame* frame = push_pending(tree_.scope_named(name), tls.top->limit, tls.top->call_site, kScopeFrame);
-  if (frame == nullptr) return;
-  if (!label.empty() && labels_ == nullptr) labels_ = allocate_array<Label>(kMaxOpenLabels);
-  if (!label.empty() && labels_ != nullptr && open_labels_ < kMaxOpenLabels) {
-    Label& kept = labels_[open_labels_++];
-    kept.size = std::min(label.size(), sizeof kept.text);
-    std::copy_n(label.data(), kept.size, kept.text);
-    frame->label = open_labels_;
-  }
-  if (enabled) open(*frame, hash_text(name), began);
-}
-
 void CallStack::reopen(std::span<const SavedFrame> frames) {
   for (const SavedFrame& saved : frames) {
     const bool is_scope = saved.function == 0;

@@ -10,8 +10,6 @@ namespace {
 
 using format::Ticks;
 
-// How far below the top an exit looks for its frame.
-constexpr int kLongestSearch = 64;
 // In fast mode, a path is considered for sampling after this many calls.
 constexpr uint64_t kCallsBeforeSampling = 8;
 
@@ -37,17 +35,8 @@ void CallStack::leave(const Call& call, Ticks now) {
     if (holds(*frame, call.function) && (looked == 0 || frame->call_site == call.call_site)) match = frame;
   }
   if (match == nullptr) return drop_dead(call.sp, now);  // a fiber's call that was closed when the fiber paused
-  close_down_to(match, now);
+  if (match != tls.top || match[-1].has(kEndedFrame)) return leave_among_scopes(*match, now);
   close_top(now, 0);
-}
-
-void CallStack::leave_scope(std::string_view name, uintptr_t sp, Ticks now) {
-  drop_dead(sp, now);
-  for (const Frame* frame = tls.top; frame->has(kScopeFrame); --frame) {
-    if (text_at(frame->function->scope_name) != name) continue;
-    close_down_to(frame, now);
-    return close_top(now, 0);
-  }
 }
 
 void CallStack::drop_dead(uintptr_t sp, Ticks now) {
@@ -114,8 +103,9 @@ void CallStack::close_timed(Frame& frame, Ticks now, uint8_t event_flags) {
     node.total += duration;
   }
   if (!frame.has(kInheritedFrame)) {
-    CallTree::add_extremes(node, duration, frame.overhead);
-    tree_.add_latency(node, duration, frame.overhead, flat ? 1 : choose_window(frame, duration));
+    const Ticks whole = duration + frame.earlier;
+    CallTree::add_extremes(node, whole, frame.overhead);
+    tree_.add_latency(node, whole, frame.overhead, flat ? 1 : choose_window(frame, duration));
   }
   if (g_settings.fast_timing && !is_tiny(frame, duration)) time_callers(frame, start);
 
@@ -192,13 +182,12 @@ bool CallStack::add_event(Frame& frame, Ticks start, Ticks duration, uint8_t eve
     counts_[size()].values[g_settings.counter_count] = frame.waited;
     values = counts_[size()].values;
   }
-  const Label* label = frame.label != 0 ? &labels_[frame.label - 1] : nullptr;
   return timeline_.add_call({.kind = format::EventKind::kCall,
                              .flags = event_flags,
                              .depth = depth() - 1,
                              .function = node.function,
                              .call = {start, duration, frame.in_callees, frame.overhead}},
-                            values, label != nullptr ? std::string_view(label->text, label->size) : std::string_view());
+                            values, label_of(frame));
 }
 
 }  // namespace hperf

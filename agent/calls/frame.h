@@ -16,6 +16,7 @@ enum FrameFlag : uint16_t {
   kIgnoredFrame = 1U << 3,  // never recorded
   kMarkedFrame = 1U << 4,   // counted in its function's open_frames
   kInheritedFrame = 1U << 5,
+  kEndedFrame = 1U << 6,  // a scope that was left from within a callee, and closes when that returns
 };
 
 // Exceptions and longjmp skip exit hooks, so a frame is alive only while its machine frame is. A *position* orders
@@ -35,6 +36,7 @@ struct Frame {
   uint16_t flags;
   uint16_t label;  // an index among the thread's open labels, plus one
   format::Ticks waited;
+  format::Ticks earlier;  // what a scope spent on other paths, less the hooks' share
   format::Ticks flat_start;
   uintptr_t flat_site;
 

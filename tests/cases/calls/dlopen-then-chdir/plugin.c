@@ -1,0 +1,2 @@
+static int half(void) { return 21; }
+int answer(void) { return half() + half(); }

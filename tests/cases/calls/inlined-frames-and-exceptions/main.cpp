@@ -1,0 +1,29 @@
+#include <cstdio>
+
+#define APART __attribute__((noinline))
+#define INLINED inline __attribute__((always_inline))
+
+APART void fail() { throw 1; }
+INLINED void inner() { fail(); }
+INLINED void outer() { inner(); }
+APART void after() {}
+INLINED void catcher() {
+  try {
+    outer();
+  } catch (int) {
+    after();
+  }
+}
+APART void attempt() {
+  try {
+    outer();
+  } catch (int) {
+    after();
+  }
+  catcher();
+}
+
+int main() {
+  for (int i = 0; i < 20; i++) attempt();
+  std::puts("done");
+}
