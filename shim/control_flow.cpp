@@ -2,6 +2,7 @@
 #include "agent/hooks/control_flow.h"
 
 #include "agent/base/next.h"
+#include "agent/hooks/fibers.h"
 #include "shim/cxx_runtime.h"
 #include "shim/export.h"
 
@@ -10,7 +11,7 @@ using hperf::next;
 namespace {
 
 [[noreturn]] void jump(void (*next_jump)(jmp_buf, int), jmp_buf target, int value) {
-  hperf::note_longjmp();
+  hperf::note_longjmp(*target);
   next_jump(target, value);
   __builtin_unreachable();
 }
@@ -25,17 +26,18 @@ HPERF_EXPORT void siglongjmp(sigjmp_buf target, int value) noexcept { jump(next(
 HPERF_EXPORT void __longjmp_chk(jmp_buf target, int value) noexcept { jump(next().__longjmp_chk, target, value); }
 
 HPERF_EXPORT void* __cxa_begin_catch(void* exception) noexcept {
-  hperf::note_catch(reinterpret_cast<uintptr_t>(__builtin_dwarf_cfa()));
+  hperf::note_catch(exception, hperf::caller_registers());
   return reinterpret_cast<void* (*)(void*)>(hperf::cxx_symbol(hperf::Cxx::kBeginCatch).next)(exception);
 }
 
+// The call on must be a jump, so that the saved context holds no frame of ours.
 HPERF_EXPORT int swapcontext(ucontext_t* from, const ucontext_t* to) noexcept {
-  const hperf::FiberPause pause(*to);
+  hperf::note_context_switch(from, reinterpret_cast<uintptr_t>(__builtin_dwarf_cfa()), *to);
   return next().swapcontext(from, to);
 }
 
 HPERF_EXPORT int setcontext(const ucontext_t* to) noexcept {
-  const hperf::FiberPause pause(*to);
+  hperf::note_context_switch(nullptr, reinterpret_cast<uintptr_t>(__builtin_dwarf_cfa()), *to);
   return next().setcontext(to);
 }
 

@@ -19,7 +19,7 @@ bool CallStack::start(Arena& arena, format::Thread& thread, EventBudget budget, 
   if (frames_ == nullptr && !ensure_room()) return false;
   stack_top_ = stack_top;
   guest_stack_ = {};
-  jump_time_ = open_labels_ = 0;
+  open_labels_ = 0;
   tree_.start(arena, thread);
   timeline_.start(arena, thread.pages, budget, g_settings.counter_count + g_settings.cpu_time);
   // Outermost scopes share this limit, so it must outrank every stack address.
@@ -73,6 +73,7 @@ bool CallStack::ensure_room() {
 void CallStack::make_slow(Frame& frame) {
   if (frame.key == 0) return;
   frame.function = &function_of(*frame.node);
+  frame.site = frame.hook_site();
   frame.flags = frame.label = 0;
   frame.waited = frame.earlier = 0;
   frame.key = 0;
@@ -83,22 +84,19 @@ uint32_t CallStack::depth() const {
   return (node.flags & format::kFlat) != 0 ? size() : CallTree::depth_below(node);
 }
 
-void CallStack::note_jump(format::Ticks now) {
-  jump_time_ = now;
-  jump_guess_ = &g_no_node;
-  if (tls.top->guess != &g_no_guess) tls.top->guess = &jump_guess_;
+size_t CallStack::count_within(AddressRange stack) const {
+  const Frame* frame = tls.top;
+  while (frame != frames_ && stack.contains(frame->base() - 1)) --frame;
+  return tls.top - frame;
 }
 
-size_t CallStack::save(std::span<SavedFrame> saved, const AddressRange* stack) const {
-  const Frame* first = tls.top + 1;
-  while (first > frames_ + 1 && (stack == nullptr || stack->contains(first[-1].base() - 1))) --first;
-  const size_t count = std::min<size_t>(tls.top + 1 - first, saved.size());
-  std::transform(first, first + count, saved.begin(), [](const Frame& frame) {
+void CallStack::save(size_t count, std::span<SavedFrame> saved) const {
+  const Frame* first = tls.top + 1 - count;
+  std::transform(first, first + saved.size(), saved.begin(), [](const Frame& frame) {
     const format::Function& function = function_in(frame);
-    return SavedFrame{format::address_of(function.address), format::address_of(function.site), frame.limit,
+    return SavedFrame{format::address_of(function.address), frame.hook_site(), frame.limit,
                       frame.call_site, function.scope_name != 0 ? text_at(function.scope_name) : std::string_view()};
   });
-  return count;
 }
 
 void CallStack::charge_pause(format::Ticks since) {

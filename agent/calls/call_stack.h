@@ -49,7 +49,11 @@ class CallStack {
   uintptr_t stack_top() const { return stack_top_; }
   bool empty() const { return tls.top == frames_; }
   // Whether the top frame has a node that a callee may be looked up under, with no more than a check of its position.
-  bool takes_guesses() const { return tls.top->guess != &g_no_guess && tls.top->guess != &jump_guess_; }
+  bool takes_guesses() const { return tls.top->guess != &g_no_guess; }
+  // Whether the top frame is a function that shares its caller's machine frame.
+  bool top_is_inlined() const {
+    return size() > 1 && !tls.top->has(kScopeFrame) && tls.top[-1].limit == tls.top->limit;
+  }
   // Of the innermost call, as the timeline counts it.
   uint32_t depth() const;
 
@@ -64,7 +68,7 @@ class CallStack {
   void leave_top(format::Ticks now) { close_top(now, 0); }
   // Closes the calls whose machine frames cannot be there while the stack pointer is at `sp`.
   void drop_dead(uintptr_t sp, format::Ticks now);
-  void drop_top(format::Ticks now);
+  void drop_top(format::Ticks now) { close_top(now, format::kUnfinished); }
 
   // call_stack_scopes.cpp
   void enter_scope(std::string_view name, std::string_view label, uintptr_t sp, format::Ticks began);
@@ -79,11 +83,11 @@ class CallStack {
   bool top_ends_by(uintptr_t address) const { return !empty() && rank(tls.top->base() - 1) <= rank(address - 1); }
   AddressRange guest_stack() const { return guest_stack_; }
   void set_guest_stack(AddressRange stack) { guest_stack_ = stack; }
-  // A longjmp is under way: the frames that it kills end now, not when they are found dead.
-  void note_jump(format::Ticks now);
 
-  // The outermost open calls within `stack`, or all of them.
-  size_t save(std::span<SavedFrame> saved, const AddressRange* stack) const;
+  // How many of the innermost calls lie on `stack`.
+  size_t count_within(AddressRange stack) const;
+  // Of the innermost `count` calls, saves the outermost that fit.
+  void save(size_t count, std::span<SavedFrame> saved) const;
   size_t size() const { return tls.top - frames_; }
 
   // call_stack.cpp: charges to the innermost call.
@@ -115,11 +119,10 @@ class CallStack {
   bool ensure_room();
 
   bool settle_top(const Call& call, const CallerFrame& caller, format::Ticks now);
-  bool was_entered_at(const Frame& frame, const Call& call) const;
-  Frame* push_pending(format::Function* function, uintptr_t limit, uintptr_t call_site, uint16_t flags);
+  Frame* push_pending(format::Function* function, uintptr_t site, uintptr_t limit, uintptr_t call_site, uint16_t flags);
   void open_pending();
-  void open(Frame& frame, uintptr_t site, format::Ticks began);
-  void open_flat(Frame& frame, uintptr_t site);
+  void open(Frame& frame, format::Ticks began);
+  void open_flat(Frame& frame);
 
   Frame* push_scope(format::Function* function, std::string_view label);
   std::string_view label_of(const Frame& frame) const;
@@ -138,8 +141,6 @@ class CallStack {
   size_t capacity_;
   uintptr_t stack_top_;
   AddressRange guest_stack_;
-  format::Ticks jump_time_;
-  format::Node* jump_guess_;
   Label* labels_;
   size_t open_labels_;
   Sampler sampler_;

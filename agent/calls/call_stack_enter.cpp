@@ -16,10 +16,10 @@ void CallStack::enter(const Call& call, const CallerFrame& caller, format::Ticks
   const uintptr_t position = inlined ? tls.top->base() : caller.base + 1;
   format::Function* function = tree_.function_at(call.function, format::code_address(caller.module_id, call.site));
   if (enabled) open_pending();
-  Frame* frame = push_pending(function, position | 1, call.call_site, 0);
+  Frame* frame = push_pending(function, call.site, position | 1, call.call_site, 0);
   if (frame == nullptr || !enabled) return;
 
-  open(*frame, call.site, began);
+  open(*frame, began);
   if (frame->flags != 0 || !may_key || position - call.sp > UINT32_MAX) return;
   format::Node& node = *frame->node;
   // A realigned frame reaches a little further on some calls. The least reach never turns a live caller away.
@@ -51,7 +51,7 @@ bool CallStack::settle_top(const Call& call, const CallerFrame& caller, format::
   // earlier pass through the same call instruction.
   const Frame* frame = tls.top;
   bool holds_function = false;
-  for (; in_callers_frame(*frame) && !was_entered_at(*frame, call); --frame)
+  for (; in_callers_frame(*frame) && frame->hook_site() != call.site; --frame)
     holds_function |= holds(*frame, call.function);
   if (in_callers_frame(*frame)) {
     close_down_to(frame - 1, now);
@@ -61,21 +61,16 @@ bool CallStack::settle_top(const Call& call, const CallerFrame& caller, format::
   return in_callers_frame(*tls.top);
 }
 
-bool CallStack::was_entered_at(const Frame& frame, const Call& call) const {
-  if (frame.has(kFlatFrame)) return frame.flat_site == call.site;
-  return tree_.find(node_id((&frame)[-1].node, call.function, call.site)) == frame.node;
-}
-
 void CallStack::reopen(std::span<const SavedFrame> frames) {
   for (const SavedFrame& saved : frames) {
     const bool is_scope = saved.function == 0;
     push_pending(is_scope ? tree_.scope_named(saved.scope_name) : tree_.function_at(saved.function, locate(saved.site)),
-                 saved.limit, saved.call_site, is_scope ? kScopeFrame : 0);
+                 saved.site, saved.limit, saved.call_site, is_scope ? kScopeFrame : 0);
   }
   if (is_enabled()) open_pending();
 }
 
-Frame* CallStack::push_pending(format::Function* function, uintptr_t limit, uintptr_t call_site, uint16_t flags) {
+Frame* CallStack::push_pending(format::Function* function, uintptr_t site, uintptr_t limit, uintptr_t call_site, uint16_t flags) {
   if (function == nullptr || !ensure_room()) {
     add_note(format::kOutOfRoom);
     atomic_add(header().lost_calls, 1);
@@ -86,7 +81,7 @@ Frame* CallStack::push_pending(format::Function* function, uintptr_t limit, uint
                 .guess = &g_no_guess,
                 .call_site = call_site,
                 .function = function,
-                .flags = static_cast<uint16_t>(flags | kPendingFrame)};
+                .flags = static_cast<uint16_t>(flags | kPendingFrame), .site = site};
   ++tls.top;
   if (counts_ != nullptr) counts_[size()] = {};
   return tls.top;
@@ -97,25 +92,23 @@ void CallStack::open_pending() {
   while (first[-1].has(kPendingFrame)) --first;
   for (Frame* frame = first; frame <= tls.top; ++frame) {
     frame->flags |= kInheritedFrame;
-    const format::Function& function = *frame->function;
-    open(*frame, function.scope_name != 0 ? hash_text(text_at(function.scope_name)) : 0, 0);
+    open(*frame, 0);
   }
 }
 
 // The time since `began`, unless that is 0, was the agent's and is charged to the caller.
-void CallStack::open(Frame& frame, uintptr_t site, format::Ticks began) {
+void CallStack::open(Frame& frame, format::Ticks began) {
   Frame& caller = (&frame)[-1];
   format::Node* node = nullptr;
   if (static_cast<size_t>(&frame - frames_) > format::kMaxDepth) {
     add_note(format::kDepthLimitReached);
   } else if (!caller.has(kFlatFrame | kIgnoredFrame)) {
-    const uint64_t id = node_id(caller.node, format::address_of(frame.function->address), site);
+    const uint64_t id = node_id(caller.node, format::address_of(frame.function->address), frame.site);
     node = tree_.child(*caller.node, id, *frame.function);
   }
-  if (caller.guess == &jump_guess_) caller.guess = &caller.node->first_child;
   frame.flags &= ~kPendingFrame;
   if (node == nullptr) {
-    open_flat(frame, site);
+    open_flat(frame);
   } else {
     frame.node = node;
     frame.guess = &node->first_child;
@@ -140,7 +133,7 @@ void CallStack::open(Frame& frame, uintptr_t site, format::Ticks began) {
   node->start = timed ? now : format::kOpenUntimed;
 }
 
-void CallStack::open_flat(Frame& frame, uintptr_t site) {
+void CallStack::open_flat(Frame& frame) {
   format::Node* caller = (&frame)[-1].node;
   format::Node* node = tree_.flat_node(*frame.function);
   const bool has_room = node != nullptr && tree_.extra_of(*node) != nullptr && tree_.extra_of(*caller) != nullptr;
@@ -152,7 +145,6 @@ void CallStack::open_flat(Frame& frame, uintptr_t site) {
   }
   frame.flags |= kFlatFrame;
   frame.node = node;
-  frame.flat_site = site;
   // A flat total must know whether the function is open further out. The usual path does not count that, so the frames
   // are counted here, each once.
   for (Frame* open = &frame; open != frames_ && !open->has(kMarkedFrame); --open) {

@@ -47,13 +47,6 @@ void CallStack::close_down_to(const Frame* frame, Ticks now) {
   while (tls.top > frame) drop_top(now);
 }
 
-void CallStack::drop_top(Ticks now) {
-  // No hook has run since the jump while the top frame still has the guess that note_jump gave it.
-  const bool jumped = tls.top->guess == &jump_guess_;
-  close_top(jumped ? jump_time_ : now, format::kUnfinished);
-  if (jumped && !tls.top->has(kPendingFrame | kFlatFrame | kIgnoredFrame)) tls.top->guess = &jump_guess_;
-}
-
 void CallStack::close_top(Ticks now, uint8_t event_flags) {
   Frame& frame = *tls.top;
   Frame& caller = tls.top[-1];

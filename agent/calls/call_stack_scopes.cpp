@@ -25,12 +25,13 @@ void CallStack::enter_scope(std::string_view name, std::string_view label, uintp
   drop_dead(sp, began);
   if (enabled) open_pending();
   Frame* frame = push_scope(tree_.scope_named(name), label);
-  if (frame != nullptr && enabled) open(*frame, hash_text(name), began);
+  if (frame != nullptr && enabled) open(*frame, began);
 }
 
 // A scope lives in its caller's machine frame, like an inlined function.
 Frame* CallStack::push_scope(format::Function* function, std::string_view label) {
-  Frame* frame = push_pending(function, tls.top->limit, tls.top->call_site, kScopeFrame);
+  const uintptr_t site = function != nullptr ? hash_text(text_at(function->scope_name)) : 0;
+  Frame* frame = push_pending(function, site, tls.top->limit, tls.top->call_site, kScopeFrame);
   if (frame == nullptr || label.empty()) return frame;
   if (labels_ == nullptr) labels_ = allocate_array<Label>(kMaxOpenLabels);
   if (labels_ == nullptr || open_labels_ == kMaxOpenLabels) return frame;
@@ -92,7 +93,7 @@ void CallStack::leave_among_scopes(const Frame& call, format::Ticks now) {
     Frame* scope = push_scope(moved[count].function, moved[count].label);
     if (scope == nullptr || !counted) continue;
     scope->earlier = moved[count].earlier;
-    open(*scope, hash_text(text_at(scope->function->scope_name)), 0);
+    open(*scope, 0);
   }
 }
 

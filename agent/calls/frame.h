@@ -19,6 +19,8 @@ enum FrameFlag : uint16_t {
   kEndedFrame = 1U << 6,  // a scope that was left from within a callee, and closes when that returns
 };
 
+constexpr uint64_t node_key(uint64_t frame_key, uintptr_t site) { return std::rotl(frame_key, 32) ^ site; }
+
 // Exceptions and longjmp skip exit hooks, so a frame is alive only while its machine frame is. A *position* orders
 // frames on the machine's stack: the machine frame's base, plus one unless the function was inlined into that frame. A
 // callee's position lies below its caller's `limit`, and that of a call made after the caller's death does not.
@@ -38,9 +40,10 @@ struct Frame {
   format::Ticks waited;
   format::Ticks earlier;  // what a scope spent on other paths, less the hooks' share
   format::Ticks flat_start;
-  uintptr_t flat_site;
+  uintptr_t site;  // where its enter hook returned to; a hash of the name for a scope
 
   bool has(unsigned flag) const { return key == 0 && (flags & flag) != 0; }
+  uintptr_t hook_site() const { return key == 0 ? site : node_key(key, node->key); }
   uintptr_t base() const { return limit - 1; }
 };
 
@@ -58,8 +61,6 @@ struct Call {
 // A node that matches no call, and a guess that always names it.
 inline format::Node g_no_node;
 inline format::Node* g_no_guess = &g_no_node;
-
-constexpr uint64_t node_key(uint64_t frame_key, uintptr_t site) { return std::rotl(frame_key, 32) ^ site; }
 
 inline uint64_t node_id(const format::Node* parent, uintptr_t function, uintptr_t site) {
   return mix(mix(0, node_key(function, site)), reinterpret_cast<uintptr_t>(parent));

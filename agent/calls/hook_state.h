@@ -1,6 +1,8 @@
 // What every hook reads first.
 #pragma once
 
+#include <pthread.h>
+
 #include <cstdint>
 
 #include "agent/base/atomic.h"
@@ -63,8 +65,20 @@ struct HookCosts {
 };
 inline HookCosts g_costs;
 
+// Among the held signals, this one, which cannot be held, stands for asynchronous cancellation.
+inline constexpr SignalSet kHeldCancellation = signal_bit(SIGKILL);
+
+// Until the gate opens. A thread that was cancelled within a slow path might take a lock with it.
+inline void hold_cancellation() {
+  int before = 0;
+  pthread_setcanceltype(PTHREAD_CANCEL_DEFERRED, &before);
+  if (before == PTHREAD_CANCEL_ASYNCHRONOUS) atomic_or(tls.held_signals, kHeldCancellation);
+}
+
 [[gnu::cold, gnu::noinline]] inline void release_held_signals() {
-  change_signal_mask(SIG_UNBLOCK, __atomic_exchange_n(&tls.held_signals, 0, __ATOMIC_RELAXED));
+  const SignalSet held = __atomic_exchange_n(&tls.held_signals, 0, __ATOMIC_RELAXED);
+  if (held != kHeldCancellation) change_signal_mask(SIG_UNBLOCK, held);
+  if ((held & kHeldCancellation) != 0) pthread_setcanceltype(PTHREAD_CANCEL_ASYNCHRONOUS, nullptr);
 }
 
 [[gnu::always_inline]] inline void close_gate(uint8_t gate) {

@@ -2,15 +2,25 @@
 
 #include "agent/hooks/visit.h"
 #include "agent/process/image.h"
+#include "agent/unwind/catch_site.h"
 
 namespace hperf {
 namespace {
 
-// Only makecontext sets a context's stack; in any other it is whatever the memory held.
-AddressRange stack_of(const ucontext_t& context) {
-  constexpr size_t kLargestFiberStack = size_t{1} << 30;
-  const AddressRange stack{reinterpret_cast<uintptr_t>(context.uc_stack.ss_sp), context.uc_stack.ss_size};
-  return stack.size <= kLargestFiberStack && stack.contains(registers_of(context).sp) ? stack : AddressRange{};
+[[gnu::noinline]] uintptr_t find_pointer_guard() {
+  jmp_buf here;
+  _setjmp(here);
+  return registers_of(*here, 0).sp ^ current_registers().sp;
+}
+
+// Closes the calls below `frame`. Returns whether the innermost one left was inlined into that very frame.
+bool resume_in(ThreadContext& thread, Registers frame, format::Ticks now) {
+  thread.calls.drop_dead(frame.sp, now);
+  if (!thread.calls.guest_stack().contains(frame.sp)) thread.calls.set_guest_stack({});
+  if (!thread.calls.top_is_inlined()) return false;
+  thread.walker.begin(frame.sp);
+  return thread.walker.step(frame, g_rules.rule_at(frame.ip)) && frame.ip == tls.top->call_site &&
+         frame.sp >= tls.top->base();
 }
 
 void forget_addresses() {
@@ -22,41 +32,26 @@ void forget_addresses() {
 
 }  // namespace
 
-void note_longjmp() {
+void note_longjmp(const __jmp_buf_tag& target) {
   if (tls.context == nullptr) return;
   // A handler that the agent could not put off is leaving the hook that it interrupted.
   if ((tls.gate & kBusy) != 0) open_gate(tls.gate & ~kBusy);
   if (!try_close_gate()) return;
   const CallVisit thread;
-  if (thread) thread->calls.note_jump(g_clock.now());
-}
-
-void note_catch(uintptr_t sp) {
-  if (tls.context == nullptr || !try_close_gate()) return;
-  const CallVisit thread;
-  if (thread) thread->calls.drop_dead(sp, g_clock.now());
-}
-
-FiberPause::FiberPause(const ucontext_t& target) {
-  if (tls.context == nullptr || !try_close_gate()) return;
-  const CallVisit thread;
-  if (!thread) return;
-  CallStack& calls = thread->calls;
-  if (calls.guest_stack().contains(reinterpret_cast<uintptr_t>(this))) own_stack_ = calls.guest_stack();
-  // setcontext can also be a jump within the fiber.
-  if (own_stack_.contains(registers_of(target).sp)) return;
-  frame_count_ = calls.save(frames_, &own_stack_);
+  if (!thread || thread->calls.empty()) return;
   const format::Ticks now = g_clock.now();
-  while (!calls.empty() && own_stack_.contains(tls.top->base() - 1)) calls.drop_top(now);
-  calls.set_guest_stack(stack_of(target));
+  if (!resume_in(*thread, registers_of(target, find_pointer_guard()), now)) return;
+  // No compiler inlines a function that calls setjmp.
+  while (thread->calls.top_is_inlined()) thread->calls.drop_top(now);
 }
 
-FiberPause::~FiberPause() {
+void note_catch(const void* exception, Registers catcher) {
   if (tls.context == nullptr || !try_close_gate()) return;
   const CallVisit thread;
-  if (!thread) return;
-  thread->calls.set_guest_stack(own_stack_);
-  thread->calls.reopen({frames_, frame_count_});
+  const format::Ticks now = g_clock.now();
+  if (!thread || !resume_in(*thread, catcher, now)) return;
+  const CatchSite site(exception, catcher.ip - 1 - g_rules.rule_at(catcher.ip).function_offset);
+  while (thread->calls.top_is_inlined() && site.encloses(tls.top->hook_site())) thread->calls.drop_top(now);
 }
 
 Unloading::Unloading() {

@@ -17,6 +17,7 @@ namespace {
 }
 
 [[gnu::noinline]] void enter_slowly(Call call) {
+  hold_cancellation();
   const CallVisit thread;
   if (!thread || enter_known_path(thread->calls, call)) return;
   const format::Ticks began = g_clock.now();
@@ -33,6 +34,22 @@ namespace {
                       began);
 }
 
+// An IFUNC resolver of another library may run before the loader has relocated this one.
+bool is_relocated() {
+  static const void* volatile self = const_cast<const void**>(&self);
+  return self == &self;
+}
+
+// The handler of glibc's cancellation signal never returns, so that signal stays blocked, and the gate busy.
+bool was_cancelled_in_hook() {
+  constexpr int kCancellationSignal = 32;
+  return tls.context != nullptr && !is_sealed() &&
+         (change_signal_mask(SIG_BLOCK, 0) & (signal_bit(kCancellationSignal) | signal_bit(kCancellationSignal + 1))) ==
+             signal_bit(kCancellationSignal);
+}
+
+bool enter_agent() { return try_close_gate() || was_cancelled_in_hook(); }
+
 }  // namespace
 
 void enter_unguessed(uintptr_t function, uintptr_t call_site, uintptr_t site, uintptr_t sp) {
@@ -44,16 +61,19 @@ void enter_unguessed(uintptr_t function, uintptr_t call_site, uintptr_t site, ui
 }
 
 void enter_unusual(uintptr_t function, uintptr_t call_site, uintptr_t site, uintptr_t sp) {
-  if (try_close_gate()) return enter_slowly({function, call_site, site, sp});
+  if (!is_relocated()) return;
+  if (enter_agent()) return enter_slowly({function, call_site, site, sp});
   if (tls.context != nullptr && g_salt.value != 0 && !tls.in_allocator) atomic_add(header().lost_calls, 1);
 }
 
 void exit_unmatched(uintptr_t function, uintptr_t call_site, uintptr_t site, uintptr_t sp) {
+  hold_cancellation();
   const CallVisit thread;
   if (thread) thread->calls.leave({function, call_site, site, sp}, g_clock.now());
 }
 
 void exit_notable(format::Ticks duration) {
+  hold_cancellation();
   CallStack& calls = tls.context->calls;
   format::Ticks now = tls.top->node->start + duration;
   if (g_settings.cpu_time && calls.charge_waiting(now)) now = g_clock.now();
@@ -62,7 +82,7 @@ void exit_notable(format::Ticks duration) {
 }
 
 void exit_unusual(uintptr_t function, uintptr_t call_site, uintptr_t site, uintptr_t sp) {
-  if (try_close_gate()) exit_unmatched(function, call_site, site, sp);
+  if (is_relocated() && enter_agent()) exit_unmatched(function, call_site, site, sp);
 }
 
 }  // namespace hperf

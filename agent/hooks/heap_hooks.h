@@ -10,12 +10,6 @@
 
 namespace hperf {
 
-// The frame that called the function into which this is inlined.
-[[gnu::always_inline]] inline Registers caller_registers() {
-  return {reinterpret_cast<uintptr_t>(__builtin_return_address(0)), reinterpret_cast<uintptr_t>(__builtin_dwarf_cfa()),
-          *static_cast<uintptr_t*>(__builtin_frame_address(0))};
-}
-
 // A salt of 0 means that the image has yet to start, or has forked.
 [[gnu::always_inline]] inline bool watches_heap() { return g_image.records_heap || g_salt.value == 0; }
 

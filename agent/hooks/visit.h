@@ -23,6 +23,7 @@ class CallVisit {
 
   explicit operator bool() const { return thread_ != nullptr; }
   ThreadContext* operator->() const { return thread_; }
+  ThreadContext& operator*() const { return *thread_; }
 
  private:
   ThreadContext* thread_;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <signal.h>
+#include <setjmp.h>
 #include <ucontext.h>
 
 #include <cstdint>
@@ -49,6 +50,10 @@ struct Registers {
 
 inline Registers registers_of(const ucontext_t& context) {
   return {context.uc_mcontext.pc, context.uc_mcontext.sp, context.uc_mcontext.regs[29]};
+}
+
+inline Registers registers_of(const __jmp_buf_tag& target, uintptr_t guard) {
+  return {format::address_of(target.__jmpbuf[11] ^ guard), target.__jmpbuf[13] ^ guard, target.__jmpbuf[10]};
 }
 
 inline constexpr int kFramePointerRegister = 29;

@@ -1,8 +1,10 @@
 #pragma once
 
 #include <cpuid.h>
+#include <setjmp.h>
 #include <ucontext.h>
 
+#include <bit>
 #include <cstdint>
 
 #include "agent/format/recording.h"
@@ -48,6 +50,12 @@ struct Registers {
 inline Registers registers_of(const ucontext_t& context) {
   const greg_t* saved = context.uc_mcontext.gregs;
   return {uintptr_t(saved[REG_RIP]), uintptr_t(saved[REG_RSP]), uintptr_t(saved[REG_RBP])};
+}
+
+// glibc scrambles the pointers in a jmp_buf with the process's `guard`.
+inline Registers registers_of(const __jmp_buf_tag& target, uintptr_t guard) {
+  const auto saved = [&](int index) { return std::rotr(uintptr_t(target.__jmpbuf[index]), 17) ^ guard; };
+  return {saved(7), saved(6), saved(1)};
 }
 
 // DWARF's numbers, which libunwind uses too.

@@ -136,7 +136,7 @@ class InheritedStack {
     auto* frames = allocate_array<SavedFrame>(context->calls.size());
     if (frames == nullptr) return;
     frames_ = {frames, context->calls.size()};
-    context->calls.save(frames_, nullptr);
+    context->calls.save(frames_.size(), frames_);
     for (const SavedFrame& frame : frames_) name_bytes_ += frame.scope_name.size();
     char* name = names_ = allocate_array<char>(name_bytes_);
     for (SavedFrame& frame : frames_) {

@@ -23,7 +23,36 @@ APART void attempt() {
   catcher();
 }
 
+struct Guard {
+  APART ~Guard() {}
+};
+INLINED void guarded() {
+  const Guard guard;
+  inner();
+}
+INLINED void picky() {
+  try {
+    inner();
+  } catch (const char*) {
+    after();
+  }
+}
+APART void nested() {
+  try {
+    catcher();
+    guarded();
+  } catch (int) {
+    after();
+  }
+  try {
+    picky();
+  } catch (int) {
+    after();
+  }
+}
+
 int main() {
   for (int i = 0; i < 20; i++) attempt();
+  for (int i = 0; i < 20; i++) nested();
   std::puts("done");
 }
