@@ -4,6 +4,8 @@
 
 #include <ucontext.h>
 
+#include <cstdint>
+
 namespace hperf {
 
 // Call just before the switch. `sp` is the stack pointer of the caller, which `from` will resume, unless that is null.
