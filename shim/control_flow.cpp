@@ -18,6 +18,26 @@ namespace {
 
 }  // namespace
 
+// These and swapcontext call on with a jump, so that what they save holds no frame of ours.
+HPERF_EXPORT int wrap_setjmp(jmp_buf place) asm("setjmp");
+HPERF_EXPORT int wrap_plain_setjmp(jmp_buf place) asm("_setjmp");
+HPERF_EXPORT int wrap_sigsetjmp(jmp_buf place, int save_mask) asm("__sigsetjmp");
+
+int wrap_setjmp(jmp_buf place) {
+  hperf::note_setjmp();
+  return (next().setjmp)(place);
+}
+
+int wrap_plain_setjmp(jmp_buf place) {
+  hperf::note_setjmp();
+  return next()._setjmp(place);
+}
+
+int wrap_sigsetjmp(jmp_buf place, int save_mask) {
+  hperf::note_setjmp();
+  return next().__sigsetjmp(place, save_mask);
+}
+
 extern "C" {
 
 HPERF_EXPORT void longjmp(jmp_buf target, int value) noexcept { jump(next().longjmp, target, value); }
@@ -30,7 +50,6 @@ HPERF_EXPORT void* __cxa_begin_catch(void* exception) noexcept {
   return reinterpret_cast<void* (*)(void*)>(hperf::cxx_symbol(hperf::Cxx::kBeginCatch).next)(exception);
 }
 
-// The call on must be a jump, so that the saved context holds no frame of ours.
 HPERF_EXPORT int swapcontext(ucontext_t* from, const ucontext_t* to) noexcept {
   hperf::note_context_switch(from, reinterpret_cast<uintptr_t>(__builtin_dwarf_cfa()), *to);
   return next().swapcontext(from, to);

@@ -94,8 +94,8 @@ void CallStack::save(size_t count, std::span<SavedFrame> saved) const {
   const Frame* first = tls.top + 1 - count;
   std::transform(first, first + saved.size(), saved.begin(), [](const Frame& frame) {
     const format::Function& function = function_in(frame);
-    return SavedFrame{format::address_of(function.address), frame.hook_site(), frame.limit,
-                      frame.call_site, function.scope_name != 0 ? text_at(function.scope_name) : std::string_view()};
+    return SavedFrame{format::address_of(function.address), frame.hook_site(), frame.limit, frame.call_site,
+                      function.scope_name != 0 ? text_at(function.scope_name) : std::string_view()};
   });
 }
 

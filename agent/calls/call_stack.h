@@ -54,6 +54,10 @@ class CallStack {
   bool top_is_inlined() const {
     return size() > 1 && !tls.top->has(kScopeFrame) && tls.top[-1].limit == tls.top->limit;
   }
+  void mark_jump_target() {
+    make_slow(*tls.top);
+    tls.top->flags |= kJumpTargetFrame;
+  }
   // Of the innermost call, as the timeline counts it.
   uint32_t depth() const;
 

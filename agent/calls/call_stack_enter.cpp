@@ -70,7 +70,8 @@ void CallStack::reopen(std::span<const SavedFrame> frames) {
   if (is_enabled()) open_pending();
 }
 
-Frame* CallStack::push_pending(format::Function* function, uintptr_t site, uintptr_t limit, uintptr_t call_site, uint16_t flags) {
+Frame* CallStack::push_pending(format::Function* function, uintptr_t site, uintptr_t limit, uintptr_t call_site,
+                               uint16_t flags) {
   if (function == nullptr || !ensure_room()) {
     add_note(format::kOutOfRoom);
     atomic_add(header().lost_calls, 1);
@@ -81,7 +82,8 @@ Frame* CallStack::push_pending(format::Function* function, uintptr_t site, uintp
                 .guess = &g_no_guess,
                 .call_site = call_site,
                 .function = function,
-                .flags = static_cast<uint16_t>(flags | kPendingFrame), .site = site};
+                .flags = static_cast<uint16_t>(flags | kPendingFrame),
+                .site = site};
   ++tls.top;
   if (counts_ != nullptr) counts_[size()] = {};
   return tls.top;

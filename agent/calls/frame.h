@@ -16,7 +16,8 @@ enum FrameFlag : uint16_t {
   kIgnoredFrame = 1U << 3,  // never recorded
   kMarkedFrame = 1U << 4,   // counted in its function's open_frames
   kInheritedFrame = 1U << 5,
-  kEndedFrame = 1U << 6,  // a scope that was left from within a callee, and closes when that returns
+  kEndedFrame = 1U << 6,       // a scope that was left from within a callee, and closes when that returns
+  kJumpTargetFrame = 1U << 7,  // an inlined call that saved a place to jump back to
 };
 
 constexpr uint64_t node_key(uint64_t frame_key, uintptr_t site) { return std::rotl(frame_key, 32) ^ site; }

@@ -32,17 +32,25 @@ void forget_addresses() {
 
 }  // namespace
 
+void jump_to(ThreadContext& thread, Registers target) {
+  const format::Ticks now = g_clock.now();
+  if (!resume_in(thread, target, now)) return;
+  while (thread.calls.top_is_inlined() && !tls.top->has(kJumpTargetFrame)) thread.calls.drop_top(now);
+}
+
+void note_setjmp() {
+  if (tls.context == nullptr || !tls.context->calls.top_is_inlined() || !try_close_gate()) return;
+  const CallVisit thread;
+  if (thread) thread->calls.mark_jump_target();
+}
+
 void note_longjmp(const __jmp_buf_tag& target) {
   if (tls.context == nullptr) return;
   // A handler that the agent could not put off is leaving the hook that it interrupted.
   if ((tls.gate & kBusy) != 0) open_gate(tls.gate & ~kBusy);
   if (!try_close_gate()) return;
   const CallVisit thread;
-  if (!thread || thread->calls.empty()) return;
-  const format::Ticks now = g_clock.now();
-  if (!resume_in(*thread, registers_of(target, find_pointer_guard()), now)) return;
-  // No compiler inlines a function that calls setjmp.
-  while (thread->calls.top_is_inlined()) thread->calls.drop_top(now);
+  if (thread && !thread->calls.empty()) jump_to(*thread, registers_of(target, find_pointer_guard()));
 }
 
 void note_catch(const void* exception, Registers catcher) {

@@ -7,6 +7,13 @@
 
 namespace hperf {
 
+struct ThreadContext;
+
+// Closes the calls that a jump to `target` ends. Call with the gate busy.
+void jump_to(ThreadContext& thread, Registers target);
+
+// With -fno-builtin, clang inlines even a function that calls setjmp.
+void note_setjmp();
 void note_longjmp(const __jmp_buf_tag& target);
 // `catcher` is the frame that called __cxa_begin_catch.
 void note_catch(const void* exception, Registers catcher);

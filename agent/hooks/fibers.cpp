@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <bit>
 
+#include "agent/hooks/control_flow.h"
 #include "agent/hooks/visit.h"
 
 namespace hperf {
@@ -80,13 +81,15 @@ void note_context_switch(const ucontext_t* from, uintptr_t sp, const ucontext_t&
   const format::Ticks now = g_clock.now();
   const uintptr_t target_sp = registers_of(to).sp;
   const AddressRange own_stack = calls.guest_stack().contains(sp) ? calls.guest_stack() : AddressRange{};
-  if (own_stack.contains(target_sp)) return calls.drop_dead(target_sp, now);  // a jump within the fiber
+  if (from != nullptr && calls.top_is_inlined()) calls.mark_jump_target();
+  if (own_stack.contains(target_sp)) return jump_to(*thread, registers_of(to));
 
   pauses.notice_fork();
   const Locked locked(pauses.lock);
   const size_t open = calls.count_within(own_stack);
   FiberPause* pause = locked && from != nullptr && own_stack.size != 0
-                          ? pauses.with_room(from, std::min(open, kMaxFiberFrames)) : nullptr;
+                          ? pauses.with_room(from, std::min(open, kMaxFiberFrames))
+                          : nullptr;
   if (pause != nullptr) {
     *pause = {pause->capacity, sp, own_stack, std::min(open, pause->capacity)};
     calls.save(open, {pause->frames(), pause->frame_count});
@@ -94,9 +97,13 @@ void note_context_switch(const ucontext_t* from, uintptr_t sp, const ucontext_t&
   for (size_t closed = 0; closed < open; ++closed) calls.drop_top(now);
 
   FiberPause* resumed = locked ? pauses.find(&to) : nullptr;
-  if (resumed == nullptr || resumed->sp != target_sp) return calls.set_guest_stack(stack_of(to));
-  calls.set_guest_stack(resumed->stack);
-  calls.reopen({resumed->frames(), resumed->frame_count});
+  const bool was_paused = resumed != nullptr && resumed->sp == target_sp;
+  calls.set_guest_stack(was_paused ? resumed->stack : stack_of(to));
+  if (was_paused) {
+    calls.reopen({resumed->frames(), resumed->frame_count});
+  } else if (from == nullptr && calls.guest_stack().size == 0) {
+    jump_to(*thread, registers_of(to));
+  }
 }
 
 }  // namespace hperf

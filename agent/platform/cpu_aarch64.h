@@ -1,7 +1,7 @@
 #pragma once
 
-#include <signal.h>
 #include <setjmp.h>
+#include <signal.h>
 #include <ucontext.h>
 
 #include <cstdint>

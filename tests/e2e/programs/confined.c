@@ -30,8 +30,10 @@ void branch(int depth) {
 #define FORBID(call) BPF_JUMP(BPF_JMP | BPF_JEQ, SYS_##call, 0, 1), BPF_STMT(BPF_RET, SECCOMP_RET_KILL_PROCESS)
 #define LOAD_CALL BPF_STMT(BPF_LD | BPF_W | BPF_ABS, offsetof(struct seccomp_data, nr))
 
-static struct sock_filter allow_list[] = {LOAD_CALL, ALLOW(write), ALLOW(exit_group), BPF_STMT(BPF_RET, SECCOMP_RET_KILL_PROCESS)};
-static struct sock_filter no_exec[] = {LOAD_CALL, FORBID(execve), FORBID(execveat), BPF_STMT(BPF_RET, SECCOMP_RET_ALLOW)};
+static struct sock_filter allow_list[] = {LOAD_CALL, ALLOW(write), ALLOW(exit_group),
+                                          BPF_STMT(BPF_RET, SECCOMP_RET_KILL_PROCESS)};
+static struct sock_filter no_exec[] = {LOAD_CALL, FORBID(execve), FORBID(execveat),
+                                       BPF_STMT(BPF_RET, SECCOMP_RET_ALLOW)};
 static const struct sock_fprog allow_list_filter = {sizeof allow_list / sizeof *allow_list, allow_list};
 static const struct sock_fprog no_exec_filter = {sizeof no_exec / sizeof *no_exec, no_exec};
 

@@ -4,7 +4,7 @@
 
 static pthread_barrier_t started;
 
-void tiny(void) {}
+__attribute__((noinline)) void tiny(void) {}
 void clean_up(void* unused) {}
 void* worker(void* unused) {
   pthread_cleanup_push(clean_up, NULL);

@@ -24,7 +24,8 @@ Numbers squares() {
 void consume(int value) { std::printf("%d\n", value); }
 void summarise() {}
 void drain(Numbers numbers) {
-  for (numbers.handle.resume(); !numbers.handle.done(); numbers.handle.resume()) consume(numbers.handle.promise().value);
+  for (numbers.handle.resume(); !numbers.handle.done(); numbers.handle.resume())
+    consume(numbers.handle.promise().value);
   numbers.handle.destroy();
 }
 

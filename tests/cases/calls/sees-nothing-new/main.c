@@ -17,7 +17,8 @@ void look_around(void) {
   sigset_t pending;
   sigpending(&pending);
   const int no_child = waitpid(-1, NULL, WNOHANG | __WALL) < 0 && errno == ECHILD;
-  printf("%d %d %d %d\n", entries_of("/proc/self/fd"), entries_of("/proc/self/task"), no_child, sigismember(&pending, SIGCHLD));
+  printf("%d %d %d %d\n", entries_of("/proc/self/fd"), entries_of("/proc/self/task"), no_child,
+         sigismember(&pending, SIGCHLD));
 }
 
 int main(void) {
