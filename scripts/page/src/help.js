@@ -6,8 +6,9 @@ import { section } from '#page/widgets/figures.js';
 const KEYS = {
   Everywhere: [
     ['1 … 6', 'Change the view'],
-    ['/', 'Search'],
+    ['/ Ctrl+F', 'Search'],
     ['Enter Shift+Enter', 'Next and previous match'],
+    ['Ctrl+P', 'Go to a view, thread or function'],
     ['Esc', 'Clear the selection, or the search'],
     ['L', 'Show or fold the standard library'],
     ['T', 'Light or dark'],
@@ -21,14 +22,22 @@ const KEYS = {
     [', .', 'Previous and next call at this depth'],
     ['↑ ↓', 'Caller and first callee'],
     ['Shift+drag', 'Sum a range. So does a drag on the ruler'],
+    ['R', 'Make the call a range'],
+    ['P', 'Pin its thread to the top. So does ☆'],
+    ['Q', 'Hide or show the details'],
   ],
   'Flame graph': [
     ['↑ ↓ ← →', 'Zoom to the frame above, below or beside'],
     ['0', 'Zoom out'],
     ['I', 'Top-down or inverted'],
     ['R', 'Collapse recursion'],
+    ['U', 'Root at the bottom or at the top'],
+    ['N P', 'Next and previous thread'],
   ],
-  Tables: [['↑ ↓', 'Previous and next row. So do K and J']],
+  'Functions and memory': [
+    ['↑ ↓', 'Previous and next row. So do K and J'],
+    ['Drag', 'Choose a range on the heap’s curve'],
+  ],
 };
 
 export function helpDialog() {

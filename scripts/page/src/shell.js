@@ -3,10 +3,12 @@ import { div, el, fill, span } from '#page/core/dom.js';
 import { state } from '#page/core/state.js';
 import { applyTheme, toggleTheme } from '#page/core/theme.js';
 import { helpDialog } from '#page/help.js';
+import { Palette } from '#page/palette.js';
 import { button, checkbox, link } from '#page/widgets/controls.js';
 import { hideTooltip } from '#page/widgets/tooltip.js';
 
 /** @import { View } from '#page/model/types.js' */
+/** @import { Destination } from '#page/palette.js' */
 /** @typedef {{key: string, title: string, make: () => View}} Tab */
 
 export class Shell {
@@ -28,8 +30,15 @@ export class Shell {
    * @param {string} title
    * @param {Tab[]} tabs
    * @param {boolean} hasLibrary Whether there is a standard library to show or fold.
+   * @param {() => Destination[]} destinations Besides the tabs.
    */
-  constructor(title, tabs, hasLibrary) {
+  constructor(title, tabs, hasLibrary, destinations) {
+    this.palette = new Palette(() => [
+      ...tabs.map(({ key, title: name }) => ({ kind: 'view', name, go: () => state.go({ view: key }) })),
+      { kind: 'command', name: 'Light or dark', go: toggleTheme },
+      { kind: 'command', name: 'Help on keys', go: () => this.#help.showModal() },
+      ...destinations(),
+    ]);
     this.tabs = tabs;
     this.hasLibrary = hasLibrary;
     this.links = tabs.map((tab) => link({ view: tab.key }, tab.title));
@@ -38,7 +47,7 @@ export class Shell {
       {},
       span('logo', 'hperf'),
       el('nav', {}, ...this.links),
-      el('span', { className: 'clip muted spring', title }, title),
+      el('span', { className: 'title clip muted spring', title }, title),
       hasLibrary &&
         checkbox('Standard library', 'library', 'Show its functions, instead of counting them in their callers (L)', {
           focus: null,
@@ -50,7 +59,7 @@ export class Shell {
         button('?', 'Keys (?)', () => this.#help.showModal()),
       ),
     );
-    fill(document.body, header, this.#main, this.#help);
+    fill(document.body, header, this.#main, this.#help, this.palette.element);
     document.title = `${title} – hperf`;
     this.#search.oninput = () => state.adjust({ q: this.#search.value });
     addEventListener('keydown', (event) => this.#key(event) && event.preventDefault());
@@ -76,13 +85,22 @@ export class Shell {
     view.update();
   }
 
+  /** @param {string} key Pressed with Ctrl or Cmd. */
+  #shortcut(key) {
+    if (key === 'f') this.#search.select();
+    else if (key === 'p' || key === 'k') this.palette.open();
+    else return false;
+    return true;
+  }
+
   /**
    * Returns whether the key was used.
    * @param {KeyboardEvent} event
    */
   #key(event) {
     const { key, target } = event;
-    if (event.ctrlKey || event.metaKey || event.altKey || this.#help.open) return false;
+    if (event.altKey || this.#help.open || this.palette.element.open) return false;
+    if (event.ctrlKey || event.metaKey) return this.#shortcut(key.toLowerCase());
     const typing =
       target instanceof HTMLSelectElement || (target instanceof HTMLInputElement && target.type === 'search');
     const tab = this.tabs[Number(key) - 1];

@@ -5,7 +5,7 @@ import { matcher } from '#page/core/search.js';
 import { state } from '#page/core/state.js';
 import { measure } from '#page/model/measures.js';
 import { badge, figure } from '#page/widgets/figures.js';
-import { placeNote } from '#page/widgets/links.js';
+import { nameText, placeNote } from '#page/widgets/links.js';
 import { table } from '#page/widgets/table.js';
 
 /** @import { Unit } from '#page/core/format.js' */
@@ -74,7 +74,7 @@ export function changeTable({ functions, overall }, metric) {
       cell: (row) =>
         span(
           '',
-          span('name', row.name),
+          nameText(row),
           !row.inBefore && badge('new', 'Only after'),
           !row.inAfter && badge('gone', 'Only before'),
           placeNote(row),

@@ -5,8 +5,8 @@ import { matchingFunctions } from '#page/core/search.js';
 import { state } from '#page/core/state.js';
 import { blend, theme } from '#page/core/theme.js';
 import { changeTable, delta, relative } from '#page/diff/changes.js';
-import { FlameGraph } from '#page/flame/graph.js';
-import { SHAPE_KEYS, Shape, shapeControls } from '#page/flame/shape.js';
+import { FlameExplorer } from '#page/flame/explorer.js';
+import { SHAPE_KEYS, Shape } from '#page/flame/shape.js';
 import { graphTitle, measure } from '#page/model/measures.js';
 import { checkbox, chosen, select } from '#page/widgets/controls.js';
 import { facts, figure } from '#page/widgets/figures.js';
@@ -67,7 +67,7 @@ export function diffView(diff) {
       before === null || after === null || (before === 0 && after === 0 && ['self-ns', 'calls'].includes(key));
     return { value: key, label: graphTitle(key) + (disabled ? ' (not measured)' : ''), disabled };
   });
-  const graph = new FlameGraph();
+  const graph = new FlameExplorer();
   const list = div('list changes');
   const choiceChanged = state.watch(...SHAPE_KEYS, 'metric', 'width');
 
@@ -127,13 +127,17 @@ export function diffView(diff) {
     'toolbar',
     select('Compare', 'metric', metrics, { sort: null }),
     select('Widths of', 'width', WIDTHS),
-    ...shapeControls(),
+    ...graph.controls,
+  );
+  const legend = div(
+    'status',
     checkbox('List unchanged functions', 'unchanged', ''),
-    span('matches field muted', 'shrank', span('scale'), 'grew'),
+    span('matches field muted', 'Paths that shrank', span('scale'), 'grew'),
   );
   return {
-    element: div('stack', summary(diff), toolbar, graph.element, list),
+    element: div('stack', summary(diff), toolbar, graph.element, legend, list),
     update,
     key: (event) => graph.key(event),
+    nextMatch: (step) => graph.nextMatch(step),
   };
 }

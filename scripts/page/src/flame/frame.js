@@ -2,15 +2,16 @@
 import { sumRows } from '#page/model/call_tree.js';
 
 /** @import { CallTree, Weights } from '#page/model/call_tree.js' */
+/** @typedef {{tree: CallTree, widths: Weights, inverted: boolean, counts: keyof Weights}} Graph */
 
 export class Frame {
   /** @type {Frame[] | null} */
   #children = null;
 
   /**
-   * @param {{tree: CallTree, widths: Weights, inverted: boolean}} graph
+   * @param {Graph} graph
    * @param {Frame | null} parent
-   * @param {number} fn -1 for the root.
+   * @param {number} fn -1 for the root of all paths.
    * @param {number[]} rows The paths whose cost the frame holds.
    * @param {number[]} cursors For each of them, the row that the frame stands for. Top-down, that is the path itself.
    */
@@ -25,13 +26,22 @@ export class Frame {
 
   /** @type {(tree: CallTree, widths: Weights, inverted: boolean) => Frame} */
   static root(tree, widths, inverted) {
-    const rows = inverted ? Array.from(widths.self.keys()).filter((row) => widths.self[row] > 0) : tree.children(-1);
-    return new Frame({ tree, widths, inverted }, null, -1, rows, rows);
+    const rows = inverted ? Array.from(widths.self.keys()) : tree.children(-1);
+    return new Frame({ tree, widths, inverted, counts: inverted ? 'self' : 'total' }, null, -1, rows, rows);
+  }
+
+  /**
+   * All calls of one function as a root, with its callees below it or, inverted, its callers.
+   * @type {(tree: CallTree, widths: Weights, inverted: boolean, fn: number) => Frame}
+   */
+  static around(tree, widths, inverted, fn) {
+    const rows = tree.outermost((other) => other === fn);
+    return new Frame({ tree, widths, inverted, counts: 'total' }, null, fn, rows, rows);
   }
 
   /** @param {Weights} weights */
   total(weights) {
-    return sumRows(this.graph.inverted ? weights.self : weights.total, this.rows);
+    return sumRows(weights[this.graph.counts], this.rows);
   }
 
   /**
@@ -39,12 +49,12 @@ export class Frame {
    * @param {Weights} weights
    */
   self(weights) {
-    return this.graph.inverted || !this.parent ? null : sumRows(weights.self, this.rows);
+    return this.graph.inverted || this.fn < 0 ? null : sumRows(weights.self, this.rows);
   }
 
   /** Widest first. */
   get children() {
-    this.#children ??= (this.graph.inverted ? this.#callers() : this.#callees())
+    this.#children ??= this.#findChildren()
       .filter((child) => child.width > 0)
       .sort((left, right) => right.width - left.width);
     return this.#children;
@@ -72,23 +82,21 @@ export class Frame {
     return frame;
   }
 
-  #callees() {
-    const { tree } = this.graph;
-    const rows = this.parent ? tree.children(this.rows[0]) : this.rows;
-    return rows.map((row) => new Frame(this.graph, this, tree.fn[row], [row], [row]));
-  }
-
-  #callers() {
-    const { tree } = this.graph;
+  #findChildren() {
+    const { tree, inverted } = this.graph;
     /** @type {Map<number, {rows: number[], cursors: number[]}>} */
     const groups = new Map();
-    this.cursors.forEach((own, at) => {
-      const cursor = this.parent ? tree.parent[own] : own;
-      if (cursor < 0) return;
+    /** @type {(row: number, cursor: number) => void} */
+    function add(row, cursor) {
       let group = groups.get(tree.fn[cursor]);
       if (!group) groups.set(tree.fn[cursor], (group = { rows: [], cursors: [] }));
-      group.rows.push(this.rows[at]);
+      group.rows.push(row);
       group.cursors.push(cursor);
+    }
+    this.cursors.forEach((cursor, at) => {
+      if (this.fn < 0) add(cursor, cursor);
+      else if (!inverted) tree.children(cursor).forEach((child) => add(child, child));
+      else if (tree.parent[cursor] >= 0) add(this.rows[at], tree.parent[cursor]);
     });
     return Array.from(groups, ([fn, { rows, cursors }]) => new Frame(this.graph, this, fn, rows, cursors));
   }

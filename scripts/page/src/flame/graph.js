@@ -1,5 +1,5 @@
-// Draws a flame graph with its root at the top, and moves its focus. What the frames mean is the caller's business.
-import { state } from '#page/core/state.js';
+// Draws a flame graph. What the frames mean, and what a click does, is the caller's business.
+import { shortForms } from '#page/core/names.js';
 import { faded, theme } from '#page/core/theme.js';
 import { Surface } from '#page/widgets/surface.js';
 import { hideTooltip, showTooltip } from '#page/widgets/tooltip.js';
@@ -15,93 +15,63 @@ import { hideTooltip, showTooltip } from '#page/widgets/tooltip.js';
  * @property {(frame: Frame) => string} colour
  * @property {(frame: Frame) => boolean} found Whether the search leaves the frame lit.
  * @property {(frame: Frame) => Child[]} tooltip
+ * @property {boolean} upward Whether the root is at the bottom.
+ * @property {number} leastShare Of the focus. Narrower frames are not drawn.
  */
 
-const ROW = 22;
-const MARGIN = 12;
+export const ROW_HEIGHT = 22;
 const MAX_ROWS = 200;
 const MAX_ANCESTORS = 6;
 const MIN_WIDTH = 0.5;
 
-/** @param {Frame} frame */
-const focusOn = (frame) => ({
-  focus: frame.path
-    .slice(1)
-    .map(({ fn }) => fn)
-    .join('_'),
-});
-
 export class FlameGraph {
-  /** @type {Frame | null} */
-  focus = null;
-  /** @type {Appearance | null} */
-  #appearance = null;
+  /** @type {{focus: Frame, appearance: Appearance} | null} */
+  #shown = null;
   /** @type {Box[][]} */
   #rows = [];
   #laidOutFor = 0;
+  #mustScrollToFocus = false;
   #ancestors = 0;
   #cutOff = false;
   #surface = new Surface('flame', 'Flame graph', () => this.#paint());
   element = this.#surface.element;
 
-  constructor() {
+  /**
+   * @param {(frame: Frame) => void} onPick
+   * @param {number} [rowLimit] Makes it a small graph, with no margin and nothing to scroll.
+   */
+  constructor(onPick, rowLimit) {
+    this.small = rowLimit !== undefined;
+    this.rowLimit = rowLimit ?? MAX_ROWS;
+    this.margin = this.small ? 0 : 12;
     const { canvas } = this.#surface;
     canvas.onpointermove = (event) => {
       const frame = this.#frameAt(event);
       canvas.style.cursor = frame ? 'pointer' : '';
-      if (frame && this.#appearance) showTooltip(event, ...this.#appearance.tooltip(frame));
+      if (frame && this.#shown) showTooltip(event, ...this.#shown.appearance.tooltip(frame));
       else hideTooltip();
     };
     canvas.onclick = (event) => {
       const frame = this.#frameAt(event);
-      if (frame) state.go(focusOn(frame));
-    };
-  }
-
-  /** @type {(root: Frame, appearance: Appearance) => Frame} */
-  show(root, appearance) {
-    const focus = root.descend(state.numbers('focus'));
-    if (focus !== this.focus) {
-      this.#laidOutFor = 0;
-      this.element.scrollTop = 0;
       hideTooltip();
-    }
-    this.focus = focus;
-    this.#appearance = appearance;
-    this.#surface.invalidate();
-    return focus;
-  }
-
-  /** @param {KeyboardEvent} event */
-  key({ key }) {
-    const { focus } = this;
-    if (!focus) return false;
-    const toggled = { i: 'inverted', r: 'collapse' }[key];
-    if (toggled) {
-      state.go({ [toggled]: !state.flag(toggled), focus: null });
-      return true;
-    }
-    const siblings = focus.parent?.children ?? [];
-    const at = siblings.indexOf(focus);
-    const root = focus.parent && focus.path[0];
-    const moves = {
-      ArrowUp: focus.parent,
-      ArrowDown: focus.children[0],
-      ArrowLeft: siblings[at - 1],
-      ArrowRight: siblings[at + 1],
+      if (frame && event.detail < 2) onPick(frame);
     };
-    const target = { ...moves, 0: root, Escape: root }[key];
-    if (target) state.go(focusOn(target));
-    return Boolean(target);
   }
 
-  /** @param {Frame} focus */
-  #layOut(focus) {
-    const full = this.#surface.width - 2 * MARGIN;
+  /** @type {(focus: Frame, appearance: Appearance) => void} */
+  show(focus, appearance) {
+    this.#mustScrollToFocus ||= focus !== this.#shown?.focus || appearance.upward !== this.#shown.appearance.upward;
+    this.#shown = { focus, appearance };
+    this.#laidOutFor = 0;
+    this.#surface.invalidate();
+  }
+
+  /** @type {(focus: Frame, leastShare: number) => void} */
+  #layOut(focus, leastShare) {
+    const full = this.#surface.width - 2 * this.margin;
     const scale = full / focus.width;
-    this.#rows = focus.path.slice(-MAX_ANCESTORS - 1).map((frame) => [{ frame, x: MARGIN, width: full }]);
+    this.#rows = focus.path.slice(-MAX_ANCESTORS - 1).map((frame) => [{ frame, x: this.margin, width: full }]);
     this.#ancestors = this.#rows.length - 1;
-    this.#cutOff = false;
     for (;;) {
       /** @type {Box[]} */
       const row = [];
@@ -109,62 +79,70 @@ export class FlameGraph {
         let { x } = box;
         for (const frame of box.frame.children) {
           const width = frame.width * scale;
-          if (width < MIN_WIDTH) break;
+          if (width < Math.max(MIN_WIDTH, leastShare * full)) break;
           row.push({ frame, x, width });
           x += width;
         }
       }
-      this.#cutOff = row.length > 0 && this.#rows.length === MAX_ROWS;
+      this.#cutOff = row.length > 0 && this.#rows.length === this.rowLimit;
       if (row.length === 0 || this.#cutOff) break;
       this.#rows.push(row);
     }
     this.#laidOutFor = this.#surface.width;
   }
 
+  get #height() {
+    return Math.max((this.#rows.length + Number(!this.small)) * ROW_HEIGHT + 2 * this.margin, this.#surface.height);
+  }
+
+  /**
+   * Where a row's top is on the screen.
+   * @param {number} depth
+   */
+  #y(depth) {
+    const offset = this.margin + depth * ROW_HEIGHT;
+    return (this.#shown?.appearance.upward ? this.#height - offset - ROW_HEIGHT : offset) - this.#surface.scrollTop;
+  }
+
   #paint() {
     const surface = this.#surface;
-    const appearance = this.#appearance;
-    if (!this.focus || !appearance) return;
-    if (this.#laidOutFor !== surface.width) this.#layOut(this.focus);
-    surface.contentHeight = (this.#rows.length + 2) * ROW + MARGIN;
-    const top = MARGIN - surface.scrollTop;
+    if (!this.#shown) return;
+    const { focus, appearance } = this.#shown;
+    if (this.#laidOutFor !== surface.width) this.#layOut(focus, appearance.leastShare);
+    surface.contentHeight = this.#height;
+    if (this.#mustScrollToFocus) this.element.scrollTop = appearance.upward ? this.#height : 0;
+    this.#mustScrollToFocus = false;
     this.#rows.forEach((row, depth) => {
-      const y = top + depth * ROW;
-      if (y < -ROW || y > surface.height) return;
+      const y = this.#y(depth);
+      if (y < -ROW_HEIGHT || y > surface.height) return;
       for (const box of row) this.#paintBox(box, y, appearance, depth < this.#ancestors);
     });
     if (this.#cutOff) {
       surface.context.fillStyle = theme().muted;
       const advice = 'The stack goes deeper. Click a frame in the last row to follow it, or collapse recursion.';
-      surface.context.fillText(advice, MARGIN, top + (MAX_ROWS + 0.6) * ROW);
+      surface.context.fillText(advice, this.margin, this.#y(this.rowLimit) + ROW_HEIGHT / 2);
     }
   }
 
   /** @type {(box: Box, y: number, appearance: Appearance, aboveFocus: boolean) => void} */
   #paintBox({ frame, x, width }, y, appearance, aboveFocus) {
     const { context } = this.#surface;
-    const lit = !aboveFocus && (!frame.parent || appearance.found(frame));
-    const colour = frame.parent ? appearance.colour(frame) : theme().neutral;
+    const lit = !aboveFocus && (frame.fn < 0 || appearance.found(frame));
+    const colour = frame.fn < 0 ? theme().neutral : appearance.colour(frame);
     context.fillStyle = lit ? colour : faded(colour);
-    if (width < 4) return context.fillRect(x, y, width, ROW - 1);
+    if (width < 4) return context.fillRect(x, y, width, ROW_HEIGHT - 1);
     context.beginPath();
-    context.roundRect(Math.round(x), y, Math.round(x + width) - Math.round(x) - 1, ROW - 1, 2);
+    context.roundRect(Math.round(x), y, Math.round(x + width) - Math.round(x) - 1, ROW_HEIGHT - 1, 2);
     context.fill();
     if (width < 28) return;
-    const name = appearance.name(frame);
-    const amount = appearance.amount(frame);
     context.fillStyle = lit ? theme().ink : theme().muted;
-    this.#surface.label(name, x + 5, y + ROW / 2, width - 9);
-    const amountX = x + 13 + context.measureText(name).width;
-    if (amountX + context.measureText(amount).width > x + width - 5) return;
-    context.globalAlpha = 0.7;
-    context.fillText(amount, amountX, y + ROW / 2);
-    context.globalAlpha = 1;
+    const place = { x: x + 5, y: y + ROW_HEIGHT / 2, width: width - 9 };
+    this.#surface.label(shortForms(appearance.name(frame)), appearance.amount(frame), place);
   }
 
   /** @param {MouseEvent} event */
   #frameAt({ offsetX, offsetY }) {
-    const row = this.#rows[Math.floor((offsetY + this.#surface.scrollTop - MARGIN) / ROW)];
+    const row = this.#rows.find((_, depth) => offsetY >= this.#y(depth) && offsetY < this.#y(depth) + ROW_HEIGHT);
     return row?.find(({ x, width }) => offsetX >= x && offsetX < x + width)?.frame;
   }
 }

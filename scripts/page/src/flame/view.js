@@ -3,11 +3,11 @@ import { percent, place } from '#page/core/format.js';
 import { matchingFunctions, searching } from '#page/core/search.js';
 import { state } from '#page/core/state.js';
 import { frameColour } from '#page/core/theme.js';
-import { FlameGraph } from '#page/flame/graph.js';
-import { SHAPE_KEYS, Shape, shapeControls } from '#page/flame/shape.js';
-import { gather } from '#page/model/call_tree.js';
+import { FlameExplorer } from '#page/flame/explorer.js';
+import { SHAPE_KEYS, Shape } from '#page/flame/shape.js';
+import { gather, sumRows } from '#page/model/call_tree.js';
 import { graphTitle } from '#page/model/measures.js';
-import { chosen, select } from '#page/widgets/controls.js';
+import { chosen, link, select } from '#page/widgets/controls.js';
 import { emptyView, facts, figure } from '#page/widgets/figures.js';
 import { functionLink } from '#page/widgets/links.js';
 
@@ -46,14 +46,9 @@ export function flameView(run) {
   if (!chosen('metric', metrics)) {
     return { element: emptyView('Nothing to draw', 'This run recorded neither calls nor the heap.'), update() {} };
   }
-  const graph = new FlameGraph();
+  const graph = new FlameExplorer();
   const status = div('status');
-  const toolbar = div(
-    'toolbar',
-    select('Show', 'metric', metrics),
-    select('in', 'thread', threads),
-    ...shapeControls(),
-  );
+  const toolbar = div('toolbar', select('Show', 'metric', metrics), select('in', 'thread', threads), ...graph.controls);
 
   function build() {
     const metric = chosen('metric', metrics) ?? metrics[0];
@@ -65,24 +60,26 @@ export function flameView(run) {
       share ? gather(share.columns[metric.value], share.row, tree.fn.length) : tree.columns[metric.value],
     );
     const estimates = shape.weigh(run.isSampled(metric.value) ? tree.estimated : []);
-    return { metric, thread, shape, widths, estimates, root: shape.root(widths) };
+    const whole = sumRows(widths.total, shape.tree.children(-1));
+    const root = shape.root(widths, state.index('around', run.functions));
+    return { metric, thread, tree: shape.tree, widths, estimates, whole, root };
   }
-  const choiceChanged = state.watch(...SHAPE_KEYS, 'metric', 'thread', 'library');
+  const choiceChanged = state.watch(...SHAPE_KEYS, 'metric', 'thread', 'library', 'around');
   /** @type {ReturnType<typeof build>} */
   let built;
 
   /** @param {Frame} frame */
-  const nameOf = (frame) => (frame.parent ? run.functions[frame.fn].name : built.thread.label);
+  const nameOf = (frame) => run.functions[frame.fn]?.name ?? built.thread.label;
   /** @param {Frame} frame */
   const isEstimate = (frame) => frame.total(built.estimates) > 0;
 
   /** @param {Frame} frame */
   function describe(frame) {
-    const { metric, widths, root } = built;
+    const { metric, widths, whole } = built;
     const self = frame.self(widths);
     return facts([
       [metric.label, figure(frame.width, metric.unit, isEstimate(frame))],
-      root.width > 0 && ['Share', percent(frame.width / root.width)],
+      whole > 0 && ['Share', percent(frame.width / whole)],
       self !== null && ['Self', figure(self, metric.unit, Boolean(frame.self(built.estimates)))],
     ]);
   }
@@ -95,13 +92,30 @@ export function flameView(run) {
 
   /** @param {boolean[]} found */
   function matchSummary(found) {
-    const value = built.shape.matched(built.widths, found);
+    const rows = built.tree.outermost((fn) => found[fn]);
+    const value = sumRows(built.widths.total, rows);
     return span(
       'matches',
       'Matches hold ',
       figure(value, built.metric.unit),
-      ` (${percent(value / (built.root.width || 1))})`,
+      ` (${percent(value / (built.whole || 1))}) · Enter goes to the next`,
     );
+  }
+
+  /** @param {Frame} focus */
+  function rootLink({ fn, parent }) {
+    if (fn < 0) return false;
+    const [around, text] = parent ? [fn, 'Merge all its calls'] : [null, 'Back to all functions'];
+    return link({ around, focus: null }, text);
+  }
+
+  /** @param {KeyboardEvent} event */
+  function key(event) {
+    const step = { n: 1, p: -1 }[event.key];
+    if (!step) return graph.key(event);
+    const offered = threads.filter(({ disabled }) => !disabled);
+    state.go({ thread: offered.at((offered.indexOf(built.thread) + step) % offered.length)?.value ?? null });
+    return true;
   }
 
   function update() {
@@ -116,13 +130,19 @@ export function flameView(run) {
     });
     fill(
       status,
-      el('strong', { className: 'clip' }, focus.parent ? functionLink(run, focus.fn) : nameOf(focus)),
+      el('strong', { className: 'clip' }, focus.fn >= 0 ? functionLink(run, focus.fn) : nameOf(focus)),
       describe(focus),
+      rootLink(focus),
       searching()
         ? matchSummary(found)
         : span('matches muted', focus.parent ? 'Esc zooms out' : 'Click a frame to zoom in'),
     );
   }
 
-  return { element: div('stack', toolbar, graph.element, status), update, key: (event) => graph.key(event) };
+  return {
+    element: div('stack', toolbar, graph.element, status),
+    update,
+    key,
+    nextMatch: (step) => graph.nextMatch(step),
+  };
 }

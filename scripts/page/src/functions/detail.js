@@ -1,12 +1,15 @@
 // Everything about one function.
 import { div, el, span } from '#page/core/dom.js';
 import { bytes, count, moment, plural, time } from '#page/core/format.js';
+import { shortName } from '#page/core/names.js';
 import { state } from '#page/core/state.js';
 import { latencyChart } from '#page/functions/latency.js';
+import { sandwich } from '#page/functions/sandwich.js';
+import { inReadingOrder } from '#page/model/measures.js';
 import { spreadFacts } from '#page/ranks/spread.js';
 import { link } from '#page/widgets/controls.js';
 import { facts, figure, remark, section, warning } from '#page/widgets/figures.js';
-import { functionLink, onTimeline, swatch } from '#page/widgets/links.js';
+import { functionLink, nameText, onTimeline, placeNote, sourcePath, swatch } from '#page/widgets/links.js';
 import { endOfFunction, sourceExcerpt } from '#page/widgets/source.js';
 import { table } from '#page/widgets/table.js';
 
@@ -27,7 +30,7 @@ function neighbours(run, fn, side) {
   const name = (other) =>
     other < 0
       ? span('muted', 'the start of a thread')
-      : span('', swatch(run.functions[other]), functionLink(run, other));
+      : span('', swatch(run.functions[other]), functionLink(run, other), placeNote(run.functions[other]));
   /** @type {Column<number>[]} */
   const columns = [
     { key: 'name', title: 'Function', value: () => '', cell: (edge) => name(edges[side][edge]) },
@@ -62,7 +65,7 @@ function slowestCalls(run, fn) {
   const rows = found.sort((left, right) => right.duration - left.duration).slice(0, SLOWEST);
   /** @typedef {(typeof rows)[number]} Row */
   /** @param {Row} row */
-  const labelOf = ({ thread, call }) => run.timelines[thread].columns.labels[call] ?? '';
+  const labelOf = ({ thread, call }) => run.timelines[thread].label(call) ?? '';
   /** @param {Row} row */
   const start = ({ thread, call }) => run.timelines[thread].start[call];
   /** @type {Column<Row>[]} */
@@ -113,12 +116,14 @@ function byThread(run, fn) {
 export function functionDetail(run, fn) {
   const info = run.functions[fn];
   const timed = run.figure('calls', fn) !== null;
-  const keys = Object.keys(run.totals.figures).filter((key) => !IN_LATENCY.test(key) && run.figure(key, fn) !== null);
+  const keys = inReadingOrder(Object.keys(run.totals.figures)).filter(
+    (key) => !IN_LATENCY.test(key) && run.figure(key, fn) !== null,
+  );
   const spread = run.data.ranks?.rows.find((row) => row.fn === fn)?.spreads['self-ns'];
   return [
-    el('h1', {}, swatch(info), info.name),
-    info.signature !== info.name && el('p', { className: 'signature' }, info.signature),
-    info.file && remark(info.line ? `${info.file}:${info.line}` : info.file),
+    el('h1', {}, swatch(info), nameText(info)),
+    info.signature !== shortName(info.name) && el('p', { className: 'signature' }, info.signature),
+    sourcePath(info),
     facts(
       keys.map((key) => [
         run.measure(key).title,
@@ -130,6 +135,7 @@ export function functionDetail(run, fn) {
     spread && section('Self time over ranks', spreadFacts(spread, time)),
     timed && section('Duration of a call', latencyChart(run, fn)),
     timed && section('Slowest calls', slowestCalls(run, fn)),
+    (run.timed ? timed : run.data.heap !== null) && section('Between its callers and callees', sandwich(run, fn)),
     section('Callers', neighbours(run, fn, 'caller')),
     section('Callees', neighbours(run, fn, 'callee')),
     byThread(run, fn),

@@ -2,8 +2,8 @@ import { div, span } from '#page/core/dom.js';
 import { matchingFunctions, searching } from '#page/core/search.js';
 import { functionDetail } from '#page/functions/detail.js';
 import { chosen, segments } from '#page/widgets/controls.js';
-import { remark } from '#page/widgets/figures.js';
-import { placeNote, swatch } from '#page/widgets/links.js';
+import { badge, remark } from '#page/widgets/figures.js';
+import { nameText, placeNote, swatch } from '#page/widgets/links.js';
 import { Split } from '#page/widgets/split.js';
 
 /** @import { Run } from '#page/model/run.js' */
@@ -54,8 +54,12 @@ export function functionsView(run) {
       key: 'name',
       title: 'Function',
       value: (fn) => run.functions[fn].name,
-      cell: (fn) =>
-        span('', swatch(run.functions[fn]), span('name', run.functions[fn].name), placeNote(run.functions[fn])),
+      cell(fn) {
+        const info = run.functions[fn];
+        const tiny =
+          info.tooShort && badge('too short', 'Its calls are shorter than the hooks, so its times are rough');
+        return span('', swatch(info), nameText(info), tiny, placeNote(info));
+      },
     });
     split.show({
       columns,

@@ -6,7 +6,9 @@ import { theme } from '#page/core/theme.js';
 import { RULER_HEIGHT, paintRuler } from '#page/timeline/ruler.js';
 import { largest, liveBytes, paintSeries, residentBytes, sample } from '#page/timeline/series.js';
 import { Viewport, spanText } from '#page/timeline/viewport.js';
+import { listenToPointer } from '#page/widgets/drag.js';
 import { Surface } from '#page/widgets/surface.js';
+import { chosenRange, rangeSelector, shadeOutsideRange } from '#page/widgets/time_range.js';
 import { showTooltip } from '#page/widgets/tooltip.js';
 
 /** @import { ProcessHeap } from '#page/model/types.js' */
@@ -28,25 +30,33 @@ export class HeapChart {
   constructor(duration) {
     const viewport = (this.viewport = new Viewport(duration));
     viewport.to = viewport.duration;
-    const { canvas } = this.#surface;
-    canvas.onpointermove = (event) => {
-      if (!this.#heap) return;
-      const from = viewport.moment(Math.min(Math.max(event.offsetX - LEFT, 0), viewport.width - 1));
-      const { curve } = this.#heap;
-      const [live, resident] = [liveBytes(curve), residentBytes(curve)].map((series) =>
-        series(from, from + viewport.nsPerPixel),
-      );
-      showTooltip(
-        event,
-        !Number.isNaN(live) && el('strong', {}, `${bytes(live)} live`),
-        !Number.isNaN(resident) && div('', `${bytes(resident)} resident`),
-        div('muted', `at ${moment(from, viewport.nsPerPixel)} · click to see the timeline there`),
-      );
-    };
-    canvas.onclick = ({ offsetX }) => {
-      const [middle, half] = [viewport.moment(offsetX - LEFT), (viewport.duration * CLICK_SHARE) / 2];
-      state.go({ view: 'timeline', span: spanText(middle - half, middle + half) });
-    };
+    listenToPointer(this.#surface.canvas, {
+      drag: rangeSelector(viewport, LEFT),
+      hover: (event) => this.#describe(event),
+      click({ offsetX }) {
+        const [middle, half] = [viewport.moment(offsetX - LEFT), (viewport.duration * CLICK_SHARE) / 2];
+        if (chosenRange()) state.go({ range: null });
+        else state.go({ view: 'timeline', span: spanText(middle - half, middle + half) });
+      },
+    });
+  }
+
+  /** @param {MouseEvent} event */
+  #describe(event) {
+    if (!this.#heap) return;
+    const { viewport } = this;
+    const from = viewport.moment(Math.min(Math.max(event.offsetX - LEFT, 0), viewport.width - 1));
+    const { curve } = this.#heap;
+    const [live, resident] = [liveBytes(curve), residentBytes(curve)].map((series) =>
+      series(from, from + viewport.nsPerPixel),
+    );
+    const hint = chosenRange() ? 'click to clear the range' : 'click to see the timeline there';
+    showTooltip(
+      event,
+      !Number.isNaN(live) && el('strong', {}, `${bytes(live)} live`),
+      !Number.isNaN(resident) && div('', `${bytes(resident)} resident`),
+      div('muted', `at ${moment(from, viewport.nsPerPixel)} · ${hint}`),
+    );
   }
 
   /** @param {ProcessHeap} heap */
@@ -81,6 +91,7 @@ export class HeapChart {
     paintRuler(context, viewport, bottom - 2);
     paintSeries(context, live, { ...area, colour: theme().heap, filled: true });
     paintSeries(context, resident, { ...area, colour: theme().accent, filled: false });
+    shadeOutsideRange(context, viewport, bottom);
     if (peakTime === null) return;
 
     const x = viewport.x(peakTime);

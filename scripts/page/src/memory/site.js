@@ -2,9 +2,9 @@
 import { div, el, span } from '#page/core/dom.js';
 import { bytes, plural } from '#page/core/format.js';
 import { measure } from '#page/model/measures.js';
-import { badge, facts, figure, remark, section } from '#page/widgets/figures.js';
+import { badge, facts, figure, section } from '#page/widgets/figures.js';
 import { histogram } from '#page/widgets/histogram.js';
-import { functionLink, placeNote, swatch } from '#page/widgets/links.js';
+import { functionLink, placeNote, sourcePath, swatch } from '#page/widgets/links.js';
 import { sourceExcerpt } from '#page/widgets/source.js';
 
 /** @import { Child } from '#page/core/dom.js' */
@@ -24,7 +24,7 @@ export function stackList(run, places, cut, hidePlumbing) {
       { className: 'clip' },
       swatch(run.functions[place.fn]),
       functionLink(run, place.fn),
-      placeNote(place),
+      placeNote({ ...place, name: run.functions[place.fn].name }),
       place.inlined && span('muted aside', 'inlined'),
     ),
   );
@@ -68,7 +68,7 @@ export function siteDetail(run, { place, runtime, costs, sizes, stacks, stackCou
   );
   return [
     el('h1', {}, swatch(run.functions[place.fn]), functionLink(run, place.fn), runtime && runtimeBadge()),
-    place.file && remark(place.line ? `${place.file}:${place.line}` : place.file),
+    sourcePath(place),
     facts(COSTS.map((cost) => [measure(cost).title, figure(costs[cost], measure(cost).unit)])),
     place.line !== null &&
       section(

@@ -1,13 +1,16 @@
 import { div, fill, span } from '#page/core/dom.js';
 import { bytes, count, plural } from '#page/core/format.js';
 import { matcher, searching } from '#page/core/search.js';
+import { state } from '#page/core/state.js';
 import { HeapChart } from '#page/memory/curve.js';
+import { heapRange } from '#page/memory/range.js';
 import { RANKINGS, ownLeaks, rankedSites } from '#page/memory/rankings.js';
 import { runtimeBadge, siteDetail } from '#page/memory/site.js';
 import { measure } from '#page/model/measures.js';
+import { SUMMARY_DELAY_MS, chosenRange } from '#page/widgets/time_range.js';
 import { checkbox, chosen, segments, select } from '#page/widgets/controls.js';
 import { emptyView, facts, figure, remark } from '#page/widgets/figures.js';
-import { placeNote, swatch } from '#page/widgets/links.js';
+import { nameText, placeNote, swatch } from '#page/widgets/links.js';
 import { Split } from '#page/widgets/split.js';
 
 /** @import { Run } from '#page/model/run.js' */
@@ -64,9 +67,12 @@ export function memoryView(run) {
       checkbox('Resident size', 'resident', 'Also draw all the memory that the process held'),
   );
 
-  const update = () => {
-    const curve = chosen('process', curves);
-    if (curve) chart.show(curve.own);
+  const toolbar = div('toolbar', segments('sites', RANKINGS, { site: null, sitesort: null }), matchCount);
+  const lower = div('stack lower');
+  let pendingSummary = 0;
+
+  const showSites = () => {
+    if (!lower.contains(toolbar)) fill(lower, toolbar, split.element);
     const { keys, whenEmpty } = ranking();
     const matches = matcher();
     /** @param {import('#page/model/types.js').Place} place */
@@ -87,7 +93,7 @@ export function memoryView(run) {
       cell(site) {
         const { place, runtime } = sites[site];
         const info = run.functions[place.fn];
-        return span('', swatch(info), span('name', info.name), placeNote(place), runtime && runtimeBadge());
+        return span('', swatch(info), nameText(info), placeNote(place), runtime && runtimeBadge());
       },
     });
     const footer =
@@ -100,14 +106,32 @@ export function memoryView(run) {
       whenEmpty: searching() ? 'No site matches the search.' : whenEmpty,
       footer,
     });
-    fill(matchCount, searching() && plural(rows.length, 'matching site'));
+    fill(
+      matchCount,
+      searching() ? plural(rows.length, 'matching site') : span('muted', 'Drag on the curve to choose a range'),
+    );
   };
 
-  const toolbar = div('toolbar', segments('sites', RANKINGS, { site: null, sitesort: null }), matchCount);
+  function update() {
+    const curve = chosen('process', curves);
+    const range = chosenRange();
+    if (curve) chart.show(curve.own);
+    clearTimeout(pendingSummary);
+    if (!curve || !range) return showSites();
+    pendingSummary = setTimeout(() => fill(lower, ...heapRange(run, Number(curve.value), ...range)), SUMMARY_DELAY_MS);
+  }
+
+  /** @param {KeyboardEvent} event */
+  function key(event) {
+    if (!chosenRange()) return split.key(event);
+    if (event.key === 'Escape') state.go({ range: null });
+    return event.key === 'Escape';
+  }
+
   return {
-    element: div('stack', head, curves.length > 0 && chart.element, toolbar, split.element),
+    element: div('stack', head, curves.length > 0 && chart.element, lower),
     update,
-    key: (event) => split.key(event),
+    key,
     nextMatch: (step) => split.step(step),
   };
 }

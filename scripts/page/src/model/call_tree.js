@@ -26,6 +26,21 @@ export class CallTree {
   }
 
   /**
+   * The rows of some functions that lie below no other such row.
+   * @param {(fn: number) => boolean} isWanted
+   */
+  outermost(isWanted) {
+    const rows = [];
+    const inside = new Uint8Array(this.size);
+    for (let row = 0; row < this.size; row++) {
+      const below = inside[this.parent[row]] === 1;
+      inside[row] = Number(below || isWanted(this.fn[row]));
+      if (inside[row] && !below) rows.push(row);
+    }
+    return rows;
+  }
+
+  /**
    * @param {Float64Array} self
    * @returns {Weights}
    */

@@ -45,6 +45,15 @@ export function measure(key) {
 }
 
 /**
+ * Times first, then the heap, then counters.
+ * @param {string[]} keys
+ */
+export const inReadingOrder = (keys) => [
+  ...Object.keys(KNOWN).filter((key) => keys.includes(key)),
+  ...keys.filter((key) => !Object.hasOwn(KNOWN, key)),
+];
+
+/**
  * A measure's name where it is summed along paths.
  * @param {string} key
  */

@@ -22,6 +22,7 @@
  * @property {Totals | null} folded With the standard library counted in its callers; null if there is none.
  * @property {{name: string, multiplexed: boolean}[]} counters
  * @property {Heap | null} heap
+ * @property {Blocks | null} blocks Null unless the page has every heap event.
  * @property {Tick[]} ticks
  * @property {Ranks | null} ranks
  * @property {Record<string, Source> | null} sources By path; null if they were left out on purpose.
@@ -123,6 +124,15 @@
  * @property {number} peakProcess
  * @property {Site[]} sites
  * @property {number} omittedSites
+ */
+
+/**
+ * @typedef {object} Blocks Every heap block, in the order of allocation.
+ * @property {number[]} process
+ * @property {number[]} fn The innermost function outside the standard library, or -1.
+ * @property {number[]} size
+ * @property {number[]} born
+ * @property {(number | null)[]} freed
  */
 
 /** @typedef {{tag: string, count: number, total: number, min: number, max: number}} Tick */

@@ -6,7 +6,7 @@ import { RANKINGS, ownLeaks, rankedSites } from '#page/memory/rankings.js';
 import { measure } from '#page/model/measures.js';
 import { link } from '#page/widgets/controls.js';
 import { figure, meter, remark } from '#page/widgets/figures.js';
-import { functionLink, placeNote, swatch } from '#page/widgets/links.js';
+import { functionLink, nameText, placeNote, swatch } from '#page/widgets/links.js';
 
 /** @import { Child } from '#page/core/dom.js' */
 /** @import { Changes } from '#page/core/state.js' */
@@ -108,7 +108,11 @@ export function memoryCards(run) {
         const { place, costs } = heap.sites[site];
         const info = run.functions[place.fn];
         return {
-          name: [swatch(info), link({ view: 'memory', sites: value, site }, info.name), placeNote(place)],
+          name: [
+            swatch(info),
+            link({ view: 'memory', sites: value, site, range: null }, nameText(info)),
+            placeNote(place),
+          ],
           value: figure(costs[key], measure(key).unit),
           share: costs[key] / whole,
           note: percent(costs[key] / whole),
@@ -116,7 +120,7 @@ export function memoryCards(run) {
       });
     return card(
       title,
-      { view: 'memory', sites: value, site: null },
+      { view: 'memory', sites: value, site: null, range: null },
       findings,
       whole > 0 ? 'None matches the search.' : whenEmpty,
     );

@@ -62,7 +62,7 @@ function threadTable(run) {
       key: 'name',
       title: 'Thread',
       value: (thread) => run.threadName(thread),
-      cell: (thread) => link({ view: 'flame', thread, focus: null }, run.threadName(thread)),
+      cell: (thread) => link({ view: 'flame', thread, around: null, focus: null }, run.threadName(thread)),
     },
     { key: 'life', title: 'Lived', value: (thread) => threads[thread].end - threads[thread].start, unit: time },
     { key: 'calls', title: 'Calls', value: (thread) => (run.timed ? threads[thread].calls : null), unit: count },

@@ -6,7 +6,7 @@ import { outlierBadge, spreadFacts } from '#page/ranks/spread.js';
 import { chosen, segments } from '#page/widgets/controls.js';
 import { remark, section } from '#page/widgets/figures.js';
 import { histogram } from '#page/widgets/histogram.js';
-import { functionLink, swatch } from '#page/widgets/links.js';
+import { functionLink, nameText, swatch } from '#page/widgets/links.js';
 import { Split } from '#page/widgets/split.js';
 import { table } from '#page/widgets/table.js';
 
@@ -67,7 +67,7 @@ export function ranksView(run, { list, rows }) {
         key: 'name',
         title: 'Function',
         value: (row) => info(row).name,
-        cell: (row) => span('', swatch(info(row)), span('name', info(row).name), outlierBadge(spread(row))),
+        cell: (row) => span('', swatch(info(row)), nameText(info(row)), outlierBadge(spread(row))),
       },
       {
         key: 'excess',

@@ -6,6 +6,7 @@ import { largest, liveBytes, paintSeries, sample } from '#page/timeline/series.j
 import { Viewport } from '#page/timeline/viewport.js';
 import { listenToPointer } from '#page/widgets/drag.js';
 import { Surface } from '#page/widgets/surface.js';
+import { rangeSelector } from '#page/widgets/time_range.js';
 
 /** @import { Run } from '#page/model/run.js' */
 
@@ -41,15 +42,14 @@ export class Axis {
   /**
    * @param {Run} run
    * @param {Viewport} viewport
-   * @param {(press: PointerEvent) => (move: PointerEvent) => void} selectRange
    */
-  constructor(run, viewport, selectRange) {
+  constructor(run, viewport) {
     this.run = run;
     this.viewport = viewport;
     const whole = (this.whole = new Viewport(viewport.duration));
     whole.to = whole.duration;
     listenToPointer(this.surface.canvas, {
-      drag: (press) => (press.offsetY > MAP_HEIGHT ? selectRange(press) : this.#dragMap(press)),
+      drag: (press) => (press.offsetY > MAP_HEIGHT ? rangeSelector(viewport)(press) : this.#dragMap(press)),
       click({ offsetX, offsetY }) {
         const middle = whole.moment(offsetX);
         if (offsetY <= MAP_HEIGHT) viewport.show(middle - viewport.span / 2, middle + viewport.span / 2);

@@ -68,6 +68,17 @@ export class Calls {
   }
 
   /**
+   * The call's own label, else that of the nearest scope around it, else that of its first callee.
+   * @param {number} call
+   * @returns {string | null}
+   */
+  label(call) {
+    const { labels } = this.columns;
+    for (let open = call; open >= 0; open = this.parent[open]) if (open in labels) return labels[open];
+    return (this.parent[call + 1] === call && labels[call + 1]) || null;
+  }
+
+  /**
    * The call of a lane at a moment, else one within `slack` of it, else -1.
    * @type {(depth: number, moment: number, slack: number) => number}
    */

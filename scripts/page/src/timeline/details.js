@@ -8,7 +8,7 @@ import { shownThreads } from '#page/timeline/tracks.js';
 import { spanAround } from '#page/timeline/viewport.js';
 import { button, link } from '#page/widgets/controls.js';
 import { badge, facts, figure, remark } from '#page/widgets/figures.js';
-import { functionColumn, functionLink, onTimeline, placeNote, swatch } from '#page/widgets/links.js';
+import { functionColumn, functionLink, nameText, onTimeline, placeNote, swatch } from '#page/widgets/links.js';
 import { table } from '#page/widgets/table.js';
 
 /** @import { Child } from '#page/core/dom.js' */
@@ -20,7 +20,8 @@ const MAX_CALLERS = 8;
 /** @type {(run: Run, thread: number, call: number) => HTMLElement} */
 export function callFacts(run, thread, call) {
   const calls = run.timelines[thread];
-  const { labels, overhead, counters } = calls.columns;
+  const { overhead, counters } = calls.columns;
+  const label = calls.label(call);
   const self = calls.self(call);
   const leftOut = calls.leftOut[call];
   /** @type {[string, Child][]} */
@@ -29,7 +30,7 @@ export function callFacts(run, thread, call) {
     return [title, figure(values[call], unit)];
   });
   return facts([
-    call in labels && ['Label', labels[call]],
+    label !== null && ['Label', label],
     ['Measured', figure(calls.duration[call], time)],
     overhead[call] > 0 && ['Without the profiler', figure(calls.corrected(call), time)],
     ['Measured self', self === null ? span('muted', 'unknown') : figure(self, time)],
@@ -62,7 +63,7 @@ export function callDetails(run, thread, call) {
   const callers = [];
   let caller = calls.parent[call];
   for (let shown = 0; caller >= 0 && shown < MAX_CALLERS; shown++, caller = calls.parent[caller]) {
-    callers.push(shown > 0 && ' ← ', link(onTimeline(run, thread, caller), run.functions[calls.fn[caller]].name));
+    callers.push(shown > 0 && ' ← ', link(onTimeline(run, thread, caller), nameText(run.functions[calls.fn[caller]])));
   }
   const started = moment(calls.start[call], calls.duration[call] / 10);
   const typical = run.data.full.figures['p50-ns'][fn];

@@ -2,6 +2,7 @@
 // pixels, skipping by bisection the calls that share a pixel, and is then stretched to its height.
 import { el } from '#page/core/dom.js';
 import { time } from '#page/core/format.js';
+import { shortForms } from '#page/core/names.js';
 import { channels, faded, frameColour, theme } from '#page/core/theme.js';
 import { firstAbove } from '#page/model/bisect.js';
 
@@ -97,15 +98,11 @@ export class LanePainter {
   #label(surface, viewport, { calls, y }, call) {
     const { left, width } = extent(viewport, calls, call);
     if (width < MIN_LABEL_WIDTH) return;
-    const { context } = surface;
     const label = calls.columns.labels[call];
-    const text = this.functions[calls.fn[call]].name + (label === undefined ? '' : ` · ${label}`);
-    context.fillStyle = this.marks.get(calls)?.[call] === 0 ? theme().muted : theme().ink;
-    surface.label(text, left + 4, y + LANE_HEIGHT / 2, width - 7);
-    if (width < 160 || width < context.measureText(text).width + 70) return;
-    context.globalAlpha = 0.7;
-    context.fillText(time(calls.duration[call]), left + 12 + context.measureText(text).width, y + LANE_HEIGHT / 2);
-    context.globalAlpha = 1;
+    const names = shortForms(this.functions[calls.fn[call]].name);
+    const forms = label === undefined ? names : [`${names[0]} · ${label}`, ...names];
+    surface.context.fillStyle = this.marks.get(calls)?.[call] === 0 ? theme().muted : theme().ink;
+    surface.label(forms, time(calls.duration[call]), { x: left + 4, y: y + LANE_HEIGHT / 2, width: width - 7 });
   }
 }
 

@@ -4,11 +4,11 @@ import { bytes, moment } from '#page/core/format.js';
 import { state } from '#page/core/state.js';
 import { callBadges, callFacts } from '#page/timeline/details.js';
 import { LANE_HEIGHT } from '#page/timeline/lane_painter.js';
-import { rateText } from '#page/timeline/track_painter.js';
+import { PIN_WIDTH, rateText } from '#page/timeline/track_painter.js';
 import { toggleThread } from '#page/timeline/tracks.js';
-import { spanText } from '#page/timeline/viewport.js';
 import { listenToPointer } from '#page/widgets/drag.js';
 import { onTimeline } from '#page/widgets/links.js';
+import { rangeSelector } from '#page/widgets/time_range.js';
 import { hideTooltip, showTooltip } from '#page/widgets/tooltip.js';
 
 /** @import { Track } from '#page/timeline/tracks.js' */
@@ -17,18 +17,6 @@ import { hideTooltip, showTooltip } from '#page/widgets/tooltip.js';
 const HIT_SLACK_PIXELS = 2;
 const ZOOM_PER_WHEEL_PIXEL = 1.01;
 const MAX_WHEEL_PIXELS = 40;
-
-/**
- * @param {Viewport} viewport
- * @returns {(press: PointerEvent) => (move: PointerEvent) => void}
- */
-export const rangeSelector = (viewport) => (press) => {
-  const pressed = viewport.moment(press.offsetX);
-  return ({ offsetX }) => {
-    const now = viewport.moment(Math.min(Math.max(offsetX, 0), viewport.width));
-    state.adjust({ range: spanText(Math.min(pressed, now), Math.max(pressed, now)), call: null });
-  };
-};
 
 /**
  * Ctrl with the wheel, or a pinch, zooms. Sideways scrolling pans. The plain wheel is left to scroll the tracks.
@@ -88,7 +76,8 @@ export function listenToTracks(painter, tracks) {
     },
     click(event) {
       const { track, call } = hit(event);
-      if (track?.kind === 'thread') toggleThread('closed', track.index);
+      if (track?.kind === 'thread')
+        toggleThread(event.offsetX > surface.width - PIN_WIDTH ? 'pinned' : 'closed', track.index);
       else if (track?.kind === 'deeper') toggleThread('deep', track.index);
       else state.adjust({ call: track && call >= 0 ? `${track.index}_${call}` : null, range: null });
     },

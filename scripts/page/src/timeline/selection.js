@@ -2,6 +2,7 @@
 import { matcher, matchingFunctions, searching } from '#page/core/search.js';
 import { state } from '#page/core/state.js';
 import { shownThreads } from '#page/timeline/tracks.js';
+import { chosenRange } from '#page/widgets/time_range.js';
 
 /** @import { Run } from '#page/model/run.js' */
 /** @import { Calls } from '#page/timeline/calls.js' */
@@ -27,8 +28,7 @@ export function selectedInterval(run) {
     const calls = run.timelines[selected.thread];
     return [calls.start[selected.call], calls.end(selected.call)];
   }
-  const [from, to] = state.numbers('range');
-  return from < to ? [from, to] : null;
+  return chosenRange();
 }
 
 /**

@@ -12,6 +12,7 @@ import { counterRate, largest, liveBytes, paintSeries, sample } from '#page/time
 /** @import { Track } from '#page/timeline/tracks.js' */
 
 const INDENT = 10;
+export const PIN_WIDTH = 32;
 
 /** @type {(counter: string, perNs: number) => string} */
 export const rateText = (counter, perNs) =>
@@ -122,6 +123,9 @@ export class TrackPainter {
       [text, `${arrow} ${this.run.threadName(index)}`],
       [muted, notes.filter(Boolean).join(', ')],
     ]);
+    const pinned = state.numbers('pinned').includes(index);
+    context.fillStyle = pinned ? theme().accent : muted;
+    context.fillText(pinned ? '★' : '☆', width - PIN_WIDTH + INDENT, y + height / 2 - 1);
   }
 
   /** @type {(track: Track, y: number) => void} */

@@ -23,20 +23,25 @@ const GAP = 6;
  */
 const laneLimit = (threads) => Math.max(Math.floor(48 / threads), 8);
 
-/** @type {(key: 'closed' | 'deep', thread: number) => void} */
+/** @type {(key: 'closed' | 'deep' | 'pinned', thread: number) => void} */
 export function toggleThread(key, thread) {
   const threads = new Set(state.numbers(key));
   if (!threads.delete(thread)) threads.add(thread);
   state.adjust({ [key]: [...threads].join('_') });
 }
 
-/** @param {Run} run */
+/**
+ * Pinned threads come first, whatever the filter says.
+ * @param {Run} run
+ */
 export function shownThreads(run) {
   const wanted = state.text('threads').trim().toLowerCase();
-  return run.threadOrder.filter((thread) => {
+  const pinned = state.numbers('pinned').filter((thread) => thread in run.data.threads);
+  const found = run.threadOrder.filter((thread) => {
     const names = `${run.threadName(thread)} ${run.processName(run.data.threads[thread].process)}`;
     return !wanted || names.toLowerCase().includes(wanted);
   });
+  return [...new Set([...pinned, ...found])];
 }
 
 /**

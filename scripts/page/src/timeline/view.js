@@ -6,22 +6,21 @@ import { theme } from '#page/core/theme.js';
 import { Axis } from '#page/timeline/axis.js';
 import { callDetails, rangeDetails } from '#page/timeline/details.js';
 import { LANE_HEIGHT, LanePainter, extent } from '#page/timeline/lane_painter.js';
-import { listenToTracks, listenToWheel, rangeSelector } from '#page/timeline/pointer.js';
+import { listenToTracks, listenToWheel } from '#page/timeline/pointer.js';
 import { Matches, callForKey, selectedCall, selectedInterval } from '#page/timeline/selection.js';
 import { TrackPainter } from '#page/timeline/track_painter.js';
-import { layOutTracks } from '#page/timeline/tracks.js';
-import { Viewport, spanAround } from '#page/timeline/viewport.js';
+import { layOutTracks, toggleThread } from '#page/timeline/tracks.js';
+import { Viewport, spanAround, spanText } from '#page/timeline/viewport.js';
 import { button, checkbox } from '#page/widgets/controls.js';
 import { onTimeline } from '#page/widgets/links.js';
 import { Surface } from '#page/widgets/surface.js';
+import { SUMMARY_DELAY_MS, shadeOutsideRange } from '#page/widgets/time_range.js';
 
 /** @import { Run } from '#page/model/run.js' */
 /** @import { CallAt } from '#page/timeline/selection.js' */
 
 const ZOOM_STEP = 1.6;
 const PAN_SHARE = 0.15;
-// A range is summed once the drag rests, not at every pixel.
-const SUMMARY_DELAY_MS = 80;
 
 export class TimelineView {
   #surface = new Surface('tracks', 'Timeline', () => this.#paint());
@@ -34,9 +33,9 @@ export class TimelineView {
     ariaLabel: 'Filter threads',
   });
   #searchChanged = state.watch('q', 'threads', 'library', 'theme');
-  #layoutChanged = state.watch('threads', 'library', 'closed', 'deep', 'nocounters', 'call');
+  #layoutChanged = state.watch('threads', 'library', 'closed', 'deep', 'pinned', 'nocounters', 'call');
   #selectionChanged = state.watch('threads', 'library', 'theme', 'call', 'range');
-  #callChanged = state.watch('call');
+  #callChanged = state.watch('call', 'pinned');
   /** @type {ReturnType<typeof layOutTracks>} */
   #layout = { tracks: [], height: 0 };
   /** @type {{matches: Matches, lanes: LanePainter} | null} */
@@ -48,7 +47,7 @@ export class TimelineView {
   constructor(run) {
     this.run = run;
     this.viewport = new Viewport(run.data.duration);
-    this.axis = new Axis(run, this.viewport, rangeSelector(this.viewport));
+    this.axis = new Axis(run, this.viewport);
     this.painter = new TrackPainter(run, this.#surface, this.viewport);
     listenToTracks(this.painter, () => this.#layout.tracks);
     listenToWheel(this.axis.surface.canvas, this.viewport);
@@ -71,6 +70,7 @@ export class TimelineView {
     }
     if (this.#layoutChanged()) this.#layout = layOutTracks(run, selectedCall(run));
     if (this.#selectionChanged()) this.#showDetails();
+    this.#panel.hidden = state.flag('nodetails');
     if (this.#callChanged()) this.#mustReveal = true;
     this.#surface.invalidate();
     this.axis.surface.invalidate();
@@ -91,6 +91,9 @@ export class TimelineView {
       this.#surface.element.scrollBy(0, (key === 'ArrowUp' ? -3 : 3) * LANE_HEIGHT);
     else if (key === '0') state.go({ span: null });
     else if (key === 'f' && interval) state.go({ span: spanAround(...interval) });
+    else if (key === 'r' && interval) state.go({ call: null, range: spanText(...interval) });
+    else if (key === 'q') state.adjust({ nodetails: !state.flag('nodetails') });
+    else if (key === 'p' && selected) toggleThread('pinned', selected.thread);
     else if (key === 'Escape' && interval) state.go({ call: null, range: null });
     else return false;
     return true;
@@ -167,7 +170,7 @@ export class TimelineView {
     this.#mustReveal = false;
     this.painter.paint(this.#layout.tracks, this.#search.lanes);
     if (selected) this.#outline(selected, laneY - surface.scrollTop);
-    else this.#shadeRange();
+    else shadeOutsideRange(surface.context, this.viewport, surface.height);
   }
 
   /** @type {(selected: CallAt, y: number) => void} */
@@ -178,18 +181,5 @@ export class TimelineView {
     context.strokeStyle = theme().text;
     context.lineWidth = 2;
     context.strokeRect(left, y, Math.max(width - 1, 1), LANE_HEIGHT - 1);
-  }
-
-  #shadeRange() {
-    const { context, width, height } = this.#surface;
-    const edges = selectedInterval(this.run)?.map((moment) =>
-      Math.min(Math.max(Math.round(this.viewport.x(moment)), -1), width),
-    );
-    if (!edges) return;
-    context.fillStyle = `${theme().surface}a0`;
-    context.fillRect(0, 0, edges[0], height);
-    context.fillRect(edges[1], 0, width - edges[1], height);
-    context.fillStyle = theme().accent;
-    for (const x of edges) context.fillRect(x, 0, 1, height);
   }
 }

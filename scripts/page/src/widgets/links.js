@@ -1,9 +1,11 @@
 // The ways from one view into another.
-import { span } from '#page/core/dom.js';
+import { el, span } from '#page/core/dom.js';
 import { place } from '#page/core/format.js';
+import { shortName } from '#page/core/names.js';
 import { frameColour } from '#page/core/theme.js';
 import { spanAround } from '#page/timeline/viewport.js';
 import { link } from '#page/widgets/controls.js';
+import { remark } from '#page/widgets/figures.js';
 
 /** @import { Run } from '#page/model/run.js' */
 /** @import { Column } from '#page/widgets/table.js' */
@@ -15,11 +17,18 @@ export function swatch(info) {
   return mark;
 }
 
+/** @param {{name: string}} info */
+export const nameText = ({ name }) => el('span', { className: 'name', title: name }, shortName(name));
+
+/** @type {(run: Run, fn: number) => import('#page/core/state.js').Changes} */
+export const toFunction = (run, fn) => ({
+  view: 'functions',
+  fn,
+  ...(run.functions[fn].plumbing && { library: true }),
+});
+
 /** @type {(run: Run, fn: number) => HTMLElement} */
-export function functionLink(run, fn) {
-  const { name, plumbing } = run.functions[fn];
-  return link({ view: 'functions', fn, ...(plumbing && { library: true }) }, name);
-}
+export const functionLink = (run, fn) => link(toFunction(run, fn), nameText(run.functions[fn]));
 
 /**
  * @template Row
@@ -37,8 +46,20 @@ export function functionColumn(run, title, functionOf) {
   };
 }
 
+/**
+ * Nothing where the name, like that of a lambda, already gives the place.
+ * @param {{file: string | null, line: number | null, name?: string}} where
+ */
+export const placeNote = ({ file, line, name }) =>
+  file !== null && !name?.includes(place(file, line)) && span('muted aside', place(file, line));
+
 /** @param {{file: string | null, line: number | null}} where */
-export const placeNote = ({ file, line }) => file !== null && span('muted aside', place(file, line));
+export function sourcePath({ file, line }) {
+  if (!file) return false;
+  const suffix = line ? `:${line}` : '';
+  const href = `vscode://file${file.split('/').map(encodeURIComponent).join('/')}${suffix}`;
+  return remark(file + suffix, file.startsWith('/') && el('a', { href, className: 'aside' }, 'Open in VS Code'));
+}
 
 /** @type {(run: Run, thread: number, call: number) => import('#page/core/state.js').Changes} */
 export function onTimeline(run, thread, call) {

@@ -2,8 +2,8 @@ import { div, el } from '#page/core/dom.js';
 import { theme } from '#page/core/theme.js';
 import { hideTooltip } from '#page/widgets/tooltip.js';
 
-// Narrower than nearly every letter, so that it bounds how many can fit.
-const NARROW_LETTER = 4;
+const MIN_LETTERS = 3;
+const ASIDE_GAP = 8;
 
 /** A canvas that fills its box and is sharp on any screen. Tall content scrolls past it, and only what shows is drawn. */
 export class Surface {
@@ -48,20 +48,35 @@ export class Surface {
   }
 
   /**
-   * Writes as much of a text as fits.
-   * @type {(text: string, x: number, y: number, width: number) => void}
+   * Writes the first of some forms of a text that fits, else the start of the last; and after it the aside, if there
+   * is room.
+   * @type {(forms: string[], aside: string, place: {x: number, y: number, width: number}) => void}
    */
-  label(text, x, y, width) {
-    const room = width - this.#letterWidth('…');
-    const most = Math.min(text.length, Math.ceil(width / NARROW_LETTER) * 2);
-    let used = 0;
-    let fitting = 0;
-    for (let at = 0; at < most && used <= width; at++) {
-      used += this.#letterWidth(text[at]);
-      if (used <= room) fitting = at + 1;
+  label(forms, aside, { x, y, width }) {
+    const { context } = this;
+    const text = forms.find((form) => this.#fitting(form, width) === form.length);
+    if (text === undefined) {
+      const last = forms[forms.length - 1];
+      const length = this.#fitting(last, width - this.#letterWidth('…'));
+      if (length >= MIN_LETTERS) context.fillText(`${last.slice(0, length)}…`, x, y);
+      return;
     }
-    if (used <= width && most === text.length) this.context.fillText(text, x, y);
-    else if (fitting >= 3) this.context.fillText(`${text.slice(0, fitting)}…`, x, y);
+    context.fillText(text, x, y);
+    const used = context.measureText(text).width + ASIDE_GAP;
+    if (this.#fitting(aside, width - used) < aside.length) return;
+    context.globalAlpha = 0.7;
+    context.fillText(aside, x + used, y);
+    context.globalAlpha = 1;
+  }
+
+  /**
+   * How many of a text's letters fit.
+   * @type {(text: string, width: number) => number}
+   */
+  #fitting(text, width) {
+    let length = 0;
+    for (let used = 0; length < text.length && (used += this.#letterWidth(text[length])) <= width;) length++;
+    return length;
   }
 
   /** @param {string} letter */

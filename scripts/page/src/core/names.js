@@ -1,0 +1,41 @@
+// C++ names are long and differ at their ends, so lists and frames show the end. Tooltips and headings show it all.
+
+const LONG_NAME = 40;
+
+/** @type {Map<string, string[]>} */
+const known = new Map();
+
+/**
+ * The parts between `::`, without template arguments. A text whose brackets do not pair up is one part.
+ * @param {string} name
+ */
+function scopesOf(name) {
+  const [, qualified, rest] = /^(.*?)((?:\boperator\b| \().*)?$/s.exec(name) ?? [];
+  let depth = 0;
+  let plain = '';
+  for (const letter of qualified) {
+    if (letter === '<') depth++;
+    if (depth === 0) plain += letter;
+    if (letter === '>' && --depth < 0) return [name];
+  }
+  const scopes = plain.split('::');
+  scopes[scopes.length - 1] += rest ?? '';
+  return depth === 0 && scopes.length > 1 && scopes.every(Boolean) ? scopes : [name];
+}
+
+/**
+ * A name as a list shows it and, for narrow places, without its class: `lexer::scan` and `scan`.
+ * @param {string} name
+ */
+export function shortForms(name) {
+  let forms = known.get(name);
+  if (!forms) {
+    const scopes = scopesOf(name);
+    forms = [name.length > LONG_NAME ? scopes.slice(-2).join('::') : name, scopes[scopes.length - 1]];
+    known.set(name, forms);
+  }
+  return forms;
+}
+
+/** @param {string} name */
+export const shortName = (name) => shortForms(name)[0];
