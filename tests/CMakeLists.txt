@@ -16,6 +16,7 @@ function(hperf_add_test name)
   gtest_discover_tests(${name} DISCOVERY_MODE PRE_TEST PROPERTIES LABELS ${ARG_LABEL})
 endfunction()
 
+add_subdirectory(browser)
 add_subdirectory(unit/collect)
 add_subdirectory(unit/counters)
 add_subdirectory(unit/measure)

@@ -7,6 +7,7 @@
 
 #include "collector/analysis/names.h"
 #include "collector/analysis/plumbing.h"
+#include "collector/cli/page_actions.h"
 #include "collector/export/exports.h"
 #include "collector/export/json_output.h"
 #include "collector/support/error.h"
@@ -175,6 +176,7 @@ void run_diff(DiffRequest request) {
   }
   const Diff diff = diff_profiles(sides.before.runs, sides.after.runs);
   if (request.json) return print(diff_json(diff));
+  if (request.html) return publish_diff(diff, sides, request.output);
   Terminal out = Terminal::for_stdout();
   print_diff(diff, sides.before.name, sides.after.name, request.top.value_or(kTopChanges), out);
   print(out.text());

@@ -45,6 +45,8 @@ struct HeapRequest : ReadingRequest {
 
 struct DiffRequest : ReadingRequest {
   SidePaths sides;
+  bool html = false;
+  std::string output;
   bool no_fold = false;
 };
 

@@ -151,7 +151,9 @@ void add_diff(CLI::App& app) {
   command.add_option("--after", request->sides.after, "Several runs from after")->type_name("PATH");
   command.add_flag("--all-runs", request->sides.all_runs, "Take every run in each side's folder, not only the newest");
   add_top(command, *request);
-  add_json(command, *request);
+  CLI::Option* html = command.add_flag("--html", request->html, "Write the comparison as one HTML page, and open it");
+  add_text(command, "-o,--output", "FILE", request->output, "Only write the page, to this file")->needs(html);
+  add_json(command, *request)->excludes(html);
   add_no_fold(command, request->no_fold);
   add_raw(command, *request);
   add_filters(command, *request);

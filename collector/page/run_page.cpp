@@ -116,7 +116,6 @@ std::string run_page(Profile profile, const std::string& title, const PageOption
       {"remarks", all_remarks(profile)},
       {"processes", column(profile.processes, [&](const Process& item) { return process_data(profile, item); })},
       {"threads", column(profile.threads, [&](const Thread& item) { return thread_data(profile, item); })},
-      {"functions", functions_data(profile)},
       {"full", totals_data(profile)},
       {"folded", nullptr},
       {"counters", column(profile.counters, counter_data)},
@@ -129,6 +128,8 @@ std::string run_page(Profile profile, const std::string& title, const PageOption
     hide_plumbing(profile);
     data["folded"] = totals_data(profile);
   }
+  // Last, because folding adds a function.
+  data["functions"] = functions_data(profile);
   return render_document(data);
 }
 

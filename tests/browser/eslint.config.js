@@ -19,5 +19,5 @@ export default [
       ],
     },
   },
-  { files: ['tests/browser/*.js'], languageOptions: { globals: { ...globals.node, ...globals.browser } } },
+  { files: ['tests/{browser,bench}/*.js'], languageOptions: { globals: { ...globals.node, ...globals.browser } } },
 ];

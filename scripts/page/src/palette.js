@@ -23,7 +23,7 @@ export class Palette {
       const step = { ArrowDown: 1, ArrowUp: -1 }[event.key];
       if (step) this.#highlight((this.#current + step + this.#shown.length) % this.#shown.length);
       else if (event.key === 'Enter') this.#pick(this.#shown[this.#current]);
-      else if (event.key === 'Escape') this.element.close();
+      else if (event.key === 'Escape') this.#pick(undefined);
       else return;
       event.preventDefault();
       event.stopPropagation();

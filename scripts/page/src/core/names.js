@@ -30,8 +30,9 @@ function scopesOf(name) {
 export function shortForms(name) {
   let forms = known.get(name);
   if (!forms) {
-    const scopes = scopesOf(name);
-    forms = [name.length > LONG_NAME ? scopes.slice(-2).join('::') : name, scopes[scopes.length - 1]];
+    const plain = name.replaceAll('(anonymous namespace)::', '');
+    const scopes = scopesOf(plain);
+    forms = [plain.length > LONG_NAME ? scopes.slice(-2).join('::') : plain, scopes[scopes.length - 1]];
     known.set(name, forms);
   }
   return forms;

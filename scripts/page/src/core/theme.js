@@ -74,11 +74,11 @@ export function blend(from, to, share) {
 }
 
 /**
- * A function keeps its colour in every view and every run. The standard library is grey.
+ * A function keeps its colour in every view and every run. The standard library and placeholders are grey.
  * @param {{name: string, plumbing: boolean}} fn
  */
 export function frameColour({ name, plumbing }) {
-  if (plumbing) return theme().neutral;
+  if (plumbing || name.startsWith('[')) return theme().neutral;
   let hash = 0;
   for (let at = 0; at < name.length; at++) hash = (Math.imul(hash, 33) + name.charCodeAt(at)) >>> 0;
   return theme().frames[hash % FRAME_COLOURS];

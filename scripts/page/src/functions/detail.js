@@ -115,13 +115,26 @@ function byThread(run, fn) {
 /** @type {(run: Run, fn: number) => Child[]} */
 export function functionDetail(run, fn) {
   const info = run.functions[fn];
+  const heading = el('h1', {}, swatch(info), nameText(info));
+  if (info.plumbing && !state.flag('library')) {
+    return [
+      heading,
+      remark('It counts as part of its callers. ', link({ library: true }, 'Show the standard library')),
+    ];
+  }
+  if (!(fn in run.data.full.estimated)) {
+    return [
+      heading,
+      remark('What the standard library spends outside all other functions, such as to start a thread.'),
+    ];
+  }
   const timed = run.figure('calls', fn) !== null;
   const keys = inReadingOrder(Object.keys(run.totals.figures)).filter(
     (key) => !IN_LATENCY.test(key) && run.figure(key, fn) !== null,
   );
   const spread = run.data.ranks?.rows.find((row) => row.fn === fn)?.spreads['self-ns'];
   return [
-    el('h1', {}, swatch(info), nameText(info)),
+    heading,
     info.signature !== shortName(info.name) && el('p', { className: 'signature' }, info.signature),
     sourcePath(info),
     facts(

@@ -122,7 +122,7 @@ export function memoryView(run) {
   }
 
   /** @param {KeyboardEvent} event */
-  function key(event) {
+  function onKey(event) {
     if (!chosenRange()) return split.key(event);
     if (event.key === 'Escape') state.go({ range: null });
     return event.key === 'Escape';
@@ -131,7 +131,7 @@ export function memoryView(run) {
   return {
     element: div('stack', head, curves.length > 0 && chart.element, lower),
     update,
-    key,
+    key: onKey,
     nextMatch: (step) => split.step(step),
   };
 }

@@ -7,6 +7,8 @@ import { firstAbove } from '#page/model/bisect.js';
 export class Calls {
   /** @type {Lane[]} */
   lanes = [];
+  /** @type {Map<number, string | null>} */
+  #calleeLabels = new Map();
 
   /**
    * @param {CallColumns} columns
@@ -43,6 +45,10 @@ export class Calls {
       lane.calls.push(call);
       lane.ends.push(this.end(call));
     }
+    for (const [call, label] of Object.entries(columns.labels)) {
+      const parent = this.parent[Number(call)];
+      this.#calleeLabels.set(parent, this.#calleeLabels.has(parent) ? null : label);
+    }
   }
 
   /** @param {number} call */
@@ -68,14 +74,14 @@ export class Calls {
   }
 
   /**
-   * The call's own label, else that of the nearest scope around it, else that of its first callee.
+   * The call's own label, else that of the nearest scope around it, else that of its only labelled callee.
    * @param {number} call
    * @returns {string | null}
    */
   label(call) {
     const { labels } = this.columns;
     for (let open = call; open >= 0; open = this.parent[open]) if (open in labels) return labels[open];
-    return (this.parent[call + 1] === call && labels[call + 1]) || null;
+    return this.#calleeLabels.get(call) ?? null;
   }
 
   /**

@@ -60,7 +60,10 @@ export function listenToTracks(painter, tracks) {
     const from = viewport.moment(event.offsetX);
     const value = painter.series(track)(from, from + viewport.nsPerPixel);
     if (Number.isNaN(value)) return hideTooltip();
-    const text = track.kind === 'heap' ? `${bytes(value)} live` : `${track.counter}: ${rateText(track.counter, value)}`;
+    const text =
+      track.kind === 'heap'
+        ? `${bytes(value)} live`
+        : `${run.measure(track.counter).title}: ${rateText(track.counter, value)}`;
     showTooltip(event, el('strong', {}, text), div('muted', `at ${moment(from, viewport.nsPerPixel)}`));
   }
 

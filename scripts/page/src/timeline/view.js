@@ -32,9 +32,9 @@ export class TimelineView {
     placeholder: 'Filter threads',
     ariaLabel: 'Filter threads',
   });
-  #searchChanged = state.watch('q', 'threads', 'library', 'theme');
+  #searchChanged = state.watch('q', 'threads', 'pinned', 'library', 'theme');
   #layoutChanged = state.watch('threads', 'library', 'closed', 'deep', 'pinned', 'nocounters', 'call');
-  #selectionChanged = state.watch('threads', 'library', 'theme', 'call', 'range');
+  #selectionChanged = state.watch('threads', 'pinned', 'library', 'theme', 'call', 'range');
   #callChanged = state.watch('call', 'pinned');
   /** @type {ReturnType<typeof layOutTracks>} */
   #layout = { tracks: [], height: 0 };

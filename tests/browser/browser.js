@@ -1,0 +1,158 @@
+// Opens pages in Chromium, and reads them as a user would. HPERF_CHROMIUM names another browser than the one on PATH.
+import assert from 'node:assert/strict';
+import { after, before, describe, it } from 'node:test';
+import { pathToFileURL } from 'node:url';
+import { chromium } from 'playwright-core';
+import { succeed } from './recording.js';
+
+export const LAPTOP = { width: 1366, height: 768 };
+
+export function launch() {
+  const executablePath = process.env.HPERF_CHROMIUM ?? succeed(['sh', '-c', 'command -v chromium']).trim();
+  return chromium.launch({ executablePath, args: ['--disable-gpu'] });
+}
+
+export class Viewer {
+  faults = [];
+
+  constructor(page) {
+    this.page = page;
+    page.on('console', (message) => this.faults.push(`console: ${message.text()}`));
+    page.on('pageerror', (error) => this.faults.push(error.stack));
+    page.on('dialog', (dialog) => this.faults.push(`dialog: ${dialog.message()}`) && dialog.dismiss());
+    page.on('request', (request) => {
+      if (!request.url().startsWith('data:') && request.url().split('#')[0] !== this.url) {
+        this.faults.push(`request: ${request.url()}`);
+      }
+    });
+  }
+
+  async load(file, state = {}) {
+    await this.page.goto('about:blank');
+    this.url = pathToFileURL(file).href;
+    await this.page.goto(`${this.url}#${new URLSearchParams(state)}`);
+  }
+
+  async open(file, state) {
+    await this.load(file, state);
+    await this.page.waitForSelector('main > *');
+    await this.settle();
+  }
+
+  /** Waits for the timers that are already set, such as that of the URL, and for the next paint. */
+  settle() {
+    return this.page.evaluate(
+      () => new Promise((done) => setTimeout(() => requestAnimationFrame(() => setTimeout(done)), 130)),
+    );
+  }
+
+  async click(text, within = 'body') {
+    await this.page.locator(within).getByText(text, { exact: true }).first().click();
+    await this.settle();
+  }
+
+  async press(...keys) {
+    for (const key of keys) await this.page.keyboard.press(key);
+    await this.settle();
+  }
+
+  async search(text) {
+    await this.page.fill('header [name=q]', text);
+    await this.settle();
+  }
+
+  async choose(name, label) {
+    await this.page.selectOption(`select[name=${name}]`, label instanceof Object ? label : { label });
+    await this.page.locator(`select[name=${name}]`).blur();
+    await this.settle();
+  }
+
+  /** Drags across an element, between two shares of its width. */
+  async drag(selector, from, to, y) {
+    const box = await this.page.locator(selector).boundingBox();
+    const { mouse } = this.page;
+    await mouse.move(box.x + from * box.width, box.y + y);
+    await mouse.down();
+    await mouse.move(box.x + to * box.width, box.y + y, { steps: 3 });
+    await mouse.up();
+    await this.settle();
+  }
+
+  /** Moves down a canvas until the tooltip names something, and leaves the mouse there. */
+  async pointAt(selector, name, across = 0.5) {
+    const box = await this.page.locator(selector).boundingBox();
+    for (let y = 4; y < box.height; y += 16) {
+      const point = [box.x + across * box.width, box.y + y];
+      await this.page.mouse.move(...point);
+      const [shown] = await this.page.locator('.tooltip:visible strong').allTextContents();
+      if (shown?.endsWith(name)) return point;
+    }
+    assert.fail(`${selector} does not draw ${name}`);
+  }
+
+  text(selector = 'main') {
+    return this.page.locator(selector).first().textContent();
+  }
+
+  state(key) {
+    return new URLSearchParams(new URL(this.page.url()).hash.slice(1)).get(key);
+  }
+
+  interval(key) {
+    return this.state(key)?.split('_').map(Number);
+  }
+
+  /** The named values in an element: exact for a figure, null for a missing one, and else the text. */
+  async facts(selector) {
+    const pairs = await this.page
+      .locator(`${selector} dt`)
+      .evaluateAll((terms) =>
+        terms.map(({ textContent, nextSibling }) => [
+          textContent,
+          nextSibling.querySelector('data')?.value,
+          nextSibling.textContent,
+        ]),
+      );
+    return Object.fromEntries(pairs.map(([name, exact, text]) => [name, valueOf(exact, text)]));
+  }
+
+  /** A table's rows, as objects by column key. A function's cell gives its full name. */
+  async rows(selector) {
+    const rows = await this.page
+      .locator(`${selector} tbody tr`)
+      .evaluateAll((lines) =>
+        lines.map(({ cells }) =>
+          [...cells].map((cell) => [
+            cell.dataset.column,
+            cell.querySelector('data')?.value,
+            cell.querySelector('.name')?.title ?? cell.textContent,
+          ]),
+        ),
+      );
+    return rows.map((cells) => Object.fromEntries(cells.map(([key, exact, text]) => [key, valueOf(exact, text)])));
+  }
+}
+
+const valueOf = (exact, text) => (exact === undefined ? text : exact === '' ? null : Number(exact));
+
+export const section = (title) => `section:has(> h2:has-text("${title}"))`;
+
+/** Runs `tests` in one browser. Each also fails on a console message, an error, a dialog or a request. */
+export function suite(title, tests) {
+  describe(title, () => {
+    let browser;
+    before(async () => (browser = await launch()));
+    after(() => browser.close());
+    for (const [name, test] of Object.entries(tests)) {
+      it(name, async () => {
+        const viewer = new Viewer(await browser.newPage({ viewport: LAPTOP, offline: true }));
+        try {
+          await test(viewer);
+        } finally {
+          await viewer.page.close();
+          assert.deepEqual(viewer.faults, []);
+        }
+      });
+    }
+  });
+}
