@@ -13,7 +13,6 @@ namespace {
 // Without a watch, hooks this far apart may have had a context switch between them.
 constexpr uint64_t kSuspectGapMicroseconds = 8;
 constexpr uint64_t kResyncMicroseconds = 1000;
-constexpr uint32_t kReadsBetweenHealthChecks = 1024;
 
 const uint32_t kNeverSwitched = 0;
 
@@ -66,8 +65,7 @@ void Meter::take_counts(uint64_t* growth) {
   std::copy_n(counts_, format::kMaxCounters, growth);
   counters_.read(growth);
   for (size_t index = 0; index < g_settings.counter_count; ++index) growth[index] -= counts_[index];
-  ++reads_;
-  if (running_ && (std::has_single_bit(reads_) || reads_ % kReadsBetweenHealthChecks == 0)) publish_health();
+  if (running_) publish_health();  // any reading may be the last
 }
 
 bool Meter::may_have_waited(format::Ticks now) {

@@ -30,7 +30,6 @@ class Meter {
   format::Thread* thread_;
   CounterGroup counters_;
   uint64_t counts_[format::kMaxCounters];
-  uint32_t reads_;
   bool running_;
   SwitchWatch switches_;
   uint64_t synced_wall_ns_;

@@ -62,6 +62,7 @@ inline constexpr int kInstructionRegister = 32;
 inline constexpr char kUnwindLibrary[] = "libunwind-aarch64.so.8";
 
 // Pointer authentication signs saved return addresses in their top bits.
+inline constexpr bool kMaySignReturnAddresses = true;
 inline uintptr_t strip_code_pointer(uintptr_t pointer) { return format::address_of(pointer); }
 
 inline constexpr size_t kSignalContextOffset = sizeof(siginfo_t);

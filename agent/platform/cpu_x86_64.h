@@ -64,6 +64,7 @@ inline constexpr int kStackPointerRegister = 7;
 inline constexpr int kInstructionRegister = 16;
 inline constexpr char kUnwindLibrary[] = "libunwind-x86_64.so.8";
 
+inline constexpr bool kMaySignReturnAddresses = false;
 inline uintptr_t strip_code_pointer(uintptr_t pointer) { return pointer; }
 
 // Whether this is the code that returns from a signal handler, and where the context that it restores then lies.

@@ -12,6 +12,7 @@
 #include "agent/base/atomic.h"
 #include "agent/base/files.h"
 #include "agent/platform/syscall.h"
+#include "agent/unwind/signing_steps.h"
 
 #define HPERF_TEXT(name) #name
 #define HPERF_SYMBOL(name) HPERF_TEXT(name)
@@ -39,6 +40,21 @@ struct Query {
   FrameRule rule;
 };
 
+// `frame_info` is libunwind's dwarf_cie_info, which starts with the bounds of the two programs that it will run.
+void hide_signing(void* frame_info) {
+  struct Bounds {
+    unw_word_t common_start, common_end, start, end;
+  };
+  alignas(unw_word_t) static uint8_t copy[8 << 10];
+  auto& program = *static_cast<Bounds*>(frame_info);
+  const size_t size = program.end - program.start;
+  if (size > sizeof copy) return;
+  std::memcpy(copy, reinterpret_cast<const void*>(program.start), size);
+  erase_signing_steps({copy, size});
+  program.start = reinterpret_cast<unw_word_t>(copy);
+  program.end = program.start + size;
+}
+
 int find_procedure(unw_addr_space_t space, unw_word_t ip, unw_proc_info_t* info, int need_rules, void* query) {
   // The usual .eh_frame_hdr: version 1, a 4-byte pointer and count, and pairs of 4-byte offsets.
   struct SearchTable {
@@ -61,6 +77,7 @@ int find_procedure(unw_addr_space_t space, unw_word_t ip, unw_proc_info_t* info,
   where.u.rti.table_len = table->count;
   // Any other error would make libunwind guess.
   if (library.search_table(space, ip, &where, info, need_rules, query) < 0) return -UNW_ESTOPUNWIND;
+  if (kMaySignReturnAddresses && need_rules != 0 && info->unwind_info != nullptr) hide_signing(info->unwind_info);
   static_cast<Query*>(query)->function_start = info->start_ip;
   return 0;
 }
