@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <csignal>
+#include <map>
 
 #include "collector/collect/folder.h"
 #include "collector/collect/log.h"
@@ -49,16 +50,25 @@ bool run_has_other_images(const Capture& capture, const fs::path& folder) {
   });
 }
 
+// One line a cause: a machine without a PMU lacks many counters at once.
+void announce_missing_counters(const Capture& capture, Log& log) {
+  std::map<std::string, std::vector<std::string>> names_by_cause;
+  for (const CounterStatus& counter : counter_statuses(capture)) {
+    if (counter.reason == nullptr) continue;
+    const std::string cause = fmt::format("{}: {}", counter.available ? " in some threads" : "", counter.reason);
+    names_by_cause[cause].push_back(counter.name);
+  }
+  for (const auto& [cause, names] : names_by_cause) {
+    log.warn(fmt::format("cannot count {}{}", fmt::join(names, ", "), cause));
+  }
+}
+
 void announce(const Capture& capture, const std::vector<std::string>& notes, const fs::path& folder, Log& log) {
   if (!capture.has(format::kInstrumented) && !run_has_other_images(capture, folder)) {
     log.warn(fmt::format("no instrumented function ran{}; to see calls, build with -finstrument-functions",
                          capture.has(format::kHeapRecorded) ? ", so the reports show only the heap" : ""));
   }
-  for (const CounterStatus& counter : counter_statuses(capture)) {
-    if (counter.reason == nullptr) continue;
-    log.warn(fmt::format("counter {} is missing{}: {}", counter.name, counter.available ? " in some threads" : "",
-                         counter.reason));
-  }
+  announce_missing_counters(capture, log);
   for (const std::string& note : notes) log.warn(note);
   log.info(fmt::format("reports written; read them with: {}  (or 'view' in place of 'report', for a page)",
                        hperf_command("report", folder)));
