@@ -16,22 +16,27 @@ namespace {
   return true;
 }
 
-[[gnu::noinline]] void enter_slowly(Call call) {
-  hold_cancellation();
-  const CallVisit thread;
-  if (!thread || enter_known_path(thread->calls, call)) return;
+// Not inlined, so that a first call leaves the agent by the same instructions as any other, and counts the same.
+[[gnu::noinline]] void enter_any_path(ThreadContext& thread, const Call& call) {
+  if (enter_known_path(thread.calls, call)) return;
   const format::Ticks began = g_clock.now();
   // With an allocator of its own, the program's code may be running inside the loader.
   if (g_image.sees_allocator) prepare_unwinder();
   calibrate_once();
   const FrameRule rule = g_rules.rule_at(call.site);
-  const uintptr_t base = thread->walker.base_of_caller(call.site, call.sp, rule);
+  const uintptr_t base = thread.walker.base_of_caller(call.site, call.sp, rule);
   constexpr uintptr_t kSmallestFrame = 16;
-  thread->calls.enter(call,
-                      {.base = base != 0 ? base : call.sp + kSmallestFrame,
-                       .module_id = rule.module_id,
-                       .is_function_itself = call.site - 1 - rule.function_offset == call.function},
-                      began);
+  thread.calls.enter(call,
+                     {.base = base != 0 ? base : call.sp + kSmallestFrame,
+                      .module_id = rule.module_id,
+                      .is_function_itself = call.site - 1 - rule.function_offset == call.function},
+                     began);
+}
+
+[[gnu::noinline]] void enter_slowly(Call call) {
+  hold_cancellation();
+  const CallVisit thread;
+  if (thread) enter_any_path(*thread, call);
 }
 
 // An IFUNC resolver of another library may run before the loader has relocated this one.

@@ -20,6 +20,8 @@ LIBRARIES = [
 
 
 class GuestTest(ProfilingTest):
+    cpu = "cortex-a57"
+
     def cross_compile(self, source, *flags):
         source = HERE / source
         program = self.work / source.stem
@@ -53,7 +55,7 @@ class GuestTest(ProfilingTest):
         with tempfile.TemporaryDirectory() as private:
             root = Path(private) / "root"
             root.mkdir()
-            done = run(["qemu-system-aarch64", "-M", "virt", "-cpu", "cortex-a57", "-smp", "1", "-m", "512",
+            done = run(["qemu-system-aarch64", "-M", "virt", "-cpu", self.cpu, "-smp", "1", "-m", "512",
                         "-icount", "shift=0", "-nic", "none", "-nographic", "-no-reboot", "-kernel", kernel,
                         "-initrd", self.pack(root), "-append", " ".join(options)], timeout=600)
         lines = done.stdout.splitlines()
@@ -72,5 +74,6 @@ class GuestTest(ProfilingTest):
                 recording.seek(int(first, 16))
                 recording.write(int(second, 16).to_bytes(8, "little"))
         self.assertTrue(any(folder.iterdir()), self.console)
-        hperf("report", folder)
+        for path in list(folder.iterdir()):
+            hperf("collect", path)
         return Profile(folder)

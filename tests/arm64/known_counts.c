@@ -19,13 +19,14 @@ FUNCTION long_running(void) { SPIN(9999999); }
 FUNCTION in_thread(void) { SPIN(1499999); }
 FUNCTION in_child(void) { SPIN(349); }
 
-FUNCTION idle_caller(void) {
+FUNCTION light_caller(void) {
+  SPIN(49);
   tiny();
   medium();
 }
 
 FUNCTION busy_caller(void) {
-  SPIN(499);
+  SPIN(549);
   tiny();
   medium();
 }
@@ -42,7 +43,7 @@ int main(void) {
   pthread_join(thread, NULL);
   for (int round = 0; round < 100; ++round) {
     empty();
-    idle_caller();
+    light_caller();
     busy_caller();
   }
   if (fork() == 0) {

@@ -20,6 +20,16 @@ PLAIN plain_outer() {
   frame[1] = frame[0];
 }
 
+PLAIN plain_handler(int) { block = std::malloc(4321); }
+
+// A frame whose size is known only at run time.
+PLAIN plain_raise(int size) {
+  block = __builtin_alloca(size);
+  std::signal(SIGUSR2, plain_handler);
+  std::raise(SIGUSR2);
+  block = nullptr;
+}
+
 INSTRUMENTED allocate() { plain_outer(); }
 INSTRUMENTED nap() { usleep(50'000); }
 INSTRUMENTED after() { asm volatile(""); }
@@ -48,7 +58,8 @@ INSTRUMENTED catching() {
   }
 }
 
-INSTRUMENTED signalling() {
+INSTRUMENTED signalling(int size) {
+  plain_raise(size);
   std::signal(SIGUSR1, handle);
   std::raise(SIGUSR1);
 }
@@ -58,6 +69,6 @@ int main(int argc, char**) {
   nap();
   jumping();
   catching();
-  signalling();
+  signalling(argc);
   if (argc > 1) crash();
 }

@@ -5,6 +5,19 @@ from guest import CROSS_BUILD, GuestTest
 from harness import INSTRUMENT
 
 
+def multiplexed(profile):
+    return {counter["multiplexed"] for report in profile.reports() for counter in report["process"]["counters"]}
+
+
+def stack_that_allocated(report, size):
+    sites, frames = report["heap"]["sites"], report["heap"]["frames"]
+    frame, stack = sites["frame"][sites["alloc-bytes"].index(size)], []
+    while frame >= 0:
+        stack.append(report["functions"][frames["function"][frame]]["name"])
+        frame = frames["parent"][frame]
+    return stack
+
+
 class MeasureTest(GuestTest):
     def test_counts_instructions_exactly(self):
         program = self.cross_compile("measure_loop.c", CROSS_BUILD / "libhperf-measure.a")
@@ -24,15 +37,33 @@ class AgentTest(GuestTest):
                   "in_child": 700}
         for user_reads in True, False:
             with self.subTest(user_reads=user_reads):
-                rows = self.profile(program, user_reads=user_reads, HPERF_COUNTERS="instructions").functions()
+                profile = self.profile(program, user_reads=user_reads, HPERF_COUNTERS="instructions,cycles")
+                rows = profile.functions()
                 counts = {name: row["counters"]["instructions"] for name, row in rows.items()}
-                print(counts)
+                # What is left of an empty function is its `ret`, give or take the compiler's way of calling the hooks.
+                frame = counts["empty"] / rows["empty"]["calls"]
+                self.assertIn(frame, range(1, 5))
                 self.assertEqual({name: counts[name] for name in bodies},
-                                 {name: body * rows[name]["calls"] for name, body in bodies.items()})
-                self.assertEqual(counts["busy_caller"] - counts["idle_caller"], 100 * 1000)
+                                 {name: (body + frame) * rows[name]["calls"] for name, body in bodies.items()})
+                self.assertEqual(counts["busy_caller"] - counts["light_caller"], 100 * 1000)
+                self.assertAlmostEqual(counts["light_caller"] / 100, 100, delta=12)  # a few for each of three calls
+                self.assertAlmostEqual(rows["long_running"]["ipc"], 1, places=2)
+                self.assertEqual(multiplexed(profile), {False})
+
+    def test_marks_counts_when_the_pmu_is_shared(self):
+        profile = self.profile(self.cross_compile("rival.c", INSTRUMENT), HPERF_COUNTERS="instructions")
+        self.assertEqual(multiplexed(profile), {True})
+        self.assertIn(profile.functions()["spin"]["counters"]["instructions"], range(1, 95_000_000))
 
     def test_clock_unwinder_and_stack_repair(self):
-        profile = self.profile(self.cross_compile("stacks.cpp", INSTRUMENT, "-fomit-frame-pointer"))
+        self.check_stacks(self.cross_compile("stacks.cpp", INSTRUMENT, "-fomit-frame-pointer"))
+
+    def test_the_same_with_signed_return_addresses(self):
+        self.cpu = "max,pauth-impdef=on,sve=off,sme=off"
+        self.check_stacks(self.cross_compile("stacks.cpp", INSTRUMENT, "-mbranch-protection=standard"))
+
+    def check_stacks(self, program):
+        profile = self.profile(program, HPERF_COUNTERS="cpu-time")
         self.assertEqual(dict(profile.paths()), dict.fromkeys([
             "main", "main;allocate", "main;nap", "main;jumping", "main;jumping;before_jump",
             "main;jumping;before_jump;jump", "main;jumping;large_frame", "main;catching", "main;catching;fail",
@@ -40,14 +71,13 @@ class AgentTest(GuestTest):
 
         report, = profile.reports()
         self.assertEqual(report["process"]["clock"], "cntvct")
-        self.assertAlmostEqual(profile.functions()["nap"]["total-ns"], 55e6, delta=5e6)
+        nap = profile.functions()["nap"]
+        self.assertAlmostEqual(nap["total-ns"], 55e6, delta=5e6)
+        self.assertLess(nap["counters"]["cpu-time"], 2e6)
 
-        sites, frames = report["heap"]["sites"], report["heap"]["frames"]
-        frame, stack = sites["frame"][sites["alloc-bytes"].index(1234)], []
-        while frame >= 0:
-            stack.append(report["functions"][frames["function"][frame]]["name"])
-            frame = frames["parent"][frame]
-        self.assertEqual(stack, ["plain_inner", "plain_outer", "allocate"])
+        self.assertEqual(stack_that_allocated(report, 1234), ["plain_inner", "plain_outer", "allocate"])
+        in_handler = stack_that_allocated(report, 4321)
+        self.assertEqual([in_handler[0], *in_handler[-2:]], ["plain_handler", "plain_raise", "signalling"], in_handler)
 
     def test_a_crash_keeps_its_signal_and_its_stack(self):
         report, = self.profile(self.cross_compile("stacks.cpp", INSTRUMENT), "crash",
