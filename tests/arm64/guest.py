@@ -56,7 +56,8 @@ class GuestTest(ProfilingTest):
             root = Path(private) / "root"
             root.mkdir()
             done = run(["qemu-system-aarch64", "-M", "virt", "-cpu", self.cpu, "-smp", "1", "-m", "512",
-                        "-icount", "shift=0", "-nic", "none", "-nographic", "-no-reboot", "-kernel", kernel,
+                        "-icount", "shift=0,sleep=off",
+                        "-nic", "none", "-nographic", "-no-reboot", "-kernel", kernel,
                         "-initrd", self.pack(root), "-append", " ".join(options)], timeout=600)
         lines = done.stdout.splitlines()
         self.console = "\n".join(line for line in lines if not line.startswith("@word")) + done.stderr
