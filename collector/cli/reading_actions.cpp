@@ -94,6 +94,11 @@ std::vector<Budget> gather_budgets(const CheckRequest& request, const Profile& p
 }  // namespace
 
 void run_report(ReportRequest request) {
+  const bool tree = request.tree || request.tree_view.inverted;
+  if (request.json + request.threads + tree + !request.function.empty() > 1)
+    throw InputError("give only one of --json, --threads, --tree and --function");
+  if (!tree && !request.tree_view.metric.empty())
+    throw InputError("--metric goes with --tree or --inverted; to order the table, use --sort");
   request.load.thread_trees = request.threads;
   Profile profile = load_run(request.paths, request.load);
   if (request.json) {
@@ -114,14 +119,13 @@ void run_report(ReportRequest request) {
     return print(out.text());
   }
   print_overview(profile, out);
-  if (request.tree || request.tree_view.inverted) {
+  if (tree) {
     print_tree(profile, request.tree_view, out);
   } else if (request.threads) {
     print_threads(profile, request.selection, request.top.value_or(kTopOfEach), out);
   } else {
     print_functions(profile, request.selection, request.top.value_or(kTopFunctions), out);
-    out.gap();
-    out.paragraph("More: --tree, --function NAME, hperf slow NAME, hperf heap, hperf view", Style::kFaint);
+    print_further_commands(profile, out);
   }
   print(out.text());
 }

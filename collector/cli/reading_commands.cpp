@@ -77,18 +77,12 @@ void add_report(CLI::App& app) {
            "self, total, calls, p50, p99, max, allocs, alloc-bytes, leaked-bytes, name or a counter");
   add_text(command, "--name", "PATTERN", request->selection.name, "List only functions with this in their name");
   add_text(command, "--file", "PATTERN", request->selection.file, "List only functions with this in their source path");
-  const std::vector<CLI::Option*> views = {
-      add_json(command, *request),
-      command.add_flag("--threads", request->threads, "Show each thread's functions"),
-      command.add_flag("--tree", request->tree, "Show the call tree from the top down"),
-      add_text(command, "--function", "NAME", request->function, "Show one function's callers and callees"),
-  };
-  CLI::Option* inverted = command.add_flag("--inverted", request->tree_view.inverted,
-                                           "Show the call tree from each function up to its callers");
-  for (size_t at = 0; at < views.size(); ++at) {
-    for (size_t other = 0; other < at; ++other) views[at]->excludes(views[other]);
-    if (views[at]->get_name() != "--tree") inverted->excludes(views[at]);
-  }
+  command.add_flag("--threads", request->threads, "Show each thread's functions");
+  command.add_flag("--tree", request->tree, "Show the call tree from the top down");
+  command.add_flag("--inverted", request->tree_view.inverted,
+                   "Show the call tree from each function up to its callers");
+  add_text(command, "--function", "NAME", request->function, "Show one function's callers and callees");
+  add_json(command, *request);
   add_text(command, "--metric", "METRIC", request->tree_view.metric,
            "What a tree shows: self-ns, calls, allocs, alloc-bytes, leaked-bytes or a counter");
   command.add_option("--min-percent", request->tree_view.min_percent, "Leave smaller paths out of a tree (default 1)")
@@ -130,8 +124,9 @@ void add_heap(CLI::App& app) {
   auto request = std::make_shared<HeapRequest>();
   CLI::App& command = *app.add_subcommand(
       "heap", "Show the peak, leaks, allocations and temporaries, or what grew between two snapshots");
-  add_text(command, "--by", "", request->by, "Sum by source line (site), by function, or by call path")
-      ->check(CLI::IsMember({"site", "function", "path"}));
+  add_text(command, "--by", "site|function|path", request->by,
+           "Sum by source line (site), by function, or by call path")
+      ->check(CLI::IsMember({"site", "function", "path"}).description(""));
   command.add_flag("--stacks", request->view.stacks, "Show each row's largest stack");
   command.add_flag("--sizes", request->view.sizes, "Show how many blocks there were of each size");
   add_suppressions(command, request->suppressions);
@@ -187,7 +182,9 @@ void add_export(CLI::App& app) {
   CLI::App& command = *app.add_subcommand("export", "Write a run in another tool's format");
   std::vector<std::string> formats;
   for (const ExportFormat& format : export_formats()) formats.push_back(format.name);
-  add_text(command, "-f,--format", "", request->format, "The format")->required()->check(CLI::IsMember(formats));
+  add_text(command, "-f,--format", "FORMAT", request->format, "folded, chrome, speedscope, pprof, callgrind or csv")
+      ->required()
+      ->check(CLI::IsMember(formats).description(""));
   add_text(command, "--metric", "METRIC", request->metric,
            "self-ns (default), calls, allocs, alloc-bytes, leaks, leaked-bytes, peak-bytes, temporaries or a counter");
   command.add_option("--max-depth", request->max_depth, "Sum deeper frames into one named [deeper] (default 1000)")
@@ -203,8 +200,8 @@ void add_suggest(CLI::App& app) {
   auto request = std::make_shared<SuggestRequest>();
   CLI::App& command =
       *app.add_subcommand("suggest", "Print compiler flags that leave a run's hot, tiny functions uninstrumented");
-  add_text(command, "--flags", "", request->flags_for, "Print nothing but this compiler's flags")
-      ->check(CLI::IsMember({"gcc", "clang"}));
+  add_text(command, "--flags", "gcc|clang", request->flags_for, "Print nothing but this compiler's flags")
+      ->check(CLI::IsMember({"gcc", "clang"}).description(""));
   add_top(command, *request);
   add_runs(command, *request);
   command.callback([request] { run_suggest(*request); });

@@ -28,7 +28,9 @@ class SiteTable {
 
   void add(std::vector<Cell> cells, const SiteGroup& group, int64_t HeapCosts::*figure) {
     Subject subject = subject_at(group.place);
-    if (group.runtime) subject.place = "(the runtime's own)";
+    if (subject.place.empty() && group.place.line == 0)
+      subject.place = callee_of(largest_site(profile_, group, figure));
+    if (group.runtime) subject.mark = " (runtime)";
     table_.add(std::move(cells), std::move(subject));
     if (view_.stacks || view_.grouping == Grouping::kPath) add_stack(largest_site(profile_, group, figure));
     if (!view_.sizes || figure != &HeapCosts::allocs) return;
@@ -43,8 +45,15 @@ class SiteTable {
     return subject_of(profile_.functions[entry.function], entry.file, entry.line);
   }
 
+  // In a stripped program, the library function that was called says more than the caller's address.
+  std::string callee_of(const Site& site) const {
+    const std::vector<StackEntry> stack = site_stack(profile_, site);
+    const size_t nearest = nearest_user_entry(profile_, stack);
+    return nearest == 0 ? "" : "through " + brief_name(profile_.functions[stack[nearest - 1].function]);
+  }
+
   void add_below(Subject subject) {
-    subject.indent = 2;
+    subject.lead.insert(0, "  ");
     table_.add({{}, {}, {}}, std::move(subject));
   }
 
@@ -65,8 +74,7 @@ class SiteTable {
 
   void add_frame(const char* lead, const StackEntry& entry) {
     Subject subject = subject_at(entry);
-    subject.name.insert(0, lead);
-    subject.brief.insert(0, lead);
+    subject.lead = lead;
     add_below(std::move(subject));
   }
 

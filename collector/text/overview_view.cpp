@@ -97,7 +97,7 @@ void print_sizes(const Profile& profile, Terminal& out) {
         out);
   field("Timeline",
         dropped == 0 ? "all " + count_of(kept, "event") + " kept"
-                     : fmt::format("{} kept, {} dropped; the figures below cover every call", count_of(kept, "event"),
+                     : fmt::format("{} kept, {} dropped; totals are still exact", count_of(kept, "event"),
                                    format_count(dropped)),
         out);
 }
@@ -132,6 +132,14 @@ void print_overview(const Profile& profile, Terminal& out) {
   print_heap_line(profile, out);
   print_imbalance(profile, out);
   for (const std::string& remark : remarks(profile)) field("Note", remark, out, Style::kWarning);
+}
+
+void print_further_commands(const Profile& profile, Terminal& out) {
+  out.gap();
+  out.paragraph(
+      fmt::format("More: --tree, --function NAME, {}{}hperf view",
+                  overall_costs(profile).calls > 0 ? "hperf slow NAME, " : "", profile.heap ? "hperf heap, " : ""),
+      Style::kFaint);
 }
 
 }  // namespace hperf

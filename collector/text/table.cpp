@@ -18,6 +18,17 @@ size_t width_of(const std::vector<size_t>& widths) {
                          [](size_t sum, size_t width) { return sum + (width == 0 ? 0 : width + kGutter); });
 }
 
+// Template arguments go first, then outer namespaces, and only then the middle of a word.
+std::string fit_name(const Subject& subject, size_t room) {
+  if (display_width(subject.name) <= room) return subject.name;
+  const std::string& brief = subject.brief.empty() ? subject.name : subject.brief;
+  if (display_width(brief) <= room) return brief;
+  for (size_t at = brief.find("::"); at != std::string::npos; at = brief.find("::", at + 2)) {
+    if (display_width(std::string_view(brief).substr(at + 2)) < room) return "…" + brief.substr(at + 2);
+  }
+  return shorten(brief, room);
+}
+
 }  // namespace
 
 Table::Table(std::vector<Column> columns, std::string subject_title) : columns_(std::move(columns)) {
@@ -41,7 +52,7 @@ std::vector<size_t> Table::fit_columns(size_t width) const {
   for (size_t row = 1; row < rows_.size(); ++row) {
     for (size_t at = 0; at < widths.size(); ++at)
       widths[at] = std::max(widths[at], display_width(rows_[row].cells[at].text));
-    names = std::max(names, rows_[row].subject.indent + display_width(rows_[row].subject.name));
+    names = std::max(names, rows_[row].subject.lead.size() + display_width(rows_[row].subject.name));
   }
   for (size_t at = 0; at < widths.size(); ++at) {
     if (widths[at] > 0) widths[at] = std::max(widths[at], display_width(columns_[at].title));
@@ -71,11 +82,11 @@ void Table::print_row(const Row& row, const std::vector<size_t>& widths, Termina
   }
   const Subject& subject = row.subject;
   size_t room = out.width() - width_of(widths) - subject.mark.size();
-  const size_t indent = std::min(subject.indent, room * 2 / 3);
-  room -= indent;
-  const std::string& name = display_width(subject.name) > room && !subject.brief.empty() ? subject.brief : subject.name;
-  out.write(std::string(indent, ' ') + shorten(name, room) + subject.mark,
-            &row == rows_.data() ? Style::kFaint : Style::kPlain);
+  const std::string lead = subject.lead.substr(0, room * 2 / 3);
+  room -= lead.size();
+  const std::string name = fit_name(subject, room);
+  out.write(lead, Style::kFaint);
+  out.write(name + subject.mark, &row == rows_.data() ? Style::kFaint : Style::kPlain);
   if (!subject.place.empty() && display_width(name) + kGutter + display_width(subject.place) <= room) {
     out.write(std::string(kGutter, ' ') + subject.place, Style::kFaint);
   }

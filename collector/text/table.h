@@ -27,7 +27,7 @@ struct Column {
 struct Subject {
   std::string name;
   std::string place;  // Shown after the name where there is room.
-  size_t indent = 0;
+  std::string lead;   // Indentation or a word, in ASCII.
   std::string mark;
   std::string brief;  // If there is one, it stands in for a name that is too long.
 };

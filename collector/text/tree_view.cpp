@@ -57,7 +57,7 @@ void print_tree(const Profile& profile, const TreeView& view, Terminal& out) {
     const Function& function = profile.functions[row.function];
     if (!function.timed() && row.value == 0) continue;
     Subject subject = subject_of(function);
-    subject.indent = 2 * static_cast<size_t>(row.depth);
+    subject.lead.assign(2 * static_cast<size_t>(row.depth), ' ');
     if (row.cut) subject.mark = " ...";
     table.add({value_text(row.value, metric.unit, row.estimated), share(row.value, whole),
                view.inverted ? "" : value_text(row.self, metric.unit, row.estimated),

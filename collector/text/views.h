@@ -32,6 +32,7 @@ struct HeapView {
 };
 
 void print_overview(const Profile& profile, Terminal& out);
+void print_further_commands(const Profile& profile, Terminal& out);
 void print_functions(const Profile& profile, const Selection& selection, size_t top, Terminal& out);
 // Needs the threads' trees.
 void print_threads(const Profile& profile, const Selection& selection, size_t top, Terminal& out);

@@ -28,7 +28,7 @@ std::string value_text(std::optional<int64_t> value, Unit unit, bool estimated) 
 std::string brief_name(const Function& function) {
   constexpr size_t kLongestWholeName = 40;
   const std::string name = display_name(function);
-  return name.size() > kLongestWholeName ? without_template_arguments(name, "<…>") : name;
+  return name.size() > kLongestWholeName ? without_template_arguments(name, "<...>") : name;
 }
 
 Subject subject_of(const Function& function) { return subject_of(function, function.file, function.line); }
@@ -40,7 +40,7 @@ Subject subject_of(const Function& function, const std::string& file, int32_t li
       (line > 0 || subject.name.starts_with(subject.place + "+")))
     subject.place.clear();
   if (function.kind == FunctionKind::kScope) subject.place = "(scope)";
-  subject.brief = without_template_arguments(subject.name, "<…>");
+  subject.brief = without_template_arguments(subject.name, "<...>");
   return subject;
 }
 

@@ -26,7 +26,7 @@ std::atomic<size_t> bytes_sent;
 // Stands for a round trip to a database.
 void run_query() { std::this_thread::sleep_for(std::chrono::microseconds(300)); }
 
-void fetch_prices() { std::this_thread::sleep_for(std::chrono::milliseconds(15)); }
+void fetch_prices() { std::this_thread::sleep_for(std::chrono::milliseconds(30)); }
 
 int read_cache() {
   const std::lock_guard lock(cache_mutex);
