@@ -62,6 +62,11 @@ void Meter::publish_health() {
 }
 
 void Meter::take_counts(uint64_t* growth) {
+  if (is_sealed()) {  // reading may take a system call
+    std::fill_n(thread_->counter_errors, g_settings.counter_count, EPERM);
+    std::fill_n(growth, g_settings.counter_count, 0);
+    return;
+  }
   std::copy_n(counts_, format::kMaxCounters, growth);
   counters_.read(growth);
   for (size_t index = 0; index < g_settings.counter_count; ++index) growth[index] -= counts_[index];

@@ -1,6 +1,7 @@
 // What a thread has used besides wall time: its counters, and the time that it spent off the CPU.
 #pragma once
 
+#include "agent/base/memory.h"
 #include "agent/counters/counter_group.h"
 #include "agent/counters/switch_watch.h"
 #include "agent/format/recording.h"
@@ -17,7 +18,9 @@ class Meter {
   // The counters are read as the agent is entered and as it is left, so its own work is in no function's count.
   // `take_counts` gives their growth since the last `resume_counts`.
   void take_counts(uint64_t* growth);
-  void resume_counts() { counters_.read(counts_); }
+  void resume_counts() {
+    if (!is_sealed()) counters_.read(counts_);
+  }
 
   // Waiting is wall time less CPU time. The kernel's CPU clock is slow, so it is read only after a context switch, and
   // about once a millisecond for the time that a hypervisor takes.

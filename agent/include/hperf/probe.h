@@ -39,23 +39,28 @@ struct hperf_probes {
 
 #if defined(HPERF_DISABLE)
 
-// sizeof keeps the arguments "used". A statement expression draws no warning when its value is dropped.
-#define HPERF_ZERO_(type, ignored) __extension__({ (ignored), (type)0; })
+// The arguments still count as used. A statement expression draws no warning when its value is dropped.
+#define HPERF_IGNORE_(argument) ((void)(0 && ((void)(argument), 0)))
+#define HPERF_ZERO_(type, ignored) \
+  __extension__({                  \
+    (ignored);                     \
+    (type)0;                       \
+  })
 
 #define hperf_enable() ((void)0)
 #define hperf_disable() ((void)0)
 #define hperf_is_active() HPERF_ZERO_(int, (void)0)
-#define hperf_tick_start(tag) HPERF_ZERO_(hperf_tick, (void)sizeof(tag))
-#define hperf_tick_end(tick) HPERF_ZERO_(int, (void)sizeof(tick))
+#define hperf_tick_start(tag) HPERF_ZERO_(hperf_tick, HPERF_IGNORE_(tag))
+#define hperf_tick_end(tick) HPERF_ZERO_(int, HPERF_IGNORE_(tick))
 #define hperf_tick_count() HPERF_ZERO_(size_t, (void)0)
-#define hperf_tick_drain(records, room) HPERF_ZERO_(size_t, ((void)sizeof(records), (void)sizeof(room)))
-#define hperf_scope_enter(name, label) ((void)sizeof(name), (void)sizeof(label))
-#define hperf_scope_leave(name) ((void)sizeof(name))
-#define hperf_report_func_enter(name) ((void)sizeof(name))
-#define hperf_report_func_leave(name) ((void)sizeof(name))
-#define hperf_report_mem_alloc(block, size) ((void)sizeof(block), (void)sizeof(size))
-#define hperf_report_mem_free(block) ((void)sizeof(block))
-#define hperf_write_report(prefix) HPERF_ZERO_(int, (void)sizeof(prefix))
+#define hperf_tick_drain(records, room) HPERF_ZERO_(size_t, HPERF_IGNORE_(((void)(records), room)))
+#define hperf_scope_enter(name, label) HPERF_IGNORE_(((void)(name), label))
+#define hperf_scope_leave(name) (HPERF_IGNORE_(name))
+#define hperf_report_func_enter(name) (HPERF_IGNORE_(name))
+#define hperf_report_func_leave(name) (HPERF_IGNORE_(name))
+#define hperf_report_mem_alloc(block, size) HPERF_IGNORE_(((void)(block), size))
+#define hperf_report_mem_free(block) (HPERF_IGNORE_(block))
+#define hperf_write_report(prefix) HPERF_ZERO_(int, HPERF_IGNORE_(prefix))
 #define HPERF_LABELLED_SCOPE(name, label) hperf_scope_enter(name, label)
 
 #elif !defined(HPERF_BUILDING_AGENT)

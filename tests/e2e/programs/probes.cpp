@@ -5,7 +5,8 @@
 #include <cinttypes>
 #include <cstdio>
 #include <cstdlib>
-#include <string_view>
+#include <cstring>
+#include <initializer_list>
 
 #define APART __attribute__((noinline))
 
@@ -106,12 +107,12 @@ APART void interpret() {
 }
 
 int main(int, char** arguments) {
-  const std::string_view mode = arguments[1];
-  if (mode == "wrap") wrap_ring();
-  if (mode == "misuse") misuse_handles();
-  if (mode == "threads") tick_in_threads();
-  if (mode == "toggle") toggle();
-  if (mode == "scopes") use_scopes();
-  if (mode == "interpret") interpret();
+  const char* mode = arguments[1];
+  if (std::strcmp(mode, "wrap") == 0) wrap_ring();
+  if (std::strcmp(mode, "misuse") == 0) misuse_handles();
+  if (std::strcmp(mode, "threads") == 0) tick_in_threads();
+  if (std::strcmp(mode, "toggle") == 0) toggle();
+  if (std::strcmp(mode, "scopes") == 0) use_scopes();
+  if (std::strcmp(mode, "interpret") == 0) interpret();
   leaf();
 }
