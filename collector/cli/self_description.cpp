@@ -6,6 +6,9 @@
 #include <CLI/Config.hpp>
 #include <CLI/Formatter.hpp>
 
+#include "agent/counters/counter_kind.h"
+#include "collector/cli/settings.h"
+
 namespace hperf {
 namespace {
 
@@ -28,7 +31,12 @@ Commands that read take run folders or report files; with none they take the new
 \fBhperf\-view\fR is the same as \fBhperf view\fR.
 .SH COMMANDS
 {commands}.SH ENVIRONMENT
-The agent reads the variables that are named beside the options of \fBhperf record\fR, with or without that command.
+The agent reads these variables, with or without \fBhperf record\fR.
+Of several choices, the first is the default.
+A bad value gets one line of warning, and the program runs with the default.
+{variables}.TP
+.B HPERF_RUN
+Set by the agent, to pass the run on to child processes.
 .SH EXIT STATUS
 0 when done, 1 when a check or comparison failed, 2 for bad usage or unreadable input.
 \fBhperf record\fR ends as its command did.
@@ -47,7 +55,9 @@ constexpr char kCompletion[] = R"sh(_hperf() {{
 {options}      esac ;;
     esac
   fi
-  mapfile -t COMPREPLY < <(compgen -W "$choices" -- "$word")
+  # In a comma list, only the last item is completed.
+  local item=${{word##*,}}
+  mapfile -t COMPREPLY < <(compgen -P "${{word%"$item"}}" -W "$choices" -- "$item")
 }}
 complete -o default -F _hperf hperf hperf-view
 )sh";
@@ -69,8 +79,16 @@ std::vector<std::string> flags_of(const CLI::Option& option) {
   return flags;
 }
 
+std::vector<std::string> counter_choices() {
+  std::vector<std::string> names = {"cpu-time"};
+  for (const CounterKind& kind : kCounterKinds) names.emplace_back(kind.name);
+  return names;
+}
+
 // CLI11 tells an option's choices only in its type's name: "a|b", "{a,b}", or "{a->1,b->2}" for a mapping.
 std::vector<std::string> choices_of(const CLI::Option& option) {
+  if (option.check_lname("counters")) return counter_choices();
+  if (option.check_lname("follow")) return {"instrumented", "all", "none"};
   const std::string type = option.get_type_name();
   const size_t open = type.find('{');
   if (open == std::string::npos) {
@@ -103,7 +121,7 @@ std::string man_entry(const CLI::Option& option) {
   }
   std::string text = option.get_description();
   if (const auto choices = choices_of(option); !choices.empty() && value.find('|') == std::string::npos) {
-    text += fmt::format("\nOne of: {}", fmt::join(choices, ", "));
+    text += fmt::format("\nValues: {}", fmt::join(choices, ", "));
   }
   if (!option.get_default_str().empty()) text += "\nDefault: " + option.get_default_str();
   return fmt::format(".TP\n\\fB{}\\fI{}\\fR\n{}\n", roff(fmt::to_string(fmt::join(flags_of(option), ", "))),
@@ -119,7 +137,13 @@ std::string man_page(const CLI::App& app) {
     for (const CLI::Option* option : options_of(*command)) commands += man_entry(*option);
     if (!command->get_footer().empty()) commands += fmt::format(".PP\n{}\n", roff(command->get_footer()));
   }
-  return fmt::format(kManPage, fmt::arg("version", HPERF_VERSION), fmt::arg("commands", commands));
+  std::string variables;
+  for (const Setting& setting : kSettings) {
+    variables +=
+        fmt::format(".TP\n\\fB{}\\fR=\\fI{}\\fR\n{}\n", setting.variable, roff(setting.value_name), roff(setting.help));
+  }
+  return fmt::format(kManPage, fmt::arg("version", HPERF_VERSION), fmt::arg("commands", commands),
+                     fmt::arg("variables", variables));
 }
 
 std::string bash_completion(const CLI::App& app) {

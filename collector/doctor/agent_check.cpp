@@ -61,14 +61,14 @@ Finding check_hooks(const fs::path& agent) {
   for (const fs::path& path : fs::directory_iterator(folder.path())) {
     if (!path.native().ends_with(".hperf.json")) continue;
     const nlohmann::json calibration = nlohmann::json::parse(std::ifstream(path)).at("process").at("calibration");
-    if (calibration.is_null()) break;
+    if (calibration.is_null() || calibration.at("outside-ns") == 0) break;
     const double inside_ns = calibration.at("inside-ns");
     const double outside_ns = calibration.at("outside-ns");
     return {Verdict::kFine, "hooks",
             fmt::format("add {} to a call, {} of it inside; reports subtract this",
                         format_duration(inside_ns + outside_ns), format_duration(inside_ns))};
   }
-  throw InputError("a trial run under the agent recorded no calls");
+  throw InputError("a trial run under the agent measured no calls");
 }
 
 Finding check_unwinder() {

@@ -1,0 +1,116 @@
+import json
+import re
+import shlex
+import shutil
+import unittest
+
+from harness import AGENT, BUILD, INSTRUMENT, ROOT, Profile, ProfilingTest, hperf, run
+
+CONSUMER = ROOT / "examples" / "consumer"
+MEASURE_EXAMPLE = ROOT / "examples" / "measure" / "measure.c"
+
+
+class BuildingTest(ProfilingTest):
+    def succeed(self, *argv, **env):
+        done = run(argv, self.work, env, timeout=900)
+        self.assertEqual(done.returncode, 0, done.stdout + done.stderr)
+        return done.stdout
+
+    def consume(self, name, *options):
+        build = self.work / name
+        self.succeed("cmake", "-S", CONSUMER, "-B", build, "-G", "Ninja", *options)
+        self.succeed("cmake", "--build", build, "--target", "measure", "profile", HPERF_OUTPUT=build / "run")
+        self.assertIn("strlen takes", self.succeed(build / "measure"))
+        functions = Profile(build / "run").functions()
+        self.assertEqual(functions["index_book"]["calls"], 240)
+        self.assertTrue(functions["index_book"]["file"].endswith("word_index.cpp"))
+        return {name for name, row in functions.items() if row["calls"]}
+
+
+class MovedInstallationTest(BuildingTest):
+    def setUp(self):
+        super().setUp()
+        self.succeed("cmake", "--install", BUILD, "--prefix", self.work / "first")
+        self.prefix = (self.work / "first").rename(self.work / "moved")
+        self.libraries = next(self.prefix.rglob("libagent.so")).parent
+
+    def test_profiles_by_bare_name_and_through_record(self):
+        program = self.compile(MEASURE_EXAMPLE, f"-L{self.libraries}", "-lhperf-measure")
+        self.succeed(program, LD_LIBRARY_PATH=self.libraries, LD_PRELOAD="libagent.so", HPERF_OUTPUT="bare")
+        self.assertEqual(len(Profile(self.work / "bare").files()), 1)
+        self.succeed(self.prefix / "bin/hperf", "record", "--", program)
+        self.succeed(self.prefix / "bin/hperf-view", "-o", "page.html")
+        self.assertTrue((self.work / "page.html").stat().st_size)
+        self.assertIn(str(self.libraries / "libagent.so"), self.succeed(self.prefix / "bin/hperf", "doctor"))
+
+    def test_find_package_with_gcc_leaves_out_system_headers_and_exclusions(self):
+        names = self.consume("gcc", f"-DCMAKE_PREFIX_PATH={self.prefix}")
+        self.assertEqual([name for name in names if name.startswith("std::") or "score_word" in name], [])
+
+    def test_find_package_with_clang(self):
+        self.consume("clang", f"-DCMAKE_PREFIX_PATH={self.prefix}", "-DCMAKE_CXX_COMPILER=clang++",
+                     "-DCMAKE_C_COMPILER=clang", "-DCMAKE_BUILD_TYPE=Release",
+                     "-DCMAKE_CXX_FLAGS=-fno-inline-functions")
+
+    def test_pkg_config(self):
+        def pkg_config(*arguments):
+            return shlex.split(self.succeed("pkg-config", *arguments, PKG_CONFIG_PATH=self.libraries / "pkgconfig"))
+
+        self.succeed("gcc", MEASURE_EXAMPLE, "-o", "measure", *pkg_config("--cflags", "--libs", "hperf-measure"))
+        self.assertGreater(json.loads(self.succeed("./measure").rpartition("}")[0] + "}")["ns"]["min"], 0)
+        self.assertTrue((self.libraries / "libagent.so").samefile(*pkg_config("--variable=agent", "hperf")))
+        self.assertEqual(hperf("--version").split()[1:], pkg_config("--modversion", "hperf"))
+
+    def complete(self, *words):
+        script = ('source "$0"; COMP_WORDS=("$@"); COMP_CWORD=$(($# - 1)); _hperf "$1" "${@: -1}" "${@: -2:1}";'
+                  'echo "${COMPREPLY[@]}"')
+        return self.succeed("bash", "-c", script, self.prefix / "share/bash-completion/completions/hperf",
+                            *words).split()
+
+    def test_completion(self):
+        self.assertEqual(self.complete("hperf", "do"), ["doctor"])
+        self.assertEqual(self.complete("hperf", "report", "--js"), ["--json"])
+        self.assertEqual(self.complete("hperf", "export", "--format", "fo"), ["folded"])
+        self.assertEqual(self.complete("hperf", "record", "--counters", "cycles,pa"), ["cycles,page-faults"])
+        self.assertEqual(self.complete("hperf", "record", "--log", "w"), ["warn"])
+        self.assertIn("-o", self.complete("hperf-view", "-"))
+        self.assertEqual(self.complete("hperf", "report", ""), [])
+
+    def test_man_page_has_every_command_option_and_variable(self):
+        done = run(["man", "--warnings", "-l", self.prefix / "share/man/man1/hperf.1.gz"], env={"MANWIDTH": 500})
+        self.assertEqual((done.returncode, done.stderr), (0, ""))
+        commands = re.findall(r"(?m)^  (\w+) ", hperf("--help").partition("Subcommands:")[2])
+        self.assertIn("report", commands)
+        for command in commands:
+            self.assertIn(f"hperf {command}\n", done.stdout)
+            for option in set(re.findall(r"--[\w-]+", hperf(command, "--help"))) - {"--help"}:
+                self.assertIn(option, done.stdout)
+        variables = {name for path in (ROOT / "agent").rglob("*.cpp")
+                     for name in re.findall(r'"(HPERF_\w+)', path.read_text())}
+        self.assertIn("HPERF_HEAP", variables)
+        self.assertEqual(set(re.findall(r"(?m)^ +(HPERF_\w+)", done.stdout.partition("ENVIRONMENT")[2])), variables)
+
+
+class DistributionTest(BuildingTest):
+    # Other libraries allocate before the agent's constructors run, so an initialiser would wipe live state.
+    def test_the_agent_needs_only_libc_and_has_no_initialisers(self):
+        needed = re.findall(r"NEEDED +(\S+)", self.succeed("objdump", "-p", AGENT))
+        self.assertEqual([name for name in needed if not name.startswith("ld-linux")], ["libc.so.6"])
+        symbols = self.succeed("nm", AGENT)
+        self.assertIn("start_agent", symbols)
+        self.assertEqual(re.findall(r"_GLOBAL__sub_I\S+", symbols), [])
+
+    @unittest.skipUnless(shutil.which("dpkg-shlibdeps"), "dpkg-dev is not installed")
+    def test_debian_package(self):
+        self.succeed("cpack", "--config", BUILD / "CPackConfig.cmake", "-B", self.work)
+        package, = self.work.glob("hperf_*.deb")
+        for name in "libunwind8", "libdw1", "libc6":
+            self.assertIn(name, self.succeed("dpkg-deb", "--field", package, "Depends"))
+        self.succeed("dpkg-deb", "--extract", package, "root")
+        self.assertRegex(self.succeed("root/usr/bin/hperf", "doctor"), "ok +hooks")
+
+    # The hperf program is left out, because compiling it once more would take minutes.
+    @unittest.skipUnless((ROOT / ".git").exists(), "this is not a git checkout")
+    def test_fetch_content_into_a_project_that_instruments_everything(self):
+        self.consume("fetched", f"-DHPERF_GIT_URL={ROOT.as_uri()}", "-DHPERF_AGENT_ONLY=ON",
+                     f"-DCMAKE_CXX_FLAGS={INSTRUMENT}")
