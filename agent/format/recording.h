@@ -7,9 +7,10 @@
 //                      └─> CurvePoint rows                        ├─> Site ─> Site ...           (heap.h)
 //                                                                 └─> EventPage ─> EventPage ... (events.h)
 //
-// Records start zeroed, never move and are never freed. A list is linked through `previous`, newest first. The agent
-// fills a record and then release-stores its Ref in the list's head; the collector's acquire load of that head is the
-// match. Fields marked "private" hold the agent's own pointers and state. The collector trusts no Ref and no length.
+// Records start zeroed, never move and are never freed; of a thread's, the newer has the higher Ref. A list is linked
+// through `previous`, newest first. The agent fills a record and then release-stores its Ref in the list's head; the
+// collector's acquire load of that head is the match. Fields marked "private" hold the agent's own pointers and state.
+// The collector trusts no Ref and no length.
 #pragma once
 
 #include <cstddef>

@@ -8,9 +8,32 @@
 namespace hperf {
 namespace {
 
-void widen(Timing& timing, int64_t shortest_ns, int64_t longest_ns) {
-  timing.min_ns = timing.min_ns == kNotMeasured ? shortest_ns : std::min(timing.min_ns, shortest_ns);
-  timing.max_ns = std::max(timing.max_ns, longest_ns);
+// Gives the rows, with their calls but no times.
+CallTotals merge_nodes(const Image& image, const CapturedThread& thread, FunctionTable& functions) {
+  CallTotals totals;
+  KeyIndex paths;
+  paths.reserve(thread.nodes.size() + 1);
+  const auto row_for = [&](uint32_t parent, FunctionId id) {
+    const uint32_t function = functions.add(id);
+    const uint32_t row = paths.add(KeyIndex::pair(parent, function));
+    if (row == totals.rows.size()) totals.rows.push_back({parent, function});
+    return row;
+  };
+  totals.rows.reserve(thread.nodes.size() + 1);
+  totals.row_of_node.reserve(thread.nodes.size());
+  for (const CapturedNode& node : thread.nodes) {
+    uint32_t row = node.parent == kNoIndex ? kNoIndex : totals.row_of_node[node.parent];
+    if (!has_flag(node, format::kExcluded)) {
+      if (has_flag(node, format::kFlat)) {
+        row = totals.marker_row = row_for(kNoIndex, image.function_of(Marker::kPathsNotKept));
+      }
+      row = row_for(row, image.function_of(thread.callees[node.callee]));
+      totals.rows[row].calls = add_figures(totals.rows[row].calls, int64_t(node.calls));
+      totals.calls = add_figures(totals.calls, int64_t(node.calls));
+    }
+    totals.row_of_node.push_back(row);
+  }
+  return totals;
 }
 
 class Totaller {
@@ -21,15 +44,13 @@ class Totaller {
         time_(image.capture.time),
         thread_(thread),
         functions_(functions),
+        totals_(merge_nodes(image, thread, functions)),
         times_(header_.calibration, thread),
         inside_(overhead_ticks(header_.calibration.inside)) {}
 
   CallTotals run() && {
-    merge_nodes();
     add_times();
     add_latency();
-    add_open_calls();
-    for (size_t row = 0; row < rows().size(); ++row) settle_extremes(rows()[row], is_flat(row));
     find_open_frames();
     for (uint32_t counter = 0; counter < header_.counter_count; ++counter) add_counter(counter);
     if (header_.has_cpu_time != 0) add_cpu_time();
@@ -37,39 +58,14 @@ class Totaller {
   }
 
  private:
-  std::vector<TreeRow>& rows() { return totals_.rows; }
+  LargeVector<TreeRow>& rows() { return totals_.rows; }
   uint32_t row_of(uint32_t node) const { return node == kNoIndex ? kNoIndex : totals_.row_of_node[node]; }
-  bool is_flat(size_t row) { return marker_row_ != kNoIndex && rows()[row].parent == marker_row_; }
   bool is_kept(uint32_t node) const { return times_.owner(node) == node; }
-
-  void merge_nodes() {
-    KeyIndex paths;
-    const auto row_for = [&](uint32_t parent, FunctionId id) {
-      const uint32_t function = functions_.add(id);
-      const uint32_t row = paths.add(KeyIndex::pair(parent, function));
-      if (row == rows().size()) rows().push_back({parent, function});
-      return row;
-    };
-    rows().reserve(thread_.nodes.size() + 1);
-    totals_.row_of_node.reserve(thread_.nodes.size());
-    for (const CapturedNode& node : thread_.nodes) {
-      uint32_t row = row_of(node.parent);
-      if (!has_flag(node, format::kExcluded)) {
-        if (has_flag(node, format::kFlat)) {
-          row = marker_row_ = row_for(kNoIndex, image_.function_of(Marker::kPathsNotKept));
-        }
-        row = row_for(row, image_.function_of(thread_.callees[node.callee]));
-        rows()[row].calls = add_figures(rows()[row].calls, int64_t(node.calls));
-        totals_.calls = add_figures(totals_.calls, int64_t(node.calls));
-      }
-      totals_.row_of_node.push_back(row);
-    }
-  }
 
   // Overhead is taken from a row's sum, not from each node, so that the floor at zero adds as little as it can.
   void add_times() {
     totals_.estimated.resize(rows().size());
-    std::vector<double> own_time(rows().size());
+    LargeVector<double> own_time(rows().size());
     for (uint32_t index = 0; index < thread_.nodes.size(); ++index) {
       if (!is_kept(index)) continue;
       const CapturedNode& node = thread_.nodes[index];
@@ -83,10 +79,6 @@ class Totaller {
       row.raw.total_ns = add_figures(row.raw.total_ns, time_.ns(elsewhere));
       row.corrected.total_ns = add_figures(row.corrected.total_ns, time_.ns(elsewhere - overhead));
       if (times_.timed_calls(index) < node.calls) totals_.estimated[row_of(index)] = true;
-      if (node.min == UINT64_MAX) continue;
-      widen(row.raw, time_.ns(double(node.min)), time_.ns(double(node.max)));
-      widen(row.corrected, time_.ns(double(node.min) - node.min_overhead - inside_),
-            time_.ns(double(node.max) - node.max_overhead - inside_));
     }
     for (size_t index = rows().size(); index-- > 0;) {
       TreeRow& row = rows()[index];
@@ -94,11 +86,11 @@ class Totaller {
       totals_.overhead_ns = add_figures(totals_.overhead_ns, row.raw.self_ns - row.corrected.self_ns);
       for (Timing TreeRow::*kind : {&TreeRow::raw, &TreeRow::corrected}) {
         Timing& timing = row.*kind;
-        if (!is_flat(index)) timing.total_ns = add_figures(timing.total_ns, timing.self_ns);
+        if (!totals_.is_flat(index)) timing.total_ns = add_figures(timing.total_ns, timing.self_ns);
         if (row.parent == kNoIndex) continue;
         // Flat totals overlap where one such function calls another. Their self times do not.
         int64_t& parent_total_ns = (rows()[row.parent].*kind).total_ns;
-        parent_total_ns = add_figures(parent_total_ns, is_flat(index) ? timing.self_ns : timing.total_ns);
+        parent_total_ns = add_figures(parent_total_ns, totals_.is_flat(index) ? timing.self_ns : timing.total_ns);
       }
     }
   }
@@ -128,34 +120,6 @@ class Totaller {
       const double weight = double(row.calls) / (double(row.calls) + double(last->calls));
       last->ns = std::min(row.raw_ns, to_figure(double(last->ns) + weight * double(row.ns - last->ns)));
       last->calls = add_figures(last->calls, row.calls);
-    }
-  }
-
-  // An open call's own overhead is not recorded, so it takes its share of its row's.
-  void add_open_calls() {
-    for (const OpenCall& call : thread_.open) {
-      const CapturedNode& node = thread_.nodes[call.node];
-      if (!is_kept(call.node) || call.start == format::kOpenUntimed || has_flag(node, format::kOpenInherited)) continue;
-      TreeRow& row = rows()[row_of(call.node)];
-      const int64_t raw_ns = time_.ns(times_.elapsed(call));
-      const double share = row.raw.total_ns > 0 ? double(row.corrected.total_ns) / double(row.raw.total_ns) : 1;
-      const int64_t ns = to_figure(double(raw_ns) * share);
-      const bool only_call = row.raw.min_ns == kNotMeasured;
-      widen(row.raw, only_call ? raw_ns : kMaxFigure, raw_ns);
-      widen(row.corrected, only_call ? ns : kMaxFigure, ns);
-    }
-  }
-
-  // Totals are corrected by sums and extremes call by call, so the two can be a little at odds.
-  static void settle_extremes(TreeRow& row, bool flat) {
-    if (row.raw.min_ns == kNotMeasured) return;
-    const int64_t rounding_ns = 2 + row.raw.total_ns / 1000;
-    const bool one_call = !flat && row.calls == 1 && row.raw.total_ns - row.raw.max_ns <= rounding_ns;
-    for (Timing* timing : {&row.raw, &row.corrected}) {
-      if (one_call) timing->min_ns = timing->max_ns = timing->total_ns;
-      timing->max_ns = std::max(timing->max_ns, timing->min_ns);
-      if (!flat) timing->max_ns = std::min(timing->max_ns, timing->total_ns);
-      timing->min_ns = std::min(timing->min_ns, timing->max_ns);
     }
   }
 
@@ -244,10 +208,9 @@ class Totaller {
   const TimeBase& time_;
   const CapturedThread& thread_;
   FunctionTable& functions_;
+  CallTotals totals_;
   const NodeTimes times_;
   const double inside_;
-  CallTotals totals_;
-  uint32_t marker_row_ = kNoIndex;
   uint32_t innermost_row_ = kNoIndex;
 };
 

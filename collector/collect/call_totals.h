@@ -14,8 +14,6 @@ inline constexpr int64_t kNotMeasured = -1;
 struct Timing {
   int64_t self_ns = 0;
   int64_t total_ns = 0;
-  int64_t min_ns = kNotMeasured;
-  int64_t max_ns = kNotMeasured;
 };
 
 struct TreeRow {
@@ -48,7 +46,7 @@ struct LatencyRow {
 };
 
 struct CallTotals {
-  std::vector<TreeRow> rows;
+  LargeVector<TreeRow> rows;
   std::vector<bool> estimated;          // for each row
   std::vector<CounterColumn> counters;  // those of the header, and then cpu-time
   std::vector<uint32_t> row_of_node;    // for an excluded node, that of its nearest ancestor or kNoIndex
@@ -56,6 +54,9 @@ struct CallTotals {
   std::vector<LatencyRow> latency;      // by function, then by raw_ns
   int64_t calls = 0;
   int64_t overhead_ns = 0;
+  uint32_t marker_row = kNoIndex;  // of `[paths not kept]`
+
+  bool is_flat(size_t row) const { return marker_row != kNoIndex && rows[row].parent == marker_row; }
 };
 
 CallTotals total_calls(const Image& image, const CapturedThread& thread, FunctionTable& functions);

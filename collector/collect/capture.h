@@ -41,6 +41,8 @@ struct CapturedNode {
   double paused;
 };
 
+inline bool has_flag(const CapturedNode& node, format::NodeFlag flag) { return (node.flags & flag) != 0; }
+
 struct OpenCall {
   uint32_t node;
   format::Ticks start;    // or kOpenUntimed
@@ -79,6 +81,10 @@ struct CapturedThread {
   LargeVector<format::Event> events;
   std::vector<uint64_t> event_words;
   std::unordered_map<uint64_t, std::string> labels;  // by serial
+
+  double elapsed(const OpenCall& call) const {
+    return call.start == format::kOpenUntimed ? 0 : double(excess(call.seen_at != 0 ? call.seen_at : end, call.start));
+  }
 };
 
 struct TickTag {

@@ -137,10 +137,12 @@ format::Ticks ThreadCopier::settle_open_call(Ref ref, format::Node& node) {
 }
 
 void ThreadCopier::copy_nodes(Ref head, CapturedThread& thread) {
-  KeyIndex newest_first;
+  std::vector<Ref> newest_first;  // and so descending
   file_.walk<format::Node>(head, [&](Ref ref, format::Node& node) {
     const format::Ticks seen_at = settle_open_call(ref, node);
-    const uint32_t number = newest_first.add(ref);
+    const uint32_t number = newest_first.size();
+    if (number != 0 && ref > newest_first.back()) return file_.mark_damaged();
+    newest_first.push_back(ref);
     if (node.start != 0) thread.open.push_back({number, node.start, seen_at});
     thread.end = std::max({thread.end, node.start, seen_at});
     format::NodeExtra extra;
@@ -154,8 +156,8 @@ void ThreadCopier::copy_nodes(Ref head, CapturedThread& thread) {
 
   const uint32_t count = thread.nodes.size();
   const auto index_of = [&](Ref ref, uint32_t limit) {
-    const uint32_t number = newest_first.find(ref);
-    if (number != kNoIndex && count - 1 - number < limit) return count - 1 - number;
+    const uint32_t index = std::lower_bound(newest_first.rbegin(), newest_first.rend(), ref) - newest_first.rbegin();
+    if (index < limit && newest_first[count - 1 - index] == ref) return index;
     if (ref != 0) file_.mark_damaged();
     return kNoIndex;
   };

@@ -1,7 +1,10 @@
 #pragma once
 
+#include <bit>
 #include <cstdint>
 #include <vector>
+
+#include "collector/collect/large_vector.h"
 
 namespace hperf {
 
@@ -11,6 +14,12 @@ inline constexpr uint32_t kNoIndex = UINT32_MAX;
 class KeyIndex {
  public:
   static uint64_t pair(uint32_t first, uint32_t second) { return uint64_t{first} << 32 | second; }
+
+  // For an empty index.
+  void reserve(size_t keys) {
+    keys_.reserve(keys);
+    slots_.assign(std::bit_ceil(2 * keys + 1), kNoIndex);
+  }
 
   uint32_t add(uint64_t key) {
     if (keys_.size() * 2 >= slots_.size()) grow();
@@ -39,7 +48,7 @@ class KeyIndex {
     for (uint32_t index = 0; index < keys_.size(); ++index) slots_[slot_of(keys_[index])] = index;
   }
 
-  std::vector<uint32_t> slots_;
+  LargeVector<uint32_t> slots_;
   std::vector<uint64_t> keys_;
 };
 

@@ -9,7 +9,7 @@
 
 namespace hperf {
 
-// Asks for huge pages: faulting the events in by 4 KiB would take a quarter of a collection's time.
+// Asks for huge pages: faulting these arrays in by 4 KiB would take a quarter of a collection's time.
 template <class T>
 struct HugePageAllocator {
   using value_type = T;

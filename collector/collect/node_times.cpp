@@ -12,7 +12,7 @@ NodeTimes::NodeTimes(const format::Calibration& calibration, const CapturedThrea
     if (owners_[node] == node) times_[node].total = double(thread.nodes[node].total);
   }
   for (const OpenCall& call : thread.open) {
-    if (owners_[call.node] == call.node) times_[call.node].total += elapsed(call);
+    if (owners_[call.node] == call.node) times_[call.node].total += thread.elapsed(call);
   }
   for (uint32_t node = count; node-- > 0;) {
     if (owners_[node] != node || has_flag(thread.nodes[node], format::kFlat)) continue;
@@ -37,11 +37,6 @@ uint64_t NodeTimes::timed_calls(uint32_t node) const {
   const CapturedNode& record = thread_.nodes[node];
   if (has_flag(record, format::kExcluded)) return 0;
   return has_flag(record, format::kSampled) ? std::min(record.calls, extra(node).timed_calls) : record.calls;
-}
-
-double NodeTimes::elapsed(const OpenCall& call) const {
-  if (call.start == format::kOpenUntimed) return 0;
-  return double(excess(call.seen_at != 0 ? call.seen_at : thread_.end, call.start));
 }
 
 double NodeTimes::spilled(uint32_t node) const {

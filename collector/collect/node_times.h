@@ -23,7 +23,6 @@ class NodeTimes {
   uint32_t caller(uint32_t node) const { return owner(thread_.nodes[node].parent); }
   const format::NodeExtra& extra(uint32_t node) const;
   uint64_t timed_calls(uint32_t node) const;
-  double elapsed(const OpenCall& call) const;  // 0 for an untimed one
   double spilled(uint32_t node) const;
   double self(uint32_t node) const;
 
@@ -33,9 +32,7 @@ class NodeTimes {
 
   const CapturedThread& thread_;
   std::vector<uint32_t> owners_;
-  std::vector<NodeTime> times_;
+  LargeVector<NodeTime> times_;
 };
-
-inline bool has_flag(const CapturedNode& node, format::NodeFlag flag) { return (node.flags & flag) != 0; }
 
 }  // namespace hperf

@@ -6,6 +6,7 @@
 #include <atomic>
 #include <unordered_map>
 
+#include "collector/collect/call_extremes.h"
 #include "collector/collect/event_writer.h"
 #include "collector/collect/heap_tables.h"
 #include "collector/collect/log.h"
@@ -143,13 +144,19 @@ class ReportWriter {
     out_ << "]";
   }
 
-  void write_timings(std::string_view prefix, Timing TreeRow::*kind) {
-    for (const auto& [key, member] : {std::pair("total-ns", &Timing::total_ns), std::pair("self-ns", &Timing::self_ns),
-                                      std::pair("min-ns", &Timing::min_ns), std::pair("max-ns", &Timing::max_ns)}) {
-      out_ << ",\n\"" << prefix << key;
-      write_column(out_, "\":", totals_.rows,
-                   [kind, figure = member](const TreeRow& row) { return Figure{row.*kind.*figure}; });
-    }
+  void write_times() {
+    const auto write_both = [&](std::string_view key, const auto& rows, auto figure) {
+      write_column(out_, fmt::format(",\n\"{}\":", key), rows,
+                   [&](const auto& row) { return Figure{row.corrected.*figure}; });
+      write_column(out_, fmt::format(",\n\"raw-{}\":", key), rows,
+                   [&](const auto& row) { return Figure{row.raw.*figure}; });
+    };
+    write_both("total-ns", totals_.rows, &Timing::total_ns);
+    write_both("self-ns", totals_.rows, &Timing::self_ns);
+    // Found only now, so that they share no peak of memory with the work on the totals.
+    const LargeVector<RowExtremes> extremes = find_extremes(capture_, thread_, totals_);
+    write_both("min-ns", extremes, &Extremes::min_ns);
+    write_both("max-ns", extremes, &Extremes::max_ns);
   }
 
   void write_counters(std::string_view key, std::vector<int64_t> CounterColumn::*kind) {
@@ -168,12 +175,11 @@ class ReportWriter {
   }
 
   void write_tree() {
-    const std::vector<TreeRow>& rows = totals_.rows;
+    const LargeVector<TreeRow>& rows = totals_.rows;
     write_column(out_, ",\n\"tree\":{\"parent\":", rows, [](const TreeRow& row) { return Index{row.parent}; });
     write_column(out_, ",\n\"function\":", rows, [](const TreeRow& row) { return row.function; });
     write_column(out_, ",\n\"calls\":", rows, [](const TreeRow& row) { return row.calls; });
-    write_timings("", &TreeRow::corrected);
-    write_timings("raw-", &TreeRow::raw);
+    write_times();
     if (capture_.has(format::kFastTiming)) {
       write_column(out_, ",\n\"estimated\":", totals_.estimated, [](bool estimated) { return int{estimated}; });
     }
