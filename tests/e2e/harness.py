@@ -17,6 +17,12 @@ AGENT, HPERF = BUILD / "libagent.so", BUILD / "hperf"
 PROGRAMS = ROOT / "tests" / "e2e" / "programs"
 COMPILERS = {"gcc": "g++", "clang": "clang++"}
 INSTRUMENT = "-finstrument-functions"
+WORKLOADS = ROOT / "tests" / "bench" / "workloads"
+
+
+def sized(quick, full):
+    """HPERF_TEST_SIZE=full runs the tests of scale at the sizes that the docs state."""
+    return full if os.environ.get("HPERF_TEST_SIZE") == "full" else quick
 
 
 def environment(**changes):
@@ -66,6 +72,14 @@ def read_report(path):
     return report
 
 
+def calls_in(report):
+    """By function name."""
+    calls = Counter()
+    for function, count in zip(report["tree"]["function"], report["tree"]["calls"]):
+        calls[report["functions"][function]["name"]] += count
+    return calls
+
+
 class Profile:
     """One run: `done` is the finished process and `folder` holds its reports."""
 
@@ -77,6 +91,9 @@ class Profile:
 
     def reports(self):
         return [read_report(path) for path in self.files()]
+
+    def calls(self):
+        return sum(map(calls_in, self.reports()), Counter())
 
     def summary(self, *flags):
         return json.loads(hperf("report", self.folder, "--json", *flags))
@@ -103,7 +120,7 @@ class ProfilingTest(unittest.TestCase):
         """Builds a file of tests/e2e/programs, or any file given by its whole path."""
         source = PROGRAMS / source
         program = self.work / (name or f"{source.stem}-{compiler}")
-        driver = COMPILERS[compiler] if source.suffix == ".cpp" else compiler
+        driver = compiler if source.suffix == ".c" else COMPILERS[compiler]
         done = run([driver, "-O1", "-g", "-fno-builtin", "-pthread", f"-I{ROOT}/agent/include",
                     *([INSTRUMENT] if instrument else []), source, "-o", program, *flags], timeout=600)
         self.assertEqual(done.returncode, 0, done.stderr)

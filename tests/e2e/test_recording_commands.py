@@ -6,18 +6,9 @@ import shutil
 import signal
 import subprocess
 import time
-from collections import Counter
 from pathlib import Path
 
 from harness import AGENT, HPERF, Profile, ProfilingTest, environment, hperf, run
-
-
-def calls_in(folder):
-    calls = Counter()
-    for report in Profile(folder).reports():
-        for function, count in zip(report["tree"]["function"], report["tree"]["calls"]):
-            calls[report["functions"][function]["name"]] += count
-    return calls
 
 
 class ServedTest(ProfilingTest):
@@ -92,7 +83,7 @@ class Record(ServedTest):
         for part in HPERF, AGENT:
             shutil.copy(part, home)
         run([home / "hperf", "record", "-o", self.out, self.compile("obeys_input.c")])
-        self.assertEqual(calls_in(self.out)["main"], 1)
+        self.assertEqual(Profile(self.out).calls()["main"], 1)
 
     def test_a_signal_is_passed_on_and_ends_both(self):
         self.start(HPERF, "record", "-o", self.out, self.compile("obeys_input.c"))
@@ -107,7 +98,7 @@ class Record(ServedTest):
         self.assertIn(str(self.out), self.finish())
         self.assertEqual(self.child.returncode, -signal.SIGKILL)
         self.assertEqual(self.only_report()["process"]["ending"]["signal"], "SIGKILL")
-        self.assertEqual((calls_in(self.out)["step"], len(os.listdir(self.out))), (3, 1))
+        self.assertEqual((Profile(self.out).calls()["step"], len(os.listdir(self.out))), (3, 1))
 
 
 class Snapshot(ServedTest):
@@ -127,9 +118,9 @@ class Snapshot(ServedTest):
         self.assertGreater(report["tree"]["self-ns"][row], 0.25e9)
         self.assertLess(report["tree"]["counters"]["cpu-time"][row], 0.05e9)
         self.order("s")
-        self.assertEqual(calls_in(self.snapshot())["step"], 3)
+        self.assertEqual(Profile(self.snapshot()).calls()["step"], 3)
         self.finish()
-        self.assertEqual((calls_in(self.out / "snapshot-1")["step"], calls_in(self.out)["step"]), (2, 3))
+        self.assertEqual((Profile(self.out / "snapshot-1").calls()["step"], Profile(self.out).calls()["step"]), (2, 3))
 
     def test_a_busy_process_gives_consistent_reports(self):
         self.preload(HPERF_EVENTS="last:3000")
@@ -145,7 +136,7 @@ class Snapshot(ServedTest):
         self.preload()
         self.child.stdin.write(b"m")
         self.order("s")
-        self.assertEqual(calls_in(self.snapshot())["step"], 1)
+        self.assertEqual(Profile(self.snapshot()).calls()["step"], 1)
 
     def test_a_prefix_stays_inside_the_run_and_is_made_unique(self):
         self.preload()
@@ -181,7 +172,7 @@ class Collect(ServedTest):
         recording = self.kill()
         for racer in [subprocess.Popen([HPERF, "collect", recording], stderr=subprocess.DEVNULL) for _ in range(4)]:
             racer.wait(60)
-        self.assertEqual(calls_in(self.out)["step"], 2)
+        self.assertEqual(Profile(self.out).calls()["step"], 2)
         self.assertEqual(sorted(self.out.iterdir()), Profile(self.out).files())
 
     def test_a_failed_write_keeps_the_recording_and_names_the_cure(self):
@@ -191,7 +182,7 @@ class Collect(ServedTest):
                    preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (100, 100)))
         self.assertEqual((done.returncode, done.stderr.count("\n"), list(self.out.iterdir())), (2, 1, [recording]))
         run(["sh", "-c", done.stderr.partition("finished with: ")[2]])
-        self.assertEqual(calls_in(self.out)["main"], 1)
+        self.assertEqual(Profile(self.out).calls()["main"], 1)
 
     def test_links_are_neither_read_nor_written_through(self):
         self.preload()
@@ -214,14 +205,14 @@ class Collect(ServedTest):
         report = self.only_report()
         self.assertEqual(report["process"]["command"][1], "a \"'\\\x1b\ufffd\n")
         self.assertEqual(report["thread"]["name"], "odd\"\\\ufffd\n")
-        self.assertEqual(calls_in(self.out)["main"], 1)
+        self.assertEqual(Profile(self.out).calls()["main"], 1)
 
     def test_a_rebuilt_program_keeps_its_names_while_it_lives(self):
         self.preload(self.compile("obeys_input.c", name="app"))
         self.compile("obeys_input.c", "-Dstep=renamed", name="app")
         self.order("s")
         self.finish()
-        self.assertEqual(calls_in(self.out)["step"], 1)
+        self.assertEqual(Profile(self.out).calls()["step"], 1)
 
     def test_a_rebuilt_program_never_lends_its_names(self):
         for flag in "-Wl,--build-id", "-Wl,--build-id=none":
@@ -231,7 +222,7 @@ class Collect(ServedTest):
                 recording = self.kill()
                 self.compile("obeys_input.c", flag, "-Dstep=renamed", name="app")
                 hperf("collect", recording)
-                self.assertEqual({name[:6] for name in calls_in(self.out)}, {"app+0x"})
+                self.assertEqual({name[:6] for name in Profile(self.out).calls()}, {"app+0x"})
                 self.assertIn("was rebuilt", self.only_report()["process"]["notes"][0])
 
     def test_notes_get_a_line_each_unless_the_log_is_off(self):

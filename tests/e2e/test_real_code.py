@@ -1,0 +1,59 @@
+"""Call counts on real code, against an independent counter."""
+
+import os
+from collections import Counter
+from functools import cache
+from pathlib import Path
+
+from harness import COMPILERS, WORKLOADS, ProfilingTest, run, sized
+
+GOOGLETEST = Path("/usr/src/googletest/googletest")
+SAMPLES = GOOGLETEST / "samples"
+
+
+@cache
+def signatures_in(module):
+    """What binutils calls the functions at each address."""
+    signatures = {}
+    for table in [], ["--dynamic"]:
+        for line in run(["nm", "--demangle", "--defined-only", *table, module]).stdout.splitlines():
+            address, _, signature = line.split(" ", 2)
+            signatures.setdefault(int(address, 16), set()).add(signature.partition("@")[0])
+    return signatures
+
+
+class RealCode(ProfilingTest):
+    def check_counts(self, program, *arguments):
+        counter = self.compile("call_counter.c", "-shared", "-fPIC", instrument=False)
+        counted, profile = run([program, *arguments], env={"LD_PRELOAD": counter}), self.profile(program, *arguments)
+        self.assertEqual((profile.done.returncode, profile.done.stdout), (counted.returncode, counted.stdout))
+        reported = Counter()
+        for row in profile.summary()["functions"]:
+            reported[row["signature"]] += row["calls"] or 0
+        expected = Counter()
+        for line in counted.stderr.splitlines():
+            calls, address, module = line.split(" ", 2)
+            aliases = signatures_in(module or program)[int(address)]
+            expected[max(aliases, key=lambda signature: reported[signature])] += int(calls)
+        self.assertGreater(expected.total(), 100)
+        self.assertEqual((expected - reported, reported - expected), ({}, {}))
+        print(os.path.basename(program), f"made {expected.total()} calls of {len(expected)} functions")
+
+    def test_the_call_workloads(self):
+        for source, rounds in ("calls.c", [10**5, 2]), ("image.c", [1]), *sized([], [("json.cpp", [2])]):
+            for compiler in sized(["gcc"], COMPILERS):
+                with self.subTest(source, compiler=compiler):
+                    program = self.compile(WORKLOADS / source, sized("-O0", "-O2"), "-lm", compiler=compiler)
+                    self.check_counts(program, *rounds)
+
+    def test_googletests_samples(self):
+        """At full size the framework is instrumented too. Samples 9 and 10 have a main of their own."""
+        code = [SAMPLES / f"sample{number}.cc" for number in (1, 2, 4)]
+        tests = [SAMPLES / f"sample{number}_unittest.cc" for number in range(1, 11)]
+        programs = sized([[tests[2], "-lgtest_main"]], [[*tests[:8], *code, "-lgtest_main"], [tests[8]], [tests[9]]])
+        for compiler in COMPILERS:
+            framework = sized(lambda: "-lgtest", lambda: self.compile(
+                GOOGLETEST / "src" / "gtest-all.cc", "-c", f"-I{GOOGLETEST}", compiler=compiler))()
+            for parts in programs:
+                with self.subTest(parts[0].name, compiler=compiler):
+                    self.check_counts(self.compile(*parts, framework, compiler=compiler), "--gtest_print_time=0")
