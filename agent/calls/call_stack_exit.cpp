@@ -150,7 +150,7 @@ uint64_t CallStack::choose_window(Frame& frame, Ticks duration) {
   }
   const Ticks end =
       std::min({node.max + 1, timeline_.shortest_call(), format::latency_bucket_start(format::kShortBuckets)});
-  node.window = end > node.min ? make_window(node.min, end - node.min) : 0;
+  node.window = end > node.min && node.buckets != 0 ? make_window(node.min, end - node.min) : 0;
   return 1;
 }
 

@@ -89,7 +89,7 @@ Node* CallTree::add_node(const Node& parent, Function& function, uint16_t flags)
   const auto node = arena_->place<Node>();
   if (!node) return nullptr;
   node->first_child = node->next_sibling = &g_no_node;
-  node->buckets = function.short_buckets;
+  node->buckets = distance_to_buckets(*node.record, function);
   node->window = (flags & format::kExcluded) != 0 ? kSkipForLong : 0;
   node->parent = g_recording.ref_of(&parent);
   node->function = g_recording.ref_of(&function);
@@ -108,7 +108,7 @@ format::NodeExtra* CallTree::add_extra(Node& node) {
 
 void CallTree::add_latency(const Node& node, format::Ticks duration, format::Overhead overhead, uint64_t weight) {
   uint32_t index = format::latency_bucket(duration);
-  format::LatencyBucket* buckets = node.buckets;
+  format::LatencyBucket* buckets = function_of(node).short_buckets;
   if (index >= format::kShortBuckets) {
     index = std::min(index - format::kShortBuckets, format::kLongRows * format::kBucketsPerRow - 1);
     format::Ref& row = function_of(node).long_rows[index / format::kBucketsPerRow];

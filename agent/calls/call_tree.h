@@ -7,8 +7,7 @@
 namespace hperf {
 
 inline format::Function& function_of(const format::Node& node) {
-  return *reinterpret_cast<format::Function*>(reinterpret_cast<char*>(node.buckets) -
-                                              offsetof(format::Function, short_buckets));
+  return *record_at<format::Function>(node.function);
 }
 
 class CallTree {

@@ -67,6 +67,17 @@ inline uint64_t node_id(const format::Node* parent, uintptr_t function, uintptr_
   return mix(mix(0, node_key(function, site)), reinterpret_cast<uintptr_t>(parent));
 }
 
+// Node::buckets: how many buckets' lengths from the node its function's slots start. 0 if that is too far, and then no
+// call of the node takes the usual path.
+inline int32_t distance_to_buckets(const format::Node& node, const format::Function& function) {
+  const intptr_t distance = (reinterpret_cast<intptr_t>(&function.no_bucket) - reinterpret_cast<intptr_t>(&node)) /
+                            intptr_t{sizeof(format::LatencyBucket)};
+  return distance == static_cast<int32_t>(distance) ? static_cast<int32_t>(distance) : 0;
+}
+[[gnu::always_inline]] inline format::LatencyBucket& bucket_in_slot(format::Node& node, uint32_t slot) {
+  return reinterpret_cast<format::LatencyBucket*>(&node)[intptr_t{node.buckets} + slot];
+}
+
 // Node::window. From 0 up it holds two 16-bit halves: the durations from `low` up to `low + span` change neither min
 // nor max, have a short bucket and are not for the timeline. Below 0 it counts the calls that are still to go untimed.
 constexpr uint32_t make_window(uint32_t low, uint32_t span) { return span << 16 | low; }

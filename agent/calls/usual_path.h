@@ -70,14 +70,17 @@ template <Gate kGate>
     const format::Ticks duration = read_ticks() - node.start;
     if (!is_in_window(node.window, duration)) [[unlikely]]
       return exit_notable(duration);
+    const format::Overhead overhead = frame->overhead;
+    const format::DeferredCall deferred = node.deferred;
+    format::LatencyBucket& bucket = bucket_in_slot(node, deferred.slot());
     node.start = 0;
     compiler_barrier();
     node.total += duration;
-    format::LatencyBucket& bucket = node.buckets[format::short_latency_bucket(duration)];
-    ++bucket.calls;
-    bucket.overhead += frame->overhead;
+    node.deferred = format::defer_call(duration, overhead);
+    caller.overhead += overhead + g_costs.timed;
     caller.in_callees += duration;
-    caller.overhead += frame->overhead + g_costs.timed;
+    ++bucket.calls;
+    bucket.overhead += deferred.overhead();
   }
   tls.top = &caller;
   open_gate(kGate);

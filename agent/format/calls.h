@@ -14,7 +14,7 @@ struct LatencyBucket {
   Overhead overhead;  // summed over those calls: their callees' hooks and the agent's pauses, without `inside`
 };
 
-inline constexpr uint32_t kShortBuckets = 80;
+inline constexpr uint32_t kShortBuckets = 79;
 inline constexpr uint32_t kBucketsPerRow = 40;
 inline constexpr uint32_t kLongRows = 9;
 
@@ -23,9 +23,9 @@ constexpr uint32_t latency_bucket(Ticks duration) {
   return octave * 8 + (((duration + 8) >> octave) & 7);
 }
 
-// The same for a short bucket, in fewer instructions.
-constexpr uint32_t short_latency_bucket(Ticks duration) {
-  return (std::bit_cast<uint32_t>(static_cast<float>(static_cast<int32_t>(duration + 8))) >> 20) - (127 + 3) * 8;
+// The same plus one, for a short bucket, in fewer instructions.
+constexpr uint32_t short_latency_slot(Ticks duration) {
+  return (std::bit_cast<uint32_t>(static_cast<float>(static_cast<int32_t>(duration + 8))) >> 20) - (127 + 3) * 8 + 1;
 }
 
 // The shortest duration of a bucket.
@@ -43,6 +43,7 @@ struct Function {
   CodeAddress site;     // the return address of an enter hook, within the function or one that inlined it
   uint32_t open_frames;      // private
   Ref long_rows[kLongRows];  // LatencyRow or none; row r starts at bucket kShortBuckets + r * kBucketsPerRow
+  LatencyBucket no_bucket;   // private: slot 0
   LatencyBucket short_buckets[kShortBuckets];
 };
 
@@ -50,8 +51,7 @@ enum NodeFlag : uint16_t {
   // Filtered out, and never timed. Its callees and allocations belong to the nearest ancestor that is not excluded.
   kExcluded = 1U << 0,
   // Past a limit: sums a function's calls on all the paths that were not kept. It has no parent and no children,
-  // `total`
-  // leaves out calls made while the function was open already, and self time is in its NodeExtra.
+  // `total` leaves out calls made while the function was open already, and self time is in its NodeExtra.
   kFlat = 1U << 1,
   // The open call began before recording did, and is not in `calls`. It adds to `total` but not to `min` and `max`.
   kOpenInherited = 1U << 2,
@@ -61,6 +61,18 @@ enum NodeFlag : uint16_t {
 
 // Node::start of an open call that is not being timed.
 inline constexpr Ticks kOpenUntimed = 1;
+
+// A short call that is in its node's totals, and gets into its bucket when the node's next call ends. A store whose
+// address depends on the clock just read would stall the program, where loads may not pass such stores.
+struct DeferredCall {
+  uint32_t word;
+
+  constexpr uint32_t slot() const { return word & 0xff; }  // the bucket plus one; 0 for no call
+  constexpr Overhead overhead() const { return word >> 8; }
+};
+constexpr DeferredCall defer_call(Ticks duration, Overhead overhead) {
+  return {short_latency_slot(duration) + static_cast<uint32_t>(overhead << 8)};
+}
 
 // One call path. Siblings may share a function, since each place that inlined it has a node. A parent is older than its
 // children, so reading the list from its head never finds a child ahead of its parent in time.
@@ -75,7 +87,8 @@ struct alignas(kUnit) Node {
   uint64_t calls;
   Ticks total;             // of the timed calls that have ended
   Ticks start;             // of the open call, or 0
-  LatencyBucket* buckets;  // private
+  int32_t buckets;  // private
+  DeferredCall deferred;
   uint32_t reach;          // private
   uint32_t window;         // private
 

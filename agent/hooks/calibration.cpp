@@ -46,7 +46,7 @@ class Experiment {
     callee_ = caller_->first_child != &g_no_node ? caller_->first_child : nullptr;
   }
 
-  bool works() const { return callee_ != nullptr; }
+  bool works() const { return callee_ != nullptr && callee_->buckets != 0; }
 
   // The medians of many batches, for one call, in sixteenths.
   Batch measure(uint32_t window, bool reset_each_call) {

@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <cstring>
+#include <utility>
 
 namespace hperf {
 namespace {
@@ -145,6 +146,9 @@ void ThreadCopier::copy_nodes(Ref head, CapturedThread& thread) {
     newest_first.push_back(ref);
     if (node.start != 0) thread.open.push_back({number, node.start, seen_at});
     thread.end = std::max({thread.end, node.start, seen_at});
+    if (const uint32_t slot = node.deferred.slot(); slot != 0) {
+      thread.latency.push_back({node.function, slot - 1, {1, node.deferred.overhead()}});  // a Ref for now
+    }
     format::NodeExtra extra;
     const bool has_extra = file_.read(node.extra, extra);
     if (has_extra) thread.extras.push_back(extra);
@@ -170,6 +174,7 @@ void ThreadCopier::copy_nodes(Ref head, CapturedThread& thread) {
 
 void ThreadCopier::copy_functions(Ref head, CapturedThread& thread) {
   KeyIndex callees;
+  std::vector<CapturedBucket> deferred = std::exchange(thread.latency, {});
   file_.walk<format::Function>(head, [&](Ref ref, const format::Function& function) {
     const uint32_t callee = callees.add(ref);
     if (function.scope_name == 0) {
@@ -194,6 +199,10 @@ void ThreadCopier::copy_functions(Ref head, CapturedThread& thread) {
     }
   });
 
+  for (CapturedBucket& call : deferred) {
+    call.callee = callees.find(call.callee);
+    if (call.callee != kNoIndex) thread.latency.push_back(call);
+  }
   for (CapturedNode& node : thread.nodes) {
     node.callee = callees.find(node.callee);
     if (node.callee != kNoIndex || (node.flags & format::kExcluded) != 0) continue;

@@ -87,6 +87,10 @@ std::vector<CounterStatus> counter_statuses(const Capture& capture) {
     }
     status.available = counted || status.reason == nullptr;
   }
+  if (capture.header.has_cpu_time != 0 && (capture.header.notes & format::kConfined) != 0) {
+    statuses.back().available = false;
+    statuses.back().reason = "the CPU clock cannot be read under the program's seccomp filter; run without the filter";
+  }
   return statuses;
 }
 

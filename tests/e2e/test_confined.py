@@ -39,8 +39,12 @@ class Confined(ProfilingTest):
         self.assert_whole(self.confine("no-exec"), LEAVES + 1)
 
     def test_under_a_filter_that_allows_next_to_nothing(self):
-        for settings in {}, {"HPERF_COUNTERS": "cpu-time,page-faults"}, {"HPERF_TIMING": "fast"}:
+        for settings in {}, {"HPERF_TIMING": "fast"}:
             self.assert_whole(self.confine("allow-list", **settings))
+
+    def test_counters_are_missing_under_a_filter(self):
+        profile = self.confine("allow-list", HPERF_COUNTERS="cpu-time,page-faults")
+        self.assertEqual(profile.functions()["leaf"]["counters"], {"cpu-time": None, "page-faults": None})
 
     def test_strict_seccomp_ends_the_recording_and_says_so(self):
         profile = self.confine("strict")
