@@ -58,7 +58,7 @@ suite('timeline', {
     await viewer.press('Enter');
     await viewer.pointAt('.tracks', 'KiB live');
     await viewer.pointAt('.tracks', '%');
-    assert.match(await viewer.text('.tooltip strong'), /^CPU time: (<?\d\.\d)%/);
+    assert.match(await viewer.text('.tooltip strong'), /^CPU time: <?\d(\.\d)?%/);
   },
 
   async 'keys, the wheel, a drag and the minimap move the view'(viewer) {

@@ -223,6 +223,10 @@ suite('totals', {
     assert.equal((await rowOf('wrap')).allocated, of('wrap')['alloc-bytes']);
     assert.equal((await rowOf('wrap')).kept, 0);
 
+    await viewer.open(page, { view: 'memory', range: '-1_1e12' });
+    const { Largest, Growth } = await viewer.facts('.lower');
+    assert.deepEqual([Largest, Growth], [heap['peak-bytes'], heap['leaked-bytes']]);
+
     const slowOrder = recording.reports.flatMap(({ events }) => events).find((event) => event.label === 'order-7');
     const start = recording.reports[0].process.start;
     const from = (slowOrder.timestamp.sec - start.sec) * 1e9 + slowOrder.timestamp.nsec - start.nsec;

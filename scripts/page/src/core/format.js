@@ -41,7 +41,11 @@ export const count = (value) => whole.format(value);
 export const ratio = (value) => value.toFixed(2);
 
 /** @type {Unit} */
-export const percent = (share) => (share > 0 && share < 0.001 ? '<0.1%' : `${(share * 100).toFixed(1)}%`);
+export function percent(share) {
+  if (share > 0 && share < 0.001) return '<0.1%';
+  if (share === 0 || share === 1) return `${share * 100}%`;
+  return `${((share < 1 ? Math.min(share, 0.999) : share) * 100).toFixed(1)}%`;
+}
 
 /** @type {(unit: Unit) => Unit} */
 export const signed = (unit) => (value) => (value === 0 ? '0' : (value > 0 ? '+' : '−') + unit(Math.abs(value)));

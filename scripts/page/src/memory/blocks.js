@@ -4,8 +4,8 @@
 /** @typedef {{fn: number, atPeak: number, allocs: number, allocated: number, kept: number}} BlockRow */
 
 /**
- * The last block to be allocated before the heap was largest, and when that was.
- * @type {(blocks: Blocks, members: number[], from: number, to: number) => {last: number, moment: number}}
+ * The last block to be allocated before the heap was largest, with that moment and size.
+ * @type {(blocks: Blocks, members: number[], from: number, to: number) => {last: number, moment: number, bytes: number}}
  */
 function peakIn({ size, born, freed }, members, from, to) {
   const dying = members.filter((block) => freed[block] !== null);
@@ -27,7 +27,7 @@ function peakIn({ size, born, freed }, members, from, to) {
 
 /**
  * By function: what was live at the range's peak, what the range allocated, and what it kept of that.
- * @type {(blocks: Blocks, process: number, from: number, to: number) => BlockRow[]}
+ * @type {(blocks: Blocks, process: number, from: number, to: number) => {rows: BlockRow[], largest: number, growth: number}}
  */
 export function summariseBlocks(blocks, process, from, to) {
   const { fn, size, born, freed } = blocks;
@@ -39,7 +39,9 @@ export function summariseBlocks(blocks, process, from, to) {
   const peak = peakIn(blocks, members, from, to);
   /** @type {Map<number, BlockRow>} */
   const rows = new Map();
+  let growth = 0;
   for (const block of members) {
+    growth += size[block] * (Number(outlives(block, to)) - Number(born[block] < from));
     let row = rows.get(fn[block]);
     if (!row) rows.set(fn[block], (row = { fn: fn[block], atPeak: 0, allocs: 0, allocated: 0, kept: 0 }));
     if (block === peak.last || (block < peak.last && outlives(block, peak.moment))) row.atPeak += size[block];
@@ -48,5 +50,5 @@ export function summariseBlocks(blocks, process, from, to) {
     row.allocated += size[block];
     if (outlives(block, to)) row.kept += size[block];
   }
-  return [...rows.values()].filter((row) => row.atPeak > 0 || row.allocs > 0);
+  return { rows: [...rows.values()].filter((row) => row.atPeak > 0 || row.allocs > 0), largest: peak.bytes, growth };
 }

@@ -51,20 +51,21 @@ export function heapRange(run, process, from, to) {
   const live = liveBytes(heap.curve);
   /** @param {number} value */
   const known = (value) => (Number.isNaN(value) ? null : value);
+  const exact = blocks && summariseBlocks(blocks, process, from, to);
   const resolution = (to - from) / 100;
   const heading = div(
     'toolbar',
     el('strong', {}, `${moment(from, resolution)} to ${moment(to, resolution)}`),
     facts([
-      ['Largest', figure(known(live(from, to)), bytes, true)],
-      ['Growth', figure(known(live(to, to) - live(from, from)), signed(bytes), true)],
+      ['Largest', figure(exact?.largest ?? known(live(from, to)), bytes, !exact)],
+      ['Growth', figure(exact?.growth ?? known(live(to, to) - live(from, from)), signed(bytes), !exact)],
     ]),
     link({ view: 'timeline', span: spanAround(from, to), call: null }, 'Show it on the timeline'),
     span('spring'),
     button('Whole run', 'Clear the range (Esc)', () => state.go({ range: null })),
   );
-  const content = blocks
-    ? blockTable(run, summariseBlocks(blocks, process, from, to))
+  const content = exact
+    ? blockTable(run, exact.rows)
     : remark(
         'To split a range by function the page needs every heap event, and it does not have them all. ' +
           'Record a short run with HPERF_EVENTS=all, or take two snapshots and compare them with hperf heap.',

@@ -3,6 +3,7 @@ import { div, el, span } from '#page/core/dom.js';
 import { count, percent, time } from '#page/core/format.js';
 import { matcher } from '#page/core/search.js';
 import { RANKINGS, ownLeaks, rankedSites } from '#page/memory/rankings.js';
+import { runtimeBadge } from '#page/memory/site.js';
 import { measure } from '#page/model/measures.js';
 import { link } from '#page/widgets/controls.js';
 import { figure, meter, remark } from '#page/widgets/figures.js';
@@ -105,13 +106,14 @@ export function memoryCards(run) {
       .filter((site) => matches(run.functions[heap.sites[site].place.fn].name, heap.sites[site].place.file))
       .slice(0, SHOWN)
       .map((site) => {
-        const { place, costs } = heap.sites[site];
+        const { place, costs, runtime } = heap.sites[site];
         const info = run.functions[place.fn];
         return {
           name: [
             swatch(info),
             link({ view: 'memory', sites: value, site, range: null }, nameText(info)),
             placeNote(place),
+            runtime && runtimeBadge(),
           ],
           value: figure(costs[key], measure(key).unit),
           share: costs[key] / whole,

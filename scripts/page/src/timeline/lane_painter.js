@@ -3,7 +3,7 @@
 import { el } from '#page/core/dom.js';
 import { time } from '#page/core/format.js';
 import { shortForms } from '#page/core/names.js';
-import { channels, faded, frameColour, theme } from '#page/core/theme.js';
+import { blend, channels, faded, frameColour, theme } from '#page/core/theme.js';
 import { firstAbove } from '#page/model/bisect.js';
 
 /** @import { Calls } from '#page/timeline/calls.js' */
@@ -15,6 +15,8 @@ export const LANE_HEIGHT = 18;
 const MIN_LABEL_WIDTH = 30;
 const MIN_HATCH_WIDTH = 3;
 const MIN_HATCH_HEIGHT = 3;
+// Calls too narrow for a gap between them alternate in shade, so that many do not pass for one.
+const PALE_SHARE = 0.35;
 
 /** @type {(hex: string) => number} */
 const pixelOf = (hex) => new Uint32Array(Uint8Array.of(...channels(hex), 255).buffer)[0];
@@ -44,11 +46,13 @@ export class LanePainter {
     /** @type {Map<string, number[]>} */
     const known = new Map();
     const shades = functions.map(frameColour).map((colour) => {
-      if (!known.has(colour)) known.set(colour, [pixelOf(colour), pixelOf(faded(colour))]);
+      if (!known.has(colour))
+        known.set(colour, [colour, faded(colour), blend(colour, theme().surface, PALE_SHARE)].map(pixelOf));
       return known.get(colour) ?? [];
     });
     this.litPixels = Uint32Array.from(shades, ([lit]) => lit);
     this.fadedPixels = Uint32Array.from(shades, ([, dim]) => dim);
+    this.palePixels = Uint32Array.from(shades, ([, , pale]) => pale);
   }
 
   /** @type {(surface: Surface, viewport: Viewport, lanes: LaneAt[]) => void} */
@@ -80,12 +84,14 @@ export class LanePainter {
     const { from, nsPerPixel } = viewport;
     const marks = this.marks.get(calls);
     let next = 0;
+    let pale = false;
     for (let at = firstAbove(ends, from); at < ends.length && next < pixels.length;) {
       const call = members[at];
       const left = Math.max(Math.floor((calls.start[call] - from) / nsPerPixel), next);
       if (left >= pixels.length) break;
       next = Math.min(Math.max(Math.floor((ends[at] - from) / nsPerPixel), left + 1), pixels.length + 1);
-      const colour = (marks?.[call] === 0 ? this.fadedPixels : this.litPixels)[calls.fn[call]];
+      pale = !pale && next - left <= MIN_HATCH_WIDTH;
+      const colour = (marks?.[call] === 0 ? this.fadedPixels : pale ? this.palePixels : this.litPixels)[calls.fn[call]];
       if (next - left === 1) pixels[left] = colour;
       else pixels.fill(colour, left, next - left > MIN_HATCH_WIDTH ? next - 1 : next);
       if (next - left >= MIN_HATCH_WIDTH) wide.push(call);

@@ -143,6 +143,9 @@ export class TrackPainter {
     });
     const title = isHeap ? 'Live heap' : this.run.measure(track.counter).title;
     const scale = `0 to ${isHeap ? bytes(top) : rateText(track.counter, top)}`;
+    const { context } = this.surface;
+    context.fillStyle = `${theme().surface}c0`;
+    context.fillRect(INDENT / 2, y + 6, context.measureText(title + scale).width + 2 * INDENT, 16);
     this.#words(y + 14, [
       [theme().text, title],
       [theme().muted, scale],
