@@ -56,6 +56,7 @@ suite('runs', {
   async 'a crash shows its signal and its stack'(viewer) {
     await viewer.open(new Recording([shop, 2, 'crash']).page());
     assert.match(await viewer.text('.ending'), /was ended by SIGSEGV.*drop_the_till.*main/);
+    assert.doesNotMatch(await viewer.text(section('Calls far slower')), /main/);
     await viewer.search('drop_the_till');
     await viewer.page.locator('nav a', { hasText: 'Timeline' }).click();
     await viewer.page.press('header [name=q]', 'Enter');
@@ -95,8 +96,8 @@ suite('runs', {
     assert.ok(functions.some((row) => row.estimated) && functions.some((row) => row['too-short']));
     for (const row of functions.filter(({ calls }) => calls > 0)) {
       const line = `.list tr:has(.name[title="${row.name}"])`;
-      assert.equal((await viewer.text(`${line} [data-column=self-ns]`)).startsWith('~'), Boolean(row.estimated));
-      assert.equal((await viewer.text(line)).includes('too short'), Boolean(row['too-short']));
+      assert.equal((await viewer.text(`${line} [data-column=self-ns] data`)).startsWith('~'), Boolean(row.estimated));
+      assert.equal((await viewer.text(line)).includes('*'), Boolean(row['too-short']));
     }
     await viewer.press('3');
     assert.match(await viewer.text('.status data'), /^~/);

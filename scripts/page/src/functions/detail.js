@@ -145,7 +145,7 @@ export function functionDetail(run, fn) {
     ),
     info.tooShort && warning('Its calls are shorter than the hooks around them, so its times are rough.'),
     !timed && remark('It is known only from the stacks of allocations, so its calls and times were not measured.'),
-    spread && section('Self time over ranks', spreadFacts(spread, time)),
+    spread && section('Self time over ranks', spreadFacts(spread, time, run.isEstimate('self-ns', fn))),
     timed && section('Duration of a call', latencyChart(run, fn)),
     timed && section('Slowest calls', slowestCalls(run, fn)),
     (run.timed ? timed : run.data.heap !== null) && section('Between its callers and callees', sandwich(run, fn)),

@@ -1,8 +1,7 @@
-import { div, span } from '#page/core/dom.js';
+import { div, fill, span } from '#page/core/dom.js';
 import { matchingFunctions, searching } from '#page/core/search.js';
 import { functionDetail } from '#page/functions/detail.js';
 import { chosen, segments } from '#page/widgets/controls.js';
-import { badge, remark } from '#page/widgets/figures.js';
 import { nameText, placeNote, swatch } from '#page/widgets/links.js';
 import { Split } from '#page/widgets/split.js';
 
@@ -37,7 +36,8 @@ function columnSets(run) {
 export function functionsView(run) {
   const sets = columnSets(run);
   const split = new Split('fn', run.functions, (fn) => functionDetail(run, fn));
-  const toolbar = sets.length > 1 && div('toolbar', segments('columns', sets, { fnsort: null }));
+  const legend = span('matches muted');
+  const toolbar = div('toolbar', segments('columns', sets, { fnsort: null }), legend);
 
   function update() {
     const { keys } = chosen('columns', sets) ?? sets[0];
@@ -48,6 +48,7 @@ export function functionsView(run) {
       ...run.measure(key),
       value: (fn) => run.figure(key, fn),
       estimated: (fn) => !/^(max|p\d+)-ns$/.test(key) && run.isEstimate(key, fn),
+      mark: (fn) => (key === 'self-ns' && run.functions[fn].tooShort ? '*' : ''),
       bar: key === keys[0],
     }));
     columns.unshift({
@@ -56,9 +57,7 @@ export function functionsView(run) {
       value: (fn) => run.functions[fn].name,
       cell(fn) {
         const info = run.functions[fn];
-        const tiny =
-          info.tooShort && badge('too short', 'Its calls are shorter than the hooks, so its times are rough');
-        return span('', swatch(info), nameText(info), tiny, placeNote(info));
+        return span('', swatch(info), nameText(info), placeNote(info));
       },
     });
     split.show({
@@ -66,10 +65,12 @@ export function functionsView(run) {
       rows,
       sortedBy: keys[0],
       whenEmpty: searching() ? 'No function matches the search.' : 'This run has no functions.',
-      footer:
-        rows.some((fn) => run.totals.estimated[fn]) &&
-        remark('~ marks an estimate: every call was counted, but only some were timed.'),
     });
+    const marks = [
+      rows.some((fn) => run.totals.estimated[fn]) && '~ estimated: every call was counted, some were timed',
+      rows.some((fn) => run.functions[fn].tooShort) && '* too short to time: the hooks take longer',
+    ];
+    fill(legend, marks.filter(Boolean).join(' · '));
   }
 
   return {

@@ -89,7 +89,7 @@ function foldedLibrary(run) {
 
 /** @param {Run} run */
 export function caveats(run) {
-  const { threads, remarks, snapshot, raw } = run.data;
+  const { threads, processes, heap, remarks, snapshot, raw } = run.data;
   const dropped = threads.reduce((sum, thread) => sum + thread.droppedEvents, 0);
   const omitted = threads.reduce((sum, thread) => sum + thread.omittedCalls, 0);
   const merged = run.totals.threads.filter((share) => !share).length;
@@ -98,6 +98,10 @@ export function caveats(run) {
     ...remarks.map((sentence) => warning(sentence)),
     snapshot &&
       remark('This is a snapshot of a running program. Its “leaks” are the blocks that were live at that moment.'),
+    !snapshot &&
+      heap !== null &&
+      processes.some(({ abrupt }) => abrupt) &&
+      remark('The “leaks” of a process that did not exit are the blocks that were live when it ended.'),
     raw && remark('Times include the profiler’s own cost.'),
     run.totals.estimated.includes(true) &&
       remark('Times marked ~ are estimates: every call was counted, but tiny ones were timed only now and then.'),

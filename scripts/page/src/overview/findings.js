@@ -17,6 +17,8 @@ import { functionLink, nameText, placeNote, swatch } from '#page/widgets/links.j
 const SHOWN = 5;
 // A call stands out if it took this many times as long as a typical one.
 const OUTLIER_RATIO = 4;
+// Fewer calls have no typical duration.
+const USUAL_CALLS = 5;
 
 /** @type {(title: string, more: Changes, findings: Finding[], whenEmpty: string) => HTMLElement} */
 function card(title, more, findings, whenEmpty) {
@@ -59,7 +61,8 @@ function outlierCard(run) {
   /** @param {number} fn */
   function excess(fn) {
     const [max, typical] = ends(fn);
-    return max >= OUTLIER_RATIO * typical ? max - typical : 0;
+    const hasUsual = run.figure('p50-ns', fn) !== null && Number(run.figure('calls', fn)) >= USUAL_CALLS;
+    return hasUsual && max >= OUTLIER_RATIO * typical ? max - typical : 0;
   }
   const rows = costliest(run, excess);
   const findings = rows.map((fn) => ({

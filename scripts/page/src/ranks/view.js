@@ -27,12 +27,17 @@ const MAX_LABELS = 16;
  */
 export function ranksView(run, { list, rows }) {
   const current = () => measure((chosen('over', FIGURES) ?? FIGURES[0]).value);
+  /** @param {number} row */
+  const estimated = (row) => run.isSampled(current().key) && run.data.full.estimated[rows[row].fn];
 
   /** @param {number} row */
   function describe(row) {
     const { key, title, unit } = current();
     const { fn, spreads, values } = rows[row];
-    const heading = [el('h1', {}, swatch(run.functions[fn]), functionLink(run, fn)), spreadFacts(spreads[key], unit)];
+    const heading = [
+      el('h1', {}, swatch(run.functions[fn]), functionLink(run, fn)),
+      spreadFacts(spreads[key], unit, estimated(row)),
+    ];
     if (!values) return [...heading, remark('This page has each rank’s value only for the costliest functions.')];
     const bars = list.map(({ number }, at) => ({
       amount: values[key][at],
@@ -44,7 +49,7 @@ export function ranksView(run, { list, rows }) {
     const columns = [
       { key: 'rank', title: 'Rank', value: (at) => `rank ${list[at].number}` },
       { key: 'host', title: 'Host', value: (at) => list[at].host },
-      { key: 'value', title, value: (at) => values[key][at], unit, bar: true },
+      { key: 'value', title, value: (at) => values[key][at], unit, estimated: () => estimated(row), bar: true },
     ];
     return [
       ...heading,
@@ -75,20 +80,22 @@ export function ranksView(run, { list, rows }) {
         hint: 'What an even share would save',
         value: (row) => spread(row).max - spread(row).mean,
         unit,
+        estimated,
         bar: true,
       },
-      { key: 'min', title: 'Min', value: (row) => spread(row).min, unit },
-      { key: 'mean', title: 'Mean', value: (row) => spread(row).mean, unit },
-      { key: 'max', title: 'Max', value: (row) => spread(row).max, unit },
+      { key: 'min', title: 'Min', value: (row) => spread(row).min, unit, estimated },
+      { key: 'mean', title: 'Mean', value: (row) => spread(row).mean, unit, estimated },
+      { key: 'max', title: 'Max', value: (row) => spread(row).max, unit, estimated },
     ];
     const shown = [...rows.keys()].filter((row) => found[rows[row].fn]);
     split.show({ columns, rows: shown, sortedBy: 'excess', whenEmpty: 'No function to show.' });
   }
 
+  const folded = run.data.folded ? ' The standard library is listed apart here.' : '';
   const toolbar = div(
     'toolbar',
     segments('over', FIGURES),
-    span('muted', `over ${list.length} ranks. A rank that never called a function counts as 0.`),
+    span('muted', `over ${list.length} ranks. A rank that never called a function counts as 0.${folded}`),
   );
   return {
     element: div('stack', toolbar, split.element),

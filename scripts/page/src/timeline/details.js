@@ -93,7 +93,7 @@ export function rangeDetails(run, from, to) {
   /** @type {import('#page/widgets/table.js').Column<RangeRow>[]} */
   const columns = [
     functionColumn(run, 'Function', (row) => row.fn),
-    { key: 'self', title: 'Self', value: (row) => row.self, unit: time, bar: true },
+    { key: 'self', title: 'Self', value: (row) => row.self, estimated: (row) => row.estimated, unit: time, bar: true },
     { key: 'total', title: 'Total', value: (row) => row.total, unit: time },
     { key: 'calls', title: 'Calls kept', value: (row) => row.calls, unit: count },
   ];

@@ -1,7 +1,7 @@
 // What the calls on the timeline add up to between two moments.
 
 /** @import { Calls } from '#page/timeline/calls.js' */
-/** @typedef {{fn: number, calls: number, self: number, total: number}} RangeRow */
+/** @typedef {{fn: number, calls: number, self: number, total: number, estimated: boolean}} RangeRow */
 
 /**
  * Time in left-out callees is taken to be spread evenly over the gaps between the callees that were kept.
@@ -31,7 +31,7 @@ export function summariseRange(threads, from, to) {
     for (const call of members) {
       const fn = calls.fn[call];
       let row = rows.get(fn);
-      if (!row) rows.set(fn, (row = { fn, calls: 0, self: 0, total: 0 }));
+      if (!row) rows.set(fn, (row = { fn, calls: 0, self: 0, total: 0, estimated: false }));
       row.calls++;
       if (calls.start[call] >= (countedUntil.get(fn) ?? -Infinity)) {
         row.total += inside(call);
@@ -40,9 +40,11 @@ export function summariseRange(threads, from, to) {
       const self = calls.self(call);
       if (self === null) {
         undivided += gaps[call];
+        row.estimated = true;
       } else if (gaps[call] > 0) {
         const own = Math.round((gaps[call] * self) / (self + calls.leftOut[call]));
         row.self += own;
+        row.estimated ||= calls.leftOut[call] > 0 && inside(call) < calls.duration[call];
         leftOut += gaps[call] - own;
       }
     }

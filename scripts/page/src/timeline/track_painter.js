@@ -115,13 +115,14 @@ export class TrackPainter {
     const left = Math.max(this.viewport.x(start), 0);
     context.fillRect(left, y + height - 4, Math.max(Math.min(this.viewport.x(end), width) - left, 0), 2);
     const notes = [
-      calls > 0 ? `${plural(calls, 'call')} in ${time(total)}` : 'no instrumented calls',
+      calls > 0 ? plural(calls, 'call') : 'no instrumented calls',
       (droppedEvents > 0 || omittedCalls > 0) && `${count(this.run.timelines[index].size)} kept on the timeline`,
+      calls > 0 && time(total) + (this.run.data.raw ? '' : ' without the profiler'),
     ];
     const arrow = state.numbers('closed').includes(index) ? '▸' : '▾';
     this.#words(y + height / 2 - 1, [
       [text, `${arrow} ${this.run.threadName(index)}`],
-      [muted, notes.filter(Boolean).join(', ')],
+      [muted, notes.filter(Boolean).join(' · ')],
     ]);
     const pinned = state.numbers('pinned').includes(index);
     context.fillStyle = pinned ? theme().accent : muted;

@@ -54,10 +54,11 @@ export function layOutTracks(run, selected) {
   const [closed, deep] = ['closed', 'deep'].map((key) => new Set(state.numbers(key)));
   /** @type {Track[]} */
   const tracks = [];
+  const heights = { ...HEIGHTS, heap: processes.length > 1 ? HEIGHTS.counter : HEIGHTS.heap };
   let y = 0;
   /** @type {(kind: Track['kind'], index: number, more?: {counter?: string, levels?: number}) => void} */
   function add(kind, index, { counter = '', levels = 0 } = {}) {
-    const height = kind === 'lanes' ? levels * LANE_HEIGHT + GAP : HEIGHTS[kind];
+    const height = kind === 'lanes' ? levels * LANE_HEIGHT + GAP : heights[kind];
     tracks.push({ kind, index, y, height, counter, levels });
     y += height;
   }

@@ -1,4 +1,4 @@
-import { div, el, fill } from '#page/core/dom.js';
+import { div, el, fill, span } from '#page/core/dom.js';
 import { count } from '#page/core/format.js';
 import { state } from '#page/core/state.js';
 import { button } from '#page/widgets/controls.js';
@@ -15,6 +15,7 @@ import { figure, meter, remark } from '#page/widgets/figures.js';
  * @property {import('#page/core/format.js').Unit} [unit] Makes it a column of numbers.
  * @property {(row: Row) => Child} [cell]
  * @property {(row: Row) => boolean} [estimated]
+ * @property {(row: Row) => string} [mark] A footnote's sign, put before the value.
  * @property {boolean} [bar] Draws each value's share of the largest.
  * @property {string} [hint]
  */
@@ -98,6 +99,7 @@ function cellMaker(column, rows) {
         ? figure(value, column.unit, column.estimated?.(row))
         : String(value ?? '');
     const cell = el('td', { className: column.unit ? 'number' : 'text' }, column.cell ? column.cell(row) : plain());
+    if (column.mark?.(row)) cell.prepend(span('footnote', column.mark(row)));
     if (largest > 0) cell.append(meter(Number(value) / largest));
     if (!column.unit) cell.title = cell.textContent;
     cell.dataset.column = column.key;

@@ -36,7 +36,7 @@ export function shadeOutsideRange(context, viewport, height) {
   const { width } = viewport;
   const edges = chosenRange()?.map((moment) => Math.min(Math.max(Math.round(viewport.x(moment)), -1), width));
   if (!edges) return;
-  context.fillStyle = `${theme().surface}a0`;
+  context.fillStyle = `${theme().surface}80`;
   context.fillRect(0, 0, edges[0], height);
   context.fillRect(edges[1], 0, width - edges[1], height);
   context.fillStyle = theme().accent;
