@@ -44,7 +44,7 @@ void finish_if_abandoned(const fs::path& entry, const std::optional<FirstProcess
   if (is_reference && file.status().st_uid != geteuid()) {
     throw InputError("cannot read " + recording.native() + ": it belongs to another user");
   }
-  if (file.locked_by_its_process() || owner_of(file) || !file.take_turn()) return;
+  if (!file.take_turn() || file.locked_by_its_process() || owner_of(file)) return;
   FinishOptions options{entry.parent_path()};
   if (first && is_recording_of(*first, file.header())) {
     options.announce = true;

@@ -137,6 +137,7 @@ bool finish_recording(RecordingFile& file, const FinishOptions& options) {
 int collect(const fs::path& recording, bool announce) {
   const bool is_reference = recording.native().ends_with(format::kReferenceSuffix);
   RecordingFile file(is_reference ? read_reference(recording, geteuid()) : recording);
+  if (!file.take_turn()) return kExitDone;
   FinishOptions options{is_reference ? fs::absolute(recording).parent_path() : run_folder_of(file), announce,
                         owner_of(file)};
   if (options.process || file.locked_by_its_process()) {
@@ -146,7 +147,6 @@ int collect(const fs::path& recording, bool announce) {
                       recording.native(), file.header().pid));
     }
   } else {
-    if (!file.take_turn()) return kExitDone;
     options.announce = true;  // no agent is left, so a person is asking
   }
   return finish_recording(file, options) ? kExitDone : kExitBadInput;

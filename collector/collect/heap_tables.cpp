@@ -32,7 +32,7 @@ class HeapTabulator {
     chain_.erase(chain_.begin(), std::find_if_not(chain_.begin(), limit, in_allocator));
     if (chain_.empty()) chain_.push_back({image_.function_of(Marker::kUnknownCaller), {}, false});
 
-    const bool runtime = is_runtime_site(image_.symbols, chain_, site.allocs);
+    const bool runtime = is_runtime_site(image_.symbols, chain_, site.allocs, site.leaks);
     const uint32_t frame = add_chain();
     const uint32_t index = sites_.add(KeyIndex::pair(node, frame * 2 + (runtime ? 1 : 0)));
     if (index == tables_.sites.size()) tables_.sites.push_back({node, frame, runtime});

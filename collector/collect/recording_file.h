@@ -38,7 +38,7 @@ class RecordingFile {
   void mark_damaged() { damaged_ = true; }
 
   bool locked_by_its_process() const;
-  // Waits for any other collector of a dead process's recording. False if that one has finished it.
+  // Waits for any other collector of this recording. False if that one has finished it.
   bool take_turn();
 
   bool read_bytes(uint64_t offset, void* target, size_t size) {

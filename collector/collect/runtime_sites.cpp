@@ -11,14 +11,18 @@ namespace {
 constexpr std::string_view kKeepers[] = {
     // The loader, threads and exit handlers
     "dlopen", "dlmopen", "dlerror", "dlsym", "libc_dlopen", "pthread_create", "pthread_setspecific", "cxa_atexit",
-    "cxa_thread_atexit", "cxa_get_globals", "new_exitfn", "on_exit", "register_atfork",
+    "cxa_thread_atexit", "cxa_get_globals", "new_exitfn", "on_exit", "register_atfork", "GOMP_", "kmpc_fork",
+    "kmpc_global_thread_num",
     // Locales, messages and time zones
     "setlocale", "nl_", "gconv_load", "gconv_find", "gconv_read", "gconv_get", "wcsmbs_load", "dcigettext", "dcgettext",
     "bindtextdomain", "textdomain", "bind_textdomain", "strerror", "strsignal", "tz", "localtime", "gmtime", "mktime",
     "timelocal", "ctime", "std::ios_base::Init", "std::ios_base::sync_with_stdio", "std::locale::_S_initialize",
+    "std::locale::locale", "std::num_put", "std::num_get",
     // Users, hosts and the environment
     "nss_", "getpw", "getgr", "gethostby", "getservby", "getprotoby", "res_", "resolv_", "setenv", "putenv",
-    "add_to_environ"};
+    "add_to_environ", "getmntent"};
+// More than this is a leak after all, as of threads that are never joined or libraries that are never closed.
+constexpr int64_t kMostKeptBlocks = 1000;
 
 // A standard stream gets its buffer once. Buffers that a site keeps making belong to files that the program opened.
 constexpr std::string_view kStreamBuffers[] = {"IO_file_doallocate", "IO_wfile_doallocate", "IO_doallocbuf"};
@@ -44,7 +48,8 @@ bool is_allocator(const NamedFunction& function) {
          std::find(std::begin(kAllocators), std::end(kAllocators), name) != std::end(kAllocators);
 }
 
-bool is_runtime_site(const Symbols& symbols, std::span<const SourceFrame> frames, int64_t allocs) {
+bool is_runtime_site(const Symbols& symbols, std::span<const SourceFrame> frames, int64_t allocs, int64_t leaks) {
+  if (leaks > kMostKeptBlocks) return false;
   for (const SourceFrame& frame : frames) {
     const NamedFunction& function = symbols.functions[frame.function];
     // The loader's own data, or that of a runtime library's constructor, such as libstdc++'s emergency pool.

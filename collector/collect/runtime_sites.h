@@ -12,6 +12,6 @@ bool is_allocator(const NamedFunction& function);
 
 // Whether the runtime keeps this site's blocks for itself, so that the program could not free them. `frames` are
 // innermost first, without the allocator's own.
-bool is_runtime_site(const Symbols& symbols, std::span<const SourceFrame> frames, int64_t allocs);
+bool is_runtime_site(const Symbols& symbols, std::span<const SourceFrame> frames, int64_t allocs, int64_t leaks);
 
 }  // namespace hperf

@@ -19,8 +19,9 @@ Origin origin_of(std::string_view path, std::string_view name) {
   if (name.starts_with("libagent.so")) return Origin::kAgent;
   if (name.starts_with("ld-linux")) return Origin::kLoader;
   if (starts_with_any(name, {"libjemalloc", "libtcmalloc", "libmimalloc", "libtbbmalloc"})) return Origin::kAllocator;
-  if (starts_with_any(name, {"libc.so", "libm.so", "libdl.so", "libpthread.so", "libresolv.so", "libnss_",
-                             "libstdc++.so", "libgcc_s.so", "libc++.so", "libc++abi.so", "linux-vdso"})) {
+  if (starts_with_any(name,
+                      {"libc.so", "libm.so", "libdl.so", "libpthread.so", "libresolv.so", "libnss_", "libstdc++.so",
+                       "libgcc_s.so", "libc++.so", "libc++abi.so", "libgomp.so", "libomp.so", "linux-vdso"})) {
     return Origin::kRuntime;
   }
   return starts_with_any(path, {"/lib/", "/lib64/", "/usr/lib/", "/usr/lib64/"}) ? Origin::kSystem : Origin::kUser;

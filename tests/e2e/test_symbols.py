@@ -99,6 +99,14 @@ class Symbols(ProfilingTest):
                 self.assertEqual(chain_of(report, leak_of(report, 1101))[-1][0], "strdup")
                 self.assertFalse([row for row in report["functions"] if "libagent" in (row["module"] or "")])
 
+    def test_what_the_runtime_keeps_is_set_apart_unless_it_piles_up(self):
+        program = self.compile("uses_the_runtime.cpp", "-fopenmp", instrument=False)
+        for variables, piles_up in (10, False), (2000, True):
+            sites = [report["heap"]["sites"] for report in self.profile(program, variables).reports()]
+            leaks = [(blocks, runtime) for table in sites for blocks, runtime in zip(table["leaks"], table["runtime"])]
+            self.assertEqual(any(blocks for blocks, runtime in leaks if not runtime), piles_up)
+            self.assertGreater(sum(blocks for blocks, runtime in leaks if runtime), 100)
+
     def test_filters_select_by_name_file_and_module(self):
         program = self.build()
         for settings, names in [
