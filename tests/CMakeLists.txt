@@ -20,6 +20,7 @@ add_subdirectory(browser)
 add_subdirectory(unit/collect)
 add_subdirectory(unit/counters)
 add_subdirectory(unit/measure)
+add_subdirectory(unit/reading)
 add_subdirectory(unit/symbols)
 
 # Real programs under the real preload: one test for each file.

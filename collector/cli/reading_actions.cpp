@@ -10,6 +10,7 @@
 #include "collector/cli/page_actions.h"
 #include "collector/export/exports.h"
 #include "collector/export/json_output.h"
+#include "collector/page/budget.h"
 #include "collector/support/error.h"
 #include "collector/support/output_file.h"
 #include "collector/support/text.h"
@@ -22,6 +23,7 @@ constexpr size_t kTopFunctions = 15;
 constexpr size_t kTopChanges = 8;
 constexpr size_t kTopOfEach = 5;
 constexpr size_t kTopOfGroup = 3;
+constexpr size_t kCallsExamined = 6'000'000;  // At least these, the longest, so that a job of many ranks fits in memory.
 
 void print(const std::string& text) { write_file("-", text); }
 
@@ -138,6 +140,7 @@ void run_slow(SlowRequest request) {
     threshold = std::llround(std::min(*ns, 9e18));
   }
   request.load.timelines = true;
+  request.load.trim_threads = [](std::vector<Thread>& threads) { bound_threads(threads, {.calls = kCallsExamined, .heap_events = 0}); };
   const Profile profile = load_run(request.paths, request.load);
   const SlowCalls slow = find_slow_calls(profile, require_functions(profile, request.function), threshold);
   if (!slow.function.timed())

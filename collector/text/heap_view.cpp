@@ -30,7 +30,7 @@ class SiteTable {
     Subject subject = subject_at(group.place);
     if (subject.place.empty() && group.place.line == 0)
       subject.place = callee_of(largest_site(profile_, group, figure));
-    if (group.runtime) subject.mark = " (runtime)";
+    if (group.runtime) subject.lead = "runtime: ";
     table_.add(std::move(cells), std::move(subject));
     if (view_.stacks || view_.grouping == Grouping::kPath) add_stack(largest_site(profile_, group, figure));
     if (!view_.sizes || figure != &HeapCosts::allocs) return;

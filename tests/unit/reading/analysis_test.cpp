@@ -1,0 +1,102 @@
+#include <gmock/gmock.h>
+
+#include "collector/analysis/budgets.h"
+#include "collector/analysis/diff.h"
+#include "collector/analysis/names.h"
+#include "collector/analysis/ranks.h"
+#include "collector/analysis/suggest.h"
+#include "collector/support/error.h"
+#include "tests/unit/reading/profiles.h"
+
+namespace hperf {
+namespace {
+
+using testing::ElementsAre;
+using testing::IsEmpty;
+
+TEST(Names, TheMostExactMatchWins) {
+  const Profile profile = profile_with({"walk", "ns::Walker<int>::walk", "ns::Walker<char>::walk", "V::operator*", "V::operator+", "V::operator<<"});
+  EXPECT_THAT(find_functions(profile, "walk"), ElementsAre(0));
+  EXPECT_THAT(find_functions(profile, "Walker::walk"), ElementsAre(1, 2));
+  EXPECT_THAT(find_functions(profile, "ns::Walker<char>::walk"), ElementsAre(2));
+  EXPECT_THAT(find_functions(profile, "V::operator*"), ElementsAre(3));
+  EXPECT_THAT(find_functions(profile, "operator<<"), ElementsAre(5));
+  EXPECT_THAT(find_functions(profile, "V::*"), ElementsAre(3, 4, 5));
+  EXPECT_THAT(find_functions(profile, "alk"), IsEmpty());
+}
+
+TEST(Names, LambdasOfBothCompilersReadAsTheirPlace) {
+  for (const char* name : {"main::{lambda(std::pair<int, int>)#2}::operator()", "main::$_0::operator()", "f::'lambda'(auto)::operator()<int>"}) {
+    EXPECT_EQ(display_name({.name = name, .file = "/src/app.cpp", .line = 12}), "lambda at app.cpp:12");
+  }
+  EXPECT_EQ(display_name({.name = "Doubler::operator()", .file = "/src/app.cpp", .line = 12}), "Doubler::operator()");
+}
+
+TEST(Names, NamesakesAreToldApart) {
+  Profile profile = profile_with({"f", "f", "helper", "helper"});
+  profile.functions[1].signature = "f(int)";
+  profile.functions[2].file = "a.c";
+  profile.functions[3].file = "b.c";
+  EXPECT_THAT(distinct_names(profile), ElementsAre("f()", "f(int)", "helper() (a.c)", "helper() (b.c)"));
+}
+
+TEST(Budgets, ANameMayHoldSpacesAndEqualsSigns) {
+  for (const std::string subject : {"Map<int, long>::find", "Big::operator=", "Big::operator==", "operator new"}) {
+    const std::vector<Budget> budgets = parse_budgets({subject + " p99 = 1.5 ms, Alloc_Bytes=2KiB calls=+10%", "test"});
+    ASSERT_EQ(budgets.size(), 3U);
+    EXPECT_EQ(budgets[0].subject, subject);
+    EXPECT_EQ(std::pair(budgets[0].metric, budgets[0].limit), std::pair(std::string("p99"), 1.5e6));
+    EXPECT_EQ(std::pair(budgets[1].metric, budgets[1].limit), std::pair(std::string("alloc-bytes"), 2048.0));
+    EXPECT_EQ(std::pair(budgets[2].growth, budgets[2].limit), std::pair(true, 0.1));
+  }
+}
+
+TEST(Budgets, AnUnclearLimitIsRefused) {
+  for (const char* text : {"f calls=", "f calls=-1", "f calls=1,000", "f max=5 parsecs", "f max=nan", "f calls=+10", "f calls=10%", "=1"}) {
+    EXPECT_THROW(parse_budgets({text, "test"}), InputError) << text;
+  }
+}
+
+TEST(Ranks, OnlyARankWellAboveTheOthersIsAnOutlier) {
+  const auto spread_of = [](const std::vector<int64_t>& times) {
+    Profile profile = profile_with({"solve"});
+    for (const int64_t ns : times) profile.ranks.push_back({static_cast<int64_t>(profile.ranks.size()), "", {{.self_ns = ns}}});
+    return rank_spread(profile, 0, &RankCosts::self_ns);
+  };
+  const RankSpread spread = spread_of({100, 200, 90, 110});
+  EXPECT_EQ(std::tuple(spread.min, spread.mean, spread.max, spread.outlier), std::tuple(90, 125.0, 200, 1));
+  EXPECT_EQ(spread_of({100, 120, 90, 110}).outlier, std::nullopt);
+  EXPECT_EQ(spread_of({0, 100, 100, 100}).outlier, std::nullopt);
+}
+
+TEST(Diff, NoiseIsRarelyCalledAChangeAndAChangeRarelyNoise) {
+  constexpr int kTrials = 400;
+  std::mt19937 random(1);
+  const auto changes_found = [&](double after_mean) {
+    const auto runs = [&](double mean) {
+      std::vector<Profile> side(5, profile_with({"f"}));
+      for (Profile& run : side) run.functions[0].costs.self_ns = static_cast<int64_t>(std::normal_distribution(mean, 100.0)(random));
+      return side;
+    };
+    int found = 0;
+    for (int trial = 0; trial < kTrials; ++trial) found += diff_profiles(runs(1000), runs(after_mean)).functions[0].changes.self_ns.moved();
+    return found;
+  };
+  EXPECT_LT(changes_found(1000), kTrials * 0.09);
+  EXPECT_GT(changes_found(1300), kTrials * 0.95);
+}
+
+TEST(Suggest, NoFlagDropsAFunctionThatMatters) {
+  Profile profile = profile_with({"get", "get_all", "peek"});
+  profile.functions[0].costs = profile.functions[2].costs = {1'000'000, 5'000'000, 5'000'000};
+  profile.functions[1].costs = {10, 50'000'000, 40'000'000};
+  for (Function& function : profile.functions) function.file = "/src/app.c";
+  profile.threads.push_back({.overhead_ns = 40'000'000});
+  const Suggestion suggestion = suggest_instrumentation(profile);
+  EXPECT_EQ(gcc_flags(suggestion), "-finstrument-functions -finstrument-functions-exclude-function-list=peek");
+  EXPECT_THAT(suggestion.unnameable, ElementsAre(0));
+  EXPECT_EQ(suggestion.dropped_calls, 1'000'000);
+}
+
+}  // namespace
+}  // namespace hperf
