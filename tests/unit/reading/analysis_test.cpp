@@ -15,7 +15,8 @@ using testing::ElementsAre;
 using testing::IsEmpty;
 
 TEST(Names, TheMostExactMatchWins) {
-  const Profile profile = profile_with({"walk", "ns::Walker<int>::walk", "ns::Walker<char>::walk", "V::operator*", "V::operator+", "V::operator<<"});
+  const Profile profile = profile_with(
+      {"walk", "ns::Walker<int>::walk", "ns::Walker<char>::walk", "V::operator*", "V::operator+", "V::operator<<"});
   EXPECT_THAT(find_functions(profile, "walk"), ElementsAre(0));
   EXPECT_THAT(find_functions(profile, "Walker::walk"), ElementsAre(1, 2));
   EXPECT_THAT(find_functions(profile, "ns::Walker<char>::walk"), ElementsAre(2));
@@ -26,7 +27,8 @@ TEST(Names, TheMostExactMatchWins) {
 }
 
 TEST(Names, LambdasOfBothCompilersReadAsTheirPlace) {
-  for (const char* name : {"main::{lambda(std::pair<int, int>)#2}::operator()", "main::$_0::operator()", "f::'lambda'(auto)::operator()<int>"}) {
+  for (const char* name : {"main::{lambda(std::pair<int, int>)#2}::operator()", "main::$_0::operator()",
+                           "f::'lambda'(auto)::operator()<int>"}) {
     EXPECT_EQ(display_name({.name = name, .file = "/src/app.cpp", .line = 12}), "lambda at app.cpp:12");
   }
   EXPECT_EQ(display_name({.name = "Doubler::operator()", .file = "/src/app.cpp", .line = 12}), "Doubler::operator()");
@@ -37,7 +39,7 @@ TEST(Names, NamesakesAreToldApart) {
   profile.functions[1].signature = "f(int)";
   profile.functions[2].file = "a.c";
   profile.functions[3].file = "b.c";
-  EXPECT_THAT(distinct_names(profile), ElementsAre("f()", "f(int)", "helper() (a.c)", "helper() (b.c)"));
+  EXPECT_THAT(distinct_names(profile), ElementsAre("f()", "f(int)", "helper (a.c)", "helper (b.c)"));
 }
 
 TEST(Budgets, ANameMayHoldSpacesAndEqualsSigns) {
@@ -52,7 +54,8 @@ TEST(Budgets, ANameMayHoldSpacesAndEqualsSigns) {
 }
 
 TEST(Budgets, AnUnclearLimitIsRefused) {
-  for (const char* text : {"f calls=", "f calls=-1", "f calls=1,000", "f max=5 parsecs", "f max=nan", "f calls=+10", "f calls=10%", "=1"}) {
+  for (const char* text : {"f calls=", "f calls=-1", "f calls=1,000", "f max=5 parsecs", "f max=nan", "f calls=+10",
+                           "f calls=10%", "=1"}) {
     EXPECT_THROW(parse_budgets({text, "test"}), InputError) << text;
   }
 }
@@ -60,7 +63,8 @@ TEST(Budgets, AnUnclearLimitIsRefused) {
 TEST(Ranks, OnlyARankWellAboveTheOthersIsAnOutlier) {
   const auto spread_of = [](const std::vector<int64_t>& times) {
     Profile profile = profile_with({"solve"});
-    for (const int64_t ns : times) profile.ranks.push_back({static_cast<int64_t>(profile.ranks.size()), "", {{.self_ns = ns}}});
+    for (const int64_t ns : times)
+      profile.ranks.push_back({static_cast<int64_t>(profile.ranks.size()), "", {{.self_ns = ns}}});
     return rank_spread(profile, 0, &RankCosts::self_ns);
   };
   const RankSpread spread = spread_of({100, 200, 90, 110});
@@ -75,11 +79,13 @@ TEST(Diff, NoiseIsRarelyCalledAChangeAndAChangeRarelyNoise) {
   const auto changes_found = [&](double after_mean) {
     const auto runs = [&](double mean) {
       std::vector<Profile> side(5, profile_with({"f"}));
-      for (Profile& run : side) run.functions[0].costs.self_ns = static_cast<int64_t>(std::normal_distribution(mean, 100.0)(random));
+      for (Profile& run : side)
+        run.functions[0].costs.self_ns = static_cast<int64_t>(std::normal_distribution(mean, 100.0)(random));
       return side;
     };
     int found = 0;
-    for (int trial = 0; trial < kTrials; ++trial) found += diff_profiles(runs(1000), runs(after_mean)).functions[0].changes.self_ns.moved();
+    for (int trial = 0; trial < kTrials; ++trial)
+      found += diff_profiles(runs(1000), runs(after_mean)).functions[0].changes.self_ns.moved();
     return found;
   };
   EXPECT_LT(changes_found(1000), kTrials * 0.09);

@@ -55,7 +55,8 @@ class Input : public testing::Test {
     print_diff(diff_profiles({profile}, {profile}), "", "", 0, out);
     const Index deeper = add_marker(profile, "[deeper]");
     OutputFile nowhere("/dev/null");
-    for (const ExportFormat& format : export_formats()) format.write({profile, metrics_of(profile)[0], 3, deeper}, nowhere);
+    for (const ExportFormat& format : export_formats())
+      format.write({profile, metrics_of(profile)[0], 3, deeper}, nowhere);
     hide_plumbing(profile);
     print_overview(profile, out);
     print_functions(profile, {}, 0, out);
@@ -98,21 +99,25 @@ TEST_F(Input, ADamagedReportIsReadOrRefusedByName) {
 TEST_F(Input, NoPartOfAReportPassesForTheWhole) {
   const std::string whole = saved_report();
   EXPECT_TRUE(read_or_refuse(whole));
-  for (size_t size = 0; size <= whole.rfind('}'); size += 1 + size / 200) EXPECT_FALSE(read_or_refuse(whole.substr(0, size))) << size;
+  for (size_t size = 0; size <= whole.rfind('}'); size += 1 + size / 200)
+    EXPECT_FALSE(read_or_refuse(whole.substr(0, size))) << size;
 }
 
 // Events are skipped in blocks, without parsing. Quotes, escapes and brackets may fall anywhere in a block.
 TEST_F(Input, SkippingEventsIsNotMisledByTheirText) {
-  const char* pieces[] = {"\\\\", "\\\"", "]", "[", "}", "{", "plain text that fills whole blocks without a special character in them"};
+  const char* pieces[] = {
+      "\\\\", "\\\"", "]", "[", "}", "{", "plain text that fills whole blocks without a special character in them"};
   std::mt19937 random(1);
   for (int trial = 0; trial < 200; ++trial) {
     std::string events = "\"\"";
     for (int event = trial == 0 ? 20000 : 30; event > 0; --event) {
       events += R"(,{"func-name":")";
-      for (unsigned count = random() % 5; count > 0; --count) events += pieces[std::min<size_t>(random() % 30, std::size(pieces) - 1)];
+      for (unsigned count = random() % 5; count > 0; --count)
+        events += pieces[std::min<size_t>(random() % 30, std::size(pieces) - 1)];
       events += "\"}";
     }
-    const Profile profile = load(R"({"filetype":"hperf-report","version":1,"tree":{},"events":[)" + events + R"(],"unique-id":77})", {});
+    const Profile profile =
+        load(R"({"filetype":"hperf-report","version":1,"tree":{},"events":[)" + events + R"(],"unique-id":77})", {});
     ASSERT_EQ(profile.threads.at(0).id, 77);
   }
 }

@@ -12,7 +12,8 @@ namespace hperf {
 inline Profile profile_with(const std::vector<std::string>& names) {
   Profile profile;
   profile.processes.push_back({.instrumented = true});
-  for (const std::string& name : names) profile.functions.push_back({.name = name, .signature = name + "()", .system = name.starts_with("std::")});
+  for (const std::string& name : names)
+    profile.functions.push_back({.name = name, .signature = name + "()", .system = name.starts_with("std::")});
   return profile;
 }
 

@@ -28,13 +28,15 @@ TEST(Text, OnlyHarmlessCharactersPass) {
 
 TEST(Table, DropsTheLeastImportantColumnAndThenShortensNames) {
   Table table({{"self"}, {"share", 1}, {"calls", 2}}, "function");
-  table.add({{"1.00 ms"}, {"100.0%"}, {"12"}}, {.name = "outer::Box<long, long>::open_lid", .place = "box.h:7", .brief = "outer::Box<...>::open_lid"});
+  table.add({{"1.00 ms"}, {"100.0%"}, {"12"}},
+            {.name = "outer::Box<long, long>::open_lid", .place = "box.h:7", .brief = "outer::Box<...>::open_lid"});
   const auto printed = [&](size_t width) {
     Terminal out(width, false);
     table.print(out);
     return out.text();
   };
-  EXPECT_EQ(printed(80), "   self   share  calls  function\n1.00 ms  100.0%     12  outer::Box<long, long>::open_lid  box.h:7\n");
+  EXPECT_EQ(printed(80),
+            "   self   share  calls  function\n1.00 ms  100.0%     12  outer::Box<long, long>::open_lid  box.h:7\n");
   EXPECT_EQ(printed(41), "   self  calls  function\n1.00 ms     12  outer::Box<...>::open_lid\n");
   EXPECT_EQ(printed(40), "   self  calls  function\n1.00 ms     12  …Box<...>::open_lid\n");
 }
@@ -49,7 +51,8 @@ TEST(Table, FitsAnyWidthWithAnyText) {
   };
   for (int trial = 0; trial < 300; ++trial) {
     Table table({{"one"}, {"two", 1}, {"label", 2, true}}, "name");
-    for (int row = 0; row < 4; ++row) table.add({text(9), text(9), text(60)}, {text(90), text(20), std::string(random() % 90, ' '), " *"});
+    for (int row = 0; row < 4; ++row)
+      table.add({text(9), text(9), text(60)}, {text(90), text(20), std::string(random() % 90, ' '), " *"});
     Terminal out(40 + random() % 80, false);
     table.print(out);
     std::istringstream lines(out.text());

@@ -84,7 +84,8 @@ TEST(Tree, CallersAndInvertedRootsAddUpToEachFunction) {
     const Metric time = require_metric(profile, "self-ns");
     std::vector<Costs> sums(profile.functions.size());
     for (const CallEdge& edge : call_edges(profile.tree, {time})) sums[edge.callee] += {edge.calls, edge.inclusive[0]};
-    for (const TreeRow& row : inverted_rows(profile.tree, time, {.max_depth = 1})) sums[row.function].self_ns += row.value;
+    for (const TreeRow& row : inverted_rows(profile.tree, time, {.max_depth = 1}))
+      sums[row.function].self_ns += row.value;
     for (size_t at = 0; at < sums.size(); ++at) {
       EXPECT_EQ(sums[at].calls, profile.functions[at].costs.calls);
       EXPECT_EQ(sums[at].total_ns, profile.functions[at].costs.total_ns);
