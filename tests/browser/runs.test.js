@@ -10,6 +10,17 @@ const MARKUP = '</script><img src=x onerror=alert(1)>';
 const shop = compile('shop.cpp');
 const shapes = compile('shapes.c');
 
+/** The page of a file from another writer, whose events are 100 ns apart. */
+function plainPage(untimed) {
+  const file = join(newFolder(), 'plain.json');
+  const events = untimed.map((event, at) => ({ ...event, timestamp: { sec: 1_798_216_137, nsec: 100 * at } }));
+  writeFileSync(
+    file,
+    JSON.stringify({ filetype: 'hperf-report', version: 1, 'unique-id': 1, 'num-events': events.length, events }),
+  );
+  return makePage('view', file);
+}
+
 async function visitEveryView(viewer, check = () => {}) {
   for (const tab of await viewer.page.locator('nav a').allTextContents()) {
     await viewer.click(tab, 'nav');
@@ -51,6 +62,26 @@ suite('runs', {
 
     await viewer.open(makePage('diff', recording.folder, recording.folder, '--html'), { unchanged: 1 });
     await shows('.changes');
+  },
+
+  async 'long names are listed by their ends, and lose nothing that tells them apart there'(viewer) {
+    const listed = {
+      'Index::add': 'Index::add',
+      'library::version_3::detail::lexer<std::vector<int>>::scan': 'lexer::scan',
+      'library::version_3::function<void (std::size_t)>::operator()': 'function::operator()',
+      'library::version_3::detail::iterator<int>::operator->': 'iterator::operator->',
+      'library::version_3::detail::stream<char>::operator<<': 'stream::operator<<',
+      'library::version_3::Reader::parse(std::string const&)': 'Reader::parse(std::string const&)',
+      'a scope whose name has a > and a :: is not C++ at all': 'a scope whose name has a > and a :: is not C++ at all',
+    };
+    const events = Object.keys(listed).flatMap((name) =>
+      ['func-enter', 'func-leave'].map((type) => ({ type, 'func-name': name })),
+    );
+    await viewer.open(plainPage(events), { view: 'functions' });
+    const shown = await viewer.page
+      .locator('.list .name')
+      .evaluateAll((all) => all.map((name) => [name.title, name.textContent]));
+    assert.deepEqual(Object.fromEntries(shown), listed);
   },
 
   async 'a crash shows its signal and its stack'(viewer) {
@@ -122,22 +153,16 @@ suite('runs', {
   },
 
   async 'a plain hperf file has a page too'(viewer) {
-    const file = join(newFolder(), 'plain.json');
-    const at = (nsec) => ({ sec: 1_798_216_137, nsec });
     const events = [
-      { type: 'func-enter', timestamp: at(100), 'func-name': 'parse' },
-      { type: 'mem-alloc', timestamp: at(150), ptr: 94558, size: 64 },
-      { type: 'func-leave', timestamp: at(240), 'func-name': 'parse' },
+      { type: 'func-enter', 'func-name': 'parse' },
+      { type: 'mem-alloc', ptr: 94558, size: 64 },
+      { type: 'func-leave', 'func-name': 'parse' },
     ];
-    writeFileSync(
-      file,
-      JSON.stringify({ filetype: 'hperf-report', version: 1, 'unique-id': 1, 'num-events': 3, events }),
-    );
-    await viewer.open(makePage('view', file));
+    await viewer.open(plainPage(events));
     await visitEveryView(viewer);
     await viewer.press('4');
     const facts = await viewer.facts('.detail');
-    assert.deepEqual([facts.Total, facts.Calls, facts.Leaked], [140, 1, 64]);
+    assert.deepEqual([facts.Total, facts.Calls, facts.Leaked], [200, 1, 64]);
   },
 
   async 'a stack 30,000 deep opens'(viewer) {

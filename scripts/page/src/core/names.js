@@ -10,16 +10,18 @@ const known = new Map();
  * @param {string} name
  */
 function scopesOf(name) {
-  const [, qualified, rest] = /^(.*?)((?:\boperator\b| \().*)?$/s.exec(name) ?? [];
   let depth = 0;
   let plain = '';
-  for (const letter of qualified) {
-    if (letter === '<') depth++;
-    if (depth === 0) plain += letter;
-    if (letter === '>' && --depth < 0) return [name];
+  let at = 0;
+  for (; at < name.length; at++) {
+    // Neither parameters nor an operator's sign hold a scope.
+    if (depth === 0 && (name[at] === '(' || (plain.endsWith('::') && name.startsWith('operator', at)))) break;
+    if (name[at] === '<') depth++;
+    if (depth === 0) plain += name[at];
+    if (name[at] === '>' && --depth < 0) return [name];
   }
   const scopes = plain.split('::');
-  scopes[scopes.length - 1] += rest ?? '';
+  scopes[scopes.length - 1] += name.slice(at);
   return depth === 0 && scopes.length > 1 && scopes.every(Boolean) ? scopes : [name];
 }
 
