@@ -8,6 +8,7 @@
 namespace hperf {
 
 // Defined in agent/hooks. They take a Call as four words, to be reached by a jump.
+template <Gate kGate>
 void enter_unguessed(uintptr_t function, uintptr_t call_site, uintptr_t site, uintptr_t sp);
 void enter_unusual(uintptr_t function, uintptr_t call_site, uintptr_t site, uintptr_t sp);
 void exit_unmatched(uintptr_t function, uintptr_t call_site, uintptr_t site, uintptr_t sp);
@@ -36,6 +37,13 @@ void exit_unusual(uintptr_t function, uintptr_t call_site, uintptr_t site, uintp
 }
 
 template <Gate kGate>
+[[gnu::always_inline]] inline void begin_call(Frame* top, format::Node& node, uint64_t key, uintptr_t position,
+                                              uintptr_t call_site) {
+  push_frame(top, node, key, position, call_site);
+  node.start = kGate != kExact && take_untimed_turn(node) ? format::kOpenUntimed : read_ticks();
+}
+
+template <Gate kGate>
 [[gnu::always_inline]] inline void enter_through(uintptr_t function, uintptr_t call_site, uintptr_t site,
                                                  uintptr_t sp) {
   close_gate(kGate);
@@ -45,10 +53,9 @@ template <Gate kGate>
   const uintptr_t position = sp + node.reach;
   if (node.key != node_key(key, site) || position >= top->limit ||
       (kGate == kWatched && *tls.switches != tls.switches_seen)) [[unlikely]] {
-    return enter_unguessed(function, call_site, site, sp);
+    return enter_unguessed<kGate>(function, call_site, site, sp);
   }
-  push_frame(top, node, key, position, call_site);
-  node.start = kGate != kExact && take_untimed_turn(node) ? format::kOpenUntimed : read_ticks();
+  begin_call<kGate>(top, node, key, position, call_site);
   open_gate(kGate);
 }
 
@@ -70,15 +77,16 @@ template <Gate kGate>
     const format::Ticks duration = read_ticks() - node.start;
     if (!is_in_window(node.window, duration)) [[unlikely]]
       return exit_notable(duration);
-    const format::Overhead overhead = frame->overhead;
-    const format::DeferredCall deferred = node.deferred;
-    format::LatencyBucket& bucket = bucket_in_slot(node, deferred.slot());
     node.start = 0;
     compiler_barrier();
     node.total += duration;
+    caller.in_callees += duration;
+    const format::DeferredCall deferred = node.deferred;
+    const format::Overhead overhead = frame->overhead;
     node.deferred = format::defer_call(duration, overhead);
     caller.overhead += overhead + g_costs.timed;
-    caller.in_callees += duration;
+    compiler_barrier();
+    format::LatencyBucket& bucket = bucket_in_slot(node, deferred.slot());
     ++bucket.calls;
     bucket.overhead += deferred.overhead();
   }
@@ -96,7 +104,6 @@ template <Gate kGate>
     return enter_through<kExact>(function, call_site, site, sp);
   if (tls.gate == kSelective) [[likely]]
     return enter_through<kSelective>(function, call_site, site, sp);
-  if (tls.gate == kWatched) return enter_through<kWatched>(function, call_site, site, sp);
   enter_unusual(function, call_site, site, sp);
 }
 
@@ -109,7 +116,6 @@ template <Gate kGate>
     return exit_through<kExact>(function, call_site, site, sp);
   if (tls.gate == kSelective) [[likely]]
     return exit_through<kSelective>(function, call_site, site, sp);
-  if (tls.gate == kWatched) return exit_through<kWatched>(function, call_site, site, sp);
   exit_unusual(function, call_site, site, sp);
 }
 

@@ -13,6 +13,11 @@ constexpr size_t kSmallestShard = 256;
 // Small shards stay under half full, for speed. Large ones stay between 54% and 75%, for at most 30 bytes a block.
 constexpr size_t kLargeShard = 8192;
 
+// Until all shards together have this many entries, none shrinks: many programs fill and empty the heap in turns.
+constexpr size_t kEntriesWorthShrinking = 512 * 1024;
+
+size_t total_capacity;
+
 }  // namespace
 
 uint32_t BlockTable::Shard::home_of(BlockKey key) const {
@@ -31,6 +36,7 @@ BlockTable::Entry& BlockTable::Shard::slot_for(BlockKey key) const {
   if (larger == nullptr) return false;
   Entry* const old = entries;
   const size_t old_capacity = capacity;
+  atomic_add(total_capacity, wanted - old_capacity);
   entries = larger;
   capacity = wanted;
   most = wanted < kLargeShard ? wanted / 2 : wanted / 4 * 3;
@@ -63,7 +69,9 @@ inline Block BlockTable::Shard::take(BlockKey key) {
     hole = index;
   }
   entries[hole] = {};
-  if (--size < capacity / 16 && capacity > kLargeShard) resize(size_t{size} * 4);
+  if (--size < capacity / 16 && capacity > kLargeShard && load_relaxed(total_capacity) > kEntriesWorthShrinking) {
+    resize(size_t{size} * 4);
+  }
   return block;
 }
 
@@ -82,6 +90,7 @@ Block BlockTable::take(BlockKey key) {
 }
 
 void BlockTable::forget_all() {
+  total_capacity = 0;
   for (Shard& shard : shards_) {
     if (shard.entries == nullptr && !shard.lock.is_held()) continue;
     if (!shard.lock.is_held()) release_array(shard.entries, shard.capacity);

@@ -7,8 +7,6 @@
 namespace hperf {
 namespace {
 
-uint64_t process_frame_count;
-
 // See format::LiveBytes.
 template <bool kShared>
 [[gnu::always_inline]] inline void change(format::LiveBytes& live, int64_t bytes) {
@@ -27,7 +25,7 @@ template <bool kShared>
 }  // namespace
 
 void ThreadHeap::reset_process() {
-  process_frame_count = 0;
+  SiteFinder::reset_process();
   LiveTotal::reset_process();
   g_blocks.forget_all();
 }
@@ -37,10 +35,9 @@ void ThreadHeap::start(Arena& arena, format::Thread& thread, CallStack& calls, S
   thread_ = &thread;
   thread_ref_ = g_recording.ref_of(&thread);
   calls_ = &calls;
-  walker_ = &walker;
   total_ = {};
   last_block_ = 0;
-  sites_.clear();
+  sites_.start(arena, thread, calls, walker);
 }
 
 void ThreadHeap::end() {
@@ -48,9 +45,9 @@ void ThreadHeap::end() {
   sites_.clear();
 }
 
-void ThreadHeap::add_block(BlockKey key, uint64_t size, Registers caller) {
+void ThreadHeap::add_block(BlockKey key, uint64_t size, const Registers& caller) {
   total_.join();
-  const format::Ref ref = find_site(caller);
+  const format::Ref ref = sites_.find(caller);
   Block replaced;
   if (ref == 0 || !g_blocks.insert(key, {size, ref}, replaced)) [[unlikely]] {
     add_note(format::kOutOfRoom);
@@ -112,61 +109,6 @@ inline void ThreadHeap::count_size(format::Site& site, uint64_t size) {
     if (site.other_sizes == 0) return;
   }
   record_at<format::SizeCounts>(site.other_sizes)->blocks[size_class] += site.first_size_class != size_class;
-}
-
-inline format::Ref ThreadHeap::find_site(Registers caller) {
-  const uint64_t stack = walk(caller);
-  const uint64_t id = mix(stack, reinterpret_cast<uintptr_t>(tls.top->node));
-  const format::Ref known = sites_.find(id);
-  return known != 0 ? known : add_site(id);
-}
-
-// Collects the frames up to that of the innermost instrumented call, closing any call that it finds dead on the way.
-inline uint64_t ThreadHeap::walk(Registers frame) {
-  if (calls_->top_ends_by(frame.sp)) [[unlikely]]
-    calls_->drop_dead(frame.sp, g_clock.now());
-  walker_->begin(frame.sp);
-  uint64_t hash = 0;
-  uint32_t count = 0;
-  for (bool more = true; more;) {
-    const FrameRule rule = g_rules.rule_at(frame.ip);
-    frames_[count] = format::code_address(rule.module_id, frame.ip);
-    hash = mix(hash, frames_[count]);
-    const uintptr_t sp = frame.sp;
-    more = walker_->step(frame, rule);
-    while (more && !calls_->empty()) {
-      if (tls.top->call_site == frame.ip && tls.top->base() > sp) {
-        more = false;
-      } else if (rule.base != FrameRule::Base::kSignalFrame && calls_->top_ends_by(frame.sp)) {
-        calls_->drop_top(g_clock.now());
-      } else {
-        break;
-      }
-    }
-    truncated_ = more;
-    if (++count == format::kMaxSiteFrames) break;
-  }
-  frame_count_ = count;
-  return hash;
-}
-
-[[gnu::noinline]] format::Ref ThreadHeap::add_site(uint64_t id) {
-  if (frame_count_ > 1 && atomic_add(process_frame_count, frame_count_) > format::kMaxStackFrames) {
-    add_note(format::kStackLimitReached);
-    frame_count_ = 1;
-    truncated_ = true;
-    id = mix(mix(1, frames_[0]), reinterpret_cast<uintptr_t>(tls.top->node));
-    if (const format::Ref known = sites_.find(id)) return known;
-  }
-  const auto site = arena_->place<format::Site>(frame_count_ * sizeof frames_[0]);
-  if (!site || !sites_.put(id, site.ref)) return 0;
-  site->node = g_recording.ref_of(tls.top->node);
-  site->thread = thread_ref_;
-  site->frame_count = frame_count_;
-  site->truncated = truncated_;
-  std::copy_n(frames_, frame_count_, reinterpret_cast<format::CodeAddress*>(site.record + 1));
-  site.publish(thread_->sites);
-  return site.ref;
 }
 
 }  // namespace hperf

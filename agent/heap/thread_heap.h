@@ -4,6 +4,7 @@
 #include "agent/calls/call_stack.h"
 #include "agent/heap/block_table.h"
 #include "agent/heap/live_total.h"
+#include "agent/heap/site_finder.h"
 #include "agent/unwind/stack_walker.h"
 
 namespace hperf {
@@ -16,14 +17,11 @@ class ThreadHeap {
   void end();
 
   // `caller` is the frame that called the allocator.
-  void add_block(BlockKey key, uint64_t size, Registers caller);
+  void add_block(BlockKey key, uint64_t size, const Registers& caller);
   // For a block that has been taken from the table, or that was not in it.
   void end_block(BlockKey key, Block block);
 
  private:
-  format::Ref find_site(Registers caller);
-  uint64_t walk(Registers frame);
-  format::Ref add_site(uint64_t id);
   void count_size(format::Site& site, uint64_t size);
   void release(Block block, bool temporary);
   void add_event(format::EventKind kind, BlockKey key, uint64_t size);
@@ -32,13 +30,9 @@ class ThreadHeap {
   format::Thread* thread_;
   format::Ref thread_ref_;
   CallStack* calls_;
-  StackWalker* walker_;
   LiveTotal total_;
   BlockKey last_block_;
-  IdMap<format::Ref> sites_;
-  uint32_t frame_count_;
-  bool truncated_;
-  format::CodeAddress frames_[format::kMaxSiteFrames];
+  SiteFinder sites_;
 };
 
 }  // namespace hperf

@@ -7,18 +7,21 @@
 namespace hperf {
 namespace {
 
-[[gnu::always_inline]] inline bool enter_known_path(CallStack& calls, const Call& call) {
-  if (!calls.takes_guesses()) return false;
+constexpr uint64_t kMissesThatEndALoop = 32;
+
+// The node of a path that has been entered before, if nothing else about the call needs a closer look.
+[[gnu::always_inline]] inline format::Node* known_node(CallStack& calls, const Call& call, uint64_t key) {
   format::Node* node = calls.tree().find(node_id(tls.top->node, call.function, call.site));
-  const uint64_t key = call.function ^ g_salt.value;
-  if (node == nullptr || node->key != node_key(key, call.site) || call.sp + node->reach >= tls.top->limit) return false;
-  calls.enter_known(*node, key, call.sp + node->reach, call.call_site);
-  return true;
+  const bool fits = node != nullptr && node->key == node_key(key, call.site) && call.sp + node->reach < tls.top->limit;
+  return fits && calls.takes_guesses() ? node : nullptr;
 }
 
 // Not inlined, so that a first call leaves the agent by the same instructions as any other, and counts the same.
 [[gnu::noinline]] void enter_any_path(ThreadContext& thread, const Call& call) {
-  if (enter_known_path(thread.calls, call)) return;
+  const uint64_t key = call.function ^ g_salt.value;
+  if (format::Node* node = known_node(thread.calls, call, key)) {
+    return thread.calls.enter_known(*node, key, call.sp + node->reach, call.call_site);
+  }
   const format::Ticks began = g_clock.now();
   // With an allocator of its own, the program's code may be running inside the loader.
   if (g_image.sees_allocator) prepare_unwinder();
@@ -33,10 +36,10 @@ namespace {
                      began);
 }
 
-[[gnu::noinline]] void enter_slowly(Call call) {
+[[gnu::noinline]] void enter_slowly(uintptr_t function, uintptr_t call_site, uintptr_t site, uintptr_t sp) {
   hold_cancellation();
   const CallVisit thread;
-  if (thread) enter_any_path(*thread, call);
+  if (thread) enter_any_path(*thread, {function, call_site, site, sp});
 }
 
 // An IFUNC resolver of another library may run before the loader has relocated this one.
@@ -55,20 +58,39 @@ bool was_cancelled_in_hook() {
 
 bool enter_agent() { return try_close_gate() || was_cancelled_in_hook(); }
 
-}  // namespace
-
-void enter_unguessed(uintptr_t function, uintptr_t call_site, uintptr_t site, uintptr_t sp) {
-  const Call call{function, call_site, site, sp};
-  const uint8_t gate = tls.gate & ~kBusy;
-  const bool switched = gate == kWatched && (g_salt.value == 0 || *tls.switches != tls.switches_seen);
-  if (!switched && enter_known_path(tls.context->calls, call)) return open_gate(gate);
-  enter_slowly(call);
+[[gnu::noinline]] void enter_without_usual_path(uintptr_t function, uintptr_t call_site, uintptr_t site, uintptr_t sp) {
+  if (!is_relocated()) return;
+  if (enter_agent()) return enter_slowly(function, call_site, site, sp);
+  if (tls.context != nullptr && g_salt.value != 0 && !tls.in_allocator) atomic_add(header().lost_calls, 1);
 }
 
+[[gnu::noinline]] void exit_without_usual_path(uintptr_t function, uintptr_t call_site, uintptr_t site, uintptr_t sp) {
+  if (is_relocated() && enter_agent()) exit_unmatched(function, call_site, site, sp);
+}
+
+}  // namespace
+
+template <Gate kGate>
+void enter_unguessed(uintptr_t function, uintptr_t call_site, uintptr_t site, uintptr_t sp) {
+  const uint64_t key = function ^ g_salt.value;
+  format::Node* node = known_node(tls.context->calls, {function, call_site, site, sp}, key);
+  if (node == nullptr || (kGate == kWatched && *tls.switches != tls.switches_seen)) [[unlikely]] {
+    return enter_slowly(function, call_site, site, sp);
+  }
+  // A loop's last turn should not spoil the guess for its next first ones.
+  format::Node*& guess = *tls.top->guess;
+  if (&guess != &guess->next_sibling || node->calls % kMissesThatEndALoop == 0) guess = node;
+  begin_call<kGate>(tls.top, *node, key, sp + node->reach, call_site);
+  open_gate(kGate);
+}
+
+template void enter_unguessed<kExact>(uintptr_t, uintptr_t, uintptr_t, uintptr_t);
+template void enter_unguessed<kSelective>(uintptr_t, uintptr_t, uintptr_t, uintptr_t);
+template void enter_unguessed<kWatched>(uintptr_t, uintptr_t, uintptr_t, uintptr_t);
+
 void enter_unusual(uintptr_t function, uintptr_t call_site, uintptr_t site, uintptr_t sp) {
-  if (!is_relocated()) return;
-  if (enter_agent()) return enter_slowly({function, call_site, site, sp});
-  if (tls.context != nullptr && g_salt.value != 0 && !tls.in_allocator) atomic_add(header().lost_calls, 1);
+  if (tls.gate == kWatched) return enter_through<kWatched>(function, call_site, site, sp);
+  enter_without_usual_path(function, call_site, site, sp);
 }
 
 void exit_unmatched(uintptr_t function, uintptr_t call_site, uintptr_t site, uintptr_t sp) {
@@ -87,7 +109,8 @@ void exit_notable(format::Ticks duration) {
 }
 
 void exit_unusual(uintptr_t function, uintptr_t call_site, uintptr_t site, uintptr_t sp) {
-  if (is_relocated() && enter_agent()) exit_unmatched(function, call_site, site, sp);
+  if (tls.gate == kWatched) return exit_through<kWatched>(function, call_site, site, sp);
+  exit_without_usual_path(function, call_site, site, sp);
 }
 
 }  // namespace hperf

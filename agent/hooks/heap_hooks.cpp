@@ -32,7 +32,7 @@ bool is_in_libc_or_loader(uintptr_t address) {
   store_relaxed(settled, true);
 }
 
-[[gnu::always_inline]] inline void add_block(const Pause& thread, BlockKey key, size_t size, Registers caller) {
+[[gnu::always_inline]] inline void add_block(const Pause& thread, BlockKey key, size_t size, const Registers& caller) {
   if (!is_enabled()) return;
   if (!load_relaxed(settled)) [[unlikely]]
     settle(caller.ip);
@@ -41,7 +41,7 @@ bool is_in_libc_or_loader(uintptr_t address) {
 
 }  // namespace
 
-void note_allocation(const void* address, size_t size, Registers caller, bool from_pool) {
+void note_allocation(const void* address, size_t size, const Registers& caller, bool from_pool) {
   const Pause thread;
   if (thread && g_image.records_heap) add_block(thread, block_key(address, from_pool), size, caller);
 }
@@ -58,7 +58,7 @@ Block begin_reallocation(const void* address) {
   return thread && g_image.records_heap ? g_blocks.take(block_key(address, false)) : Block{};
 }
 
-void end_reallocation(const void* address, Block block, const void* result, size_t size, Registers caller) {
+void end_reallocation(const void* address, Block block, const void* result, size_t size, const Registers& caller) {
   const Pause thread;
   if (!thread || !g_image.records_heap) return;
   const BlockKey key = block_key(address, false);

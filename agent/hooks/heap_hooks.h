@@ -13,12 +13,12 @@ namespace hperf {
 // A salt of 0 means that the image has yet to start, or has forked.
 [[gnu::always_inline]] inline bool watches_heap() { return g_image.records_heap || g_salt.value == 0; }
 
-void note_allocation(const void* address, size_t size, Registers caller, bool from_pool = false);
+void note_allocation(const void* address, size_t size, const Registers& caller, bool from_pool = false);
 // Before the block is released, since another thread may get its address at once.
 void note_free(const void* address, bool from_pool = false);
 
 // Whether realloc frees is known only afterwards, so the block is first just taken from the table.
 Block begin_reallocation(const void* address);
-void end_reallocation(const void* address, Block block, const void* result, size_t size, Registers caller);
+void end_reallocation(const void* address, Block block, const void* result, size_t size, const Registers& caller);
 
 }  // namespace hperf

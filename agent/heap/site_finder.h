@@ -1,0 +1,53 @@
+// Which site an allocation belongs to: its node in the call tree, and the machine frames up to that node's.
+#pragma once
+
+#include "agent/calls/call_stack.h"
+#include "agent/heap/site_cache.h"
+#include "agent/unwind/stack_walker.h"
+
+namespace hperf {
+
+class SiteFinder {
+ public:
+  // For a new recording.
+  static void reset_process();
+  void start(Arena& arena, format::Thread& thread, CallStack& calls, StackWalker& walker);
+  void clear();
+
+  // `caller` is the frame that called the allocator. None for want of room.
+  [[gnu::always_inline]] format::Ref find(const Registers& caller) {
+    const Frame& top = *tls.top;
+    first_frame_pointer_ = caller.fp;
+    walker_->begin(caller.sp);
+    // The salt changes whenever code may have been unloaded.
+    const uint64_t place = mix(g_salt.value, node_key(caller.sp, caller.ip));
+    const uint64_t call = mix(mix(1, node_key(top.limit, top.call_site)), reinterpret_cast<uintptr_t>(top.node));
+    const SiteCache::Search search = cache_.find(place + call);
+    return search.site != 0 ? search.site : unwind(caller, search);
+  }
+
+ private:
+  format::Ref unwind(const Registers& caller, const SiteCache::Search& failed);
+  uint64_t walk(Registers frame);
+  void note_words_read(const Registers& callee, const Registers& caller, const FrameRule& rule);
+  format::Ref add_site(uint64_t id);
+
+  Arena* arena_;
+  format::Thread* thread_;
+  CallStack* calls_;
+  StackWalker* walker_;
+  uintptr_t first_frame_pointer_;  // here it has an address, like the saved ones
+  SiteCache cache_;
+  IdMap<format::Ref> sites_;
+
+  // Of the latest walk.
+  bool truncated_;
+  bool repeatable_;
+  uint32_t frame_count_;
+  uint32_t word_count_;
+  const uintptr_t* unused_frame_pointer_;  // where it was read, unless a step has depended on it already
+  format::CodeAddress frames_[format::kMaxSiteFrames];
+  StackWord words_[2 * format::kMaxSiteFrames];
+};
+
+}  // namespace hperf
