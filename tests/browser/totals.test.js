@@ -96,7 +96,8 @@ suite('totals', {
     await viewer.press('j');
     assert.equal((await viewer.facts('.detail')).Calls, ORDERS * 25);
     await viewer.click('Calls', '.list thead');
-    assert.equal((await viewer.rows('.list'))[0].calls, 1);
+    const called = (await viewer.rows('.list')).filter((row) => row.calls > 0);
+    assert.deepEqual(names(called).slice(-2), ['fibonacci', 'count_coin']);
     await viewer.search('TAKE shop.cpp');
     assert.deepEqual(names(await viewer.rows('.list')).sort(), ['take_order', 'take_stock']);
   },
