@@ -10,6 +10,8 @@ namespace hperf {
 namespace {
 
 constexpr size_t kFirstCapacity = 128;
+// A pause that is shorter holds no context switch.
+constexpr uint64_t kShortestWaitMicroseconds = 8;
 
 }  // namespace
 
@@ -104,6 +106,18 @@ void CallStack::charge_pause(format::Ticks since) {
   const format::Overhead pause = (std::max(now, since) - since) * format::kOverheadPerTick;
   tls.top->overhead += pause;
   tls.top->node->paused += pause;
+  if (g_settings.cpu_time && now > since + g_clock.ticks_in_microseconds(kShortestWaitMicroseconds)) [[unlikely]] {
+    if (!empty() && meter_.may_have_waited(now)) add_waiting(meter_.take_waiting(), now - since);
+  }
+}
+
+void CallStack::add_waiting(format::Ticks waited, format::Ticks in_pause) {
+  make_slow(*tls.top);
+  tls.top->waited += waited;
+  if (format::NodeExtra* extra = tree_.extra_of(*tls.top->node)) {
+    extra->waiting += waited;
+    extra->waiting_in_pauses += std::min(waited, in_pause);
+  }
 }
 
 void CallStack::charge_counts() {
@@ -120,10 +134,9 @@ bool CallStack::charge_waiting(format::Ticks now) {
   if (!meter_.may_have_waited(now)) return false;
   const format::Ticks waited = meter_.take_waiting();
   if (empty()) return true;
-  make_slow(*tls.top);
-  tls.top->waited += waited;
+  const format::Ticks pause = std::max(g_clock.now(), now) - now;
+  add_waiting(waited, pause > g_clock.ticks_in_microseconds(kShortestWaitMicroseconds) ? pause : 0);
   charge_pause(now);
-  if (format::NodeExtra* extra = tree_.extra_of(*tls.top->node)) extra->waiting += waited;
   return true;
 }
 

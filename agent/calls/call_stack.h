@@ -121,6 +121,7 @@ class CallStack {
   // Gives the frame its slow-path fields, and a slow exit.
   static void make_slow(Frame& frame);
   bool ensure_room();
+  void add_waiting(format::Ticks waited, format::Ticks in_pause);
 
   bool settle_top(const Call& call, const CallerFrame& caller, format::Ticks now);
   Frame* push_pending(format::Function* function, uintptr_t site, uintptr_t limit, uintptr_t call_site, uint16_t flags);

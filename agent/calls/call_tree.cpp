@@ -122,10 +122,13 @@ void CallTree::add_latency(const Node& node, format::Ticks duration, format::Ove
 }
 
 void CallTree::add_extremes(Node& node, format::Ticks duration, format::Overhead overhead) {
-  if (duration >= node.max) {
-    node.max = duration;
-    node.max_overhead = overhead;
-  }
+  // A call that is long for a pause in it must not hide the one that is long by itself.
+  const auto own_time = [](format::Ticks whole, format::Overhead part) {
+    return std::max(whole * format::kOverheadPerTick, part) - part;
+  };
+  const format::Overhead longest = std::max(own_time(node.max, node.max_overhead), own_time(duration, overhead));
+  node.max = std::max(node.max, duration);
+  node.max_overhead = node.max * format::kOverheadPerTick - longest;
   if (duration < node.min) {
     node.min = duration;
     node.min_overhead = overhead;

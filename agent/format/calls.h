@@ -85,12 +85,12 @@ struct alignas(kUnit) Node {
   Node* first_child;   // private
   Node* next_sibling;  // private
   uint64_t calls;
-  Ticks total;             // of the timed calls that have ended
-  Ticks start;             // of the open call, or 0
+  Ticks total;      // of the timed calls that have ended
+  Ticks start;      // of the open call, or 0
   int32_t buckets;  // private
   DeferredCall deferred;
-  uint32_t reach;          // private
-  uint32_t window;         // private
+  uint32_t reach;   // private
+  uint32_t window;  // private
 
   Ref previous;
   Ref parent;  // none for a root
@@ -101,8 +101,8 @@ struct alignas(kUnit) Node {
   Ticks min;  // UINT64_MAX until a timed call has ended
   Ticks max;
   Overhead min_overhead;  // as in LatencyBucket, of the shortest call
-  Overhead max_overhead;
-  Overhead paused;  // the agent's slow paths while this was the innermost call
+  Overhead max_overhead;  // what takes `max` down to the call that is longest without its overhead
+  Overhead paused;        // the agent's slow paths while this was the innermost call
 };
 
 // What few nodes need.
@@ -126,6 +126,7 @@ struct NodeExtra {
 
   // With cpu-time: the part of the self time during which the thread was not running.
   Ticks waiting;
+  Ticks waiting_in_pauses;  // the part of that which is in Node::paused too
   // Self values. Like time, they hold `counter_inside` for each call and `counter_outside` for each call of a child.
   uint64_t counters[kMaxCounters];
 };

@@ -191,15 +191,19 @@ class Totaller {
 
   void add_cpu_time() {
     std::vector<int64_t> waiting(rows().size());
+    std::vector<int64_t> in_pauses(rows().size());  // taken out of the corrected time already
     if (innermost_row_ != kNoIndex) waiting[innermost_row_] = unaccounted_waiting_ns();
     for (uint32_t node = 0; node < thread_.nodes.size(); ++node) {
       const uint32_t row = row_of(node);
-      if (row != kNoIndex) waiting[row] = add_figures(waiting[row], time_.ns(double(times_.extra(node).waiting)));
+      if (row == kNoIndex) continue;
+      waiting[row] = add_figures(waiting[row], time_.ns(double(times_.extra(node).waiting)));
+      in_pauses[row] = add_figures(in_pauses[row], time_.ns(double(times_.extra(node).waiting_in_pauses)));
     }
     CounterColumn& column = totals_.counters.emplace_back();
     for (size_t row = 0; row < rows().size(); ++row) {
       column.raw.push_back(std::max<int64_t>(0, rows()[row].raw.self_ns - waiting[row]));
-      column.corrected.push_back(std::max<int64_t>(0, rows()[row].corrected.self_ns - waiting[row]));
+      column.corrected.push_back(std::clamp<int64_t>(
+          rows()[row].corrected.self_ns - std::max<int64_t>(0, waiting[row] - in_pauses[row]), 0, column.raw.back()));
     }
   }
 

@@ -2,7 +2,7 @@
 
 import os
 from collections import Counter
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 
 from harness import COMPILERS, WORKLOADS, ProfilingTest, run, sized
@@ -25,7 +25,8 @@ def signatures_in(module):
 class RealCode(ProfilingTest):
     def check_counts(self, program, *arguments):
         counter = self.compile("call_counter.c", "-shared", "-fPIC", instrument=False)
-        counted, profile = run([program, *arguments], env={"LD_PRELOAD": counter}), self.profile(program, *arguments)
+        counted = run([program, *arguments], self.work, {"LD_PRELOAD": counter})
+        profile = self.profile(program, *arguments)
         self.assertEqual((profile.done.returncode, profile.done.stdout), (counted.returncode, counted.stdout))
         reported = Counter()
         for row in profile.summary()["functions"]:
@@ -51,9 +52,11 @@ class RealCode(ProfilingTest):
         code = [SAMPLES / f"sample{number}.cc" for number in (1, 2, 4)]
         tests = [SAMPLES / f"sample{number}_unittest.cc" for number in range(1, 11)]
         programs = sized([[tests[2], "-lgtest_main"]], [[*tests[:8], *code, "-lgtest_main"], [tests[8]], [tests[9]]])
+        # Before C++20, clang's instrumented std::string does not link with libstdc++ 12.
+        flags = ["-std=c++20", "-O0", f"-I{GOOGLETEST}"]
         for compiler in COMPILERS:
-            framework = sized(lambda: "-lgtest", lambda: self.compile(
-                GOOGLETEST / "src" / "gtest-all.cc", "-c", f"-I{GOOGLETEST}", compiler=compiler))()
+            build = partial(self.compile, compiler=compiler)
+            framework = build(GOOGLETEST / "src" / "gtest-all.cc", "-c", *flags) if sized(False, True) else "-lgtest"
             for parts in programs:
                 with self.subTest(parts[0].name, compiler=compiler):
-                    self.check_counts(self.compile(*parts, framework, compiler=compiler), "--gtest_print_time=0")
+                    self.check_counts(build(*parts, framework, *flags), "--gtest_print_time=0")

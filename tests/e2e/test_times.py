@@ -1,6 +1,6 @@
 """Times that hold on any machine, however busy. tests/bench/run measures how close the corrected ones come."""
 
-from harness import ProfilingTest
+from harness import ProfilingTest, nanoseconds
 
 MILLISECOND = 1_000_000
 
@@ -19,6 +19,16 @@ class Times(ProfilingTest):
                                200_000 * calibration["inside-ns"], delta=2000 * calibration["inside-ns"])
         for name, row in corrected.items():
             self.assertTrue(0 <= row["self-ns"] <= row["total-ns"] <= raw[name]["total-ns"], name)
+
+    def test_a_call_with_a_long_pause_does_not_hide_the_longest(self):
+        (self.work / "progress").write_bytes(bytes(32))
+        profile = self.profile(self.compile("counts_progress.c"), self.work / "progress", 3000)
+        own_times = []
+        for report in profile.reports():
+            steps = [event for event in report["events"] if event.get("func-name") == "step"]
+            own_times += [nanoseconds(leave["timestamp"]) - nanoseconds(enter["timestamp"]) - leave["overhead-ns"]
+                          for enter, leave in zip(steps[::2], steps[1::2])]
+        self.assertAlmostEqual(profile.functions()["step"]["max-ns"], max(own_times), delta=5)
 
     def test_cpu_time_tells_running_from_waiting(self):
         for settings in {}, {"HPERF_CLOCK": "clock_gettime"}:

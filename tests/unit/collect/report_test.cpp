@@ -186,6 +186,18 @@ TEST_F(Report, CpuTimeLeavesOutWaitsAndAnUnknownTail) {
   EXPECT_EQ(at("/tree/counters/cpu-time"), "[4000,100]");
 }
 
+TEST_F(Report, AWaitWithinAPauseIsTakenOutOnce) {
+  recording_.header().has_cpu_time = 1;
+  Node& node = recording_.add_node(nullptr, "main", 1, 1000);
+  node.paused = 600 * kOverheadPerTick;
+  NodeExtra& extra = recording_.extra(node);
+  extra.waiting = 550;
+  extra.waiting_in_pauses = 500;
+  recording_.thread().end = 9000;
+  EXPECT_EQ(at("/tree/raw-counters/cpu-time"), "[450]");
+  EXPECT_EQ(at("/tree/counters/cpu-time"), "[350]");
+}
+
 TEST_F(Report, EventsOfADroppedCallGoWithIt) {
   Node& main = recording_.add_node(nullptr, "main", 1, 5000);
   recording_.add_node(&recording_.add_node(&main, "f", 2, 1500), "g", 2, 200);
