@@ -2,13 +2,17 @@
 
 #include <algorithm>
 
+#include "agent/recording/recording_clock.h"
+
 namespace hperf {
 namespace {
 
-// A path is sampled after this many tiny calls in a row. Each slow call doubles the proof, so a path with a heavy
-// tail, whose mean samples would miss, ends up always timed.
-constexpr uint32_t kFirstProof = 32;
-constexpr uint32_t kLongestProof = 1 << 16;
+// A path is sampled after this many tiny calls in a row.
+constexpr uint32_t kProof = 32;
+// Before that, tiny calls must outweigh each slow one so many times. A path with a heavy tail, which samples would
+// miss, is then always timed, and an interrupt delays sampling only briefly.
+constexpr uint64_t kDebtPerSlowTick = 8;
+constexpr uint64_t kLargestDebtMicroseconds = 20'000;
 constexpr uint32_t kMeanGap = 64;
 
 }  // namespace
@@ -20,14 +24,14 @@ uint32_t Sampler::next_gap() {
 }
 
 uint64_t Sampler::after_timed_call(format::Node& node, format::NodeExtra& extra, format::Ticks duration, bool tiny) {
-  extra.streak_needed = std::max(extra.streak_needed, kFirstProof);
-  const bool was_sampling = extra.tiny_streak >= extra.streak_needed;
   ++extra.timed_calls;
   if (!tiny) {
-    if (extra.tiny_streak > 0) wake(node, extra);
+    wake(node, extra);
+    extra.debt = std::min(extra.debt + kDebtPerSlowTick * duration, g_clock.ticks_in_microseconds(kLargestDebtMicroseconds));
     return 1;
   }
-  if (!was_sampling && ++extra.tiny_streak < extra.streak_needed) return 1;
+  extra.debt -= std::min<uint64_t>(extra.debt, duration + 1);
+  if (extra.debt > 0 || (extra.tiny_streak < kProof && ++extra.tiny_streak < kProof)) return 1;
 
   if ((node.flags & format::kSampled) == 0) extra.timed_calls = node.calls;
   extra.sample_ticks += duration;
@@ -40,7 +44,6 @@ uint64_t Sampler::after_timed_call(format::Node& node, format::NodeExtra& extra,
 
 void Sampler::wake(format::Node& node, format::NodeExtra& extra) {
   extra.tiny_streak = 0;
-  extra.streak_needed = std::min(2 * extra.streak_needed, kLongestProof);
   node.window = 0;
 }
 

@@ -121,8 +121,8 @@ struct NodeExtra {
   uint64_t timed_calls;
   uint64_t samples;
   Ticks sample_ticks;
-  uint32_t tiny_streak;    // private
-  uint32_t streak_needed;  // private
+  uint32_t tiny_streak;  // private
+  uint32_t debt;         // private
 
   // With cpu-time: the part of the self time during which the thread was not running.
   Ticks waiting;
