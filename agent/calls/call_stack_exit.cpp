@@ -142,14 +142,16 @@ void CallStack::close_flat(Frame& frame, Ticks duration) {
 // Decides which of the node's next calls may take the usual path. Returns how many calls this one stands for.
 uint64_t CallStack::choose_window(Frame& frame, Ticks duration) {
   format::Node& node = *frame.node;
+  Ticks end = std::min({node.max + 1, timeline_.shortest_call(), format::latency_bucket_start(format::kShortBuckets)});
   // While the timeline has room for every call, every call is timed.
   if (g_settings.fast_timing && timeline_.drops_calls() && !frame.has(kScopeFrame)) {
-    node.window = 0;
     format::NodeExtra* extra = node.calls >= kCallsBeforeSampling ? tree_.extra_of(node) : nullptr;
-    return extra != nullptr ? sampler_.after_timed_call(node, *extra, duration, is_tiny(frame, duration)) : 1;
+    if (const uint32_t gap = extra != nullptr ? sampler_.review(node, *extra, duration, is_tiny(frame, duration)) : 0) {
+      node.window = -gap;
+      return 1 + gap;
+    }
+    end = std::min(end, g_clock.ticks_in_microseconds(1));
   }
-  const Ticks end =
-      std::min({node.max + 1, timeline_.shortest_call(), format::latency_bucket_start(format::kShortBuckets)});
   node.window = end > node.min && node.buckets != 0 ? make_window(node.min, end - node.min) : 0;
   return 1;
 }

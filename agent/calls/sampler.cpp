@@ -7,10 +7,8 @@
 namespace hperf {
 namespace {
 
-// A path is sampled after this many tiny calls in a row.
-constexpr uint32_t kProof = 32;
-// Before that, tiny calls must outweigh each slow one so many times. A path with a heavy tail, which samples would
-// miss, is then always timed, and an interrupt delays sampling only briefly.
+// A path is sampled only once its tiny calls outweigh the slow ones so many times. One with a heavy tail, which samples
+// would miss, is then always timed, and an interrupt delays sampling only briefly.
 constexpr uint64_t kDebtPerSlowTick = 8;
 constexpr uint64_t kLargestDebtMicroseconds = 20'000;
 constexpr uint32_t kMeanGap = 64;
@@ -23,27 +21,26 @@ uint32_t Sampler::next_gap() {
   return 1 + (noise_ >> 33) % (2 * kMeanGap - 1);
 }
 
-uint64_t Sampler::after_timed_call(format::Node& node, format::NodeExtra& extra, format::Ticks duration, bool tiny) {
-  ++extra.timed_calls;
+uint32_t Sampler::review(format::Node& node, format::NodeExtra& extra, format::Ticks duration, bool tiny) {
   if (!tiny) {
-    wake(node, extra);
-    extra.debt = std::min(extra.debt + kDebtPerSlowTick * duration, g_clock.ticks_in_microseconds(kLargestDebtMicroseconds));
-    return 1;
+    const format::Ticks owed = std::max(extra.sampled_from + duration, node.total) - node.total;
+    extra.sampled_from = node.total + std::min(owed + kDebtPerSlowTick * duration,
+                                               g_clock.ticks_in_microseconds(kLargestDebtMicroseconds));
+    return 0;
   }
-  extra.debt -= std::min<uint64_t>(extra.debt, duration + 1);
-  if (extra.debt > 0 || (extra.tiny_streak < kProof && ++extra.tiny_streak < kProof)) return 1;
-
-  if ((node.flags & format::kSampled) == 0) extra.timed_calls = node.calls;
+  // A call that is here for being the shortest or the longest would be no fair sample.
+  const bool in_turn = node.calls % kCallsBetweenReviews == 0 || (node.window == 0 && extra.samples > 0);
+  if (!in_turn || node.total < extra.sampled_from) return 0;
   extra.sample_ticks += duration;
   ++extra.samples;
   node.flags |= format::kSampled;
   const uint32_t gap = next_gap();
-  node.window = -gap;
-  return 1 + gap;
+  extra.untimed_calls += gap;
+  return gap;
 }
 
 void Sampler::wake(format::Node& node, format::NodeExtra& extra) {
-  extra.tiny_streak = 0;
+  extra.untimed_calls -= std::min<uint64_t>(extra.untimed_calls, format::untimed_in_store(node) + 1);
   node.window = 0;
 }
 

@@ -5,11 +5,13 @@
 
 namespace hperf {
 
+// Of the timed calls of a path, one in this many leaves the usual path for the sampler to see.
+inline constexpr uint64_t kCallsBetweenReviews = 64;
+
 class Sampler {
  public:
-  // Call after each timed call of the node has ended. Sets the node's window, and returns how many calls this one
-  // stands for.
-  uint64_t after_timed_call(format::Node& node, format::NodeExtra& extra, format::Ticks duration, bool tiny);
+  // Call when a timed call has ended off the usual path. Returns how many of the next calls go untimed.
+  uint32_t review(format::Node& node, format::NodeExtra& extra, format::Ticks duration, bool tiny);
   // The node's open call was not being timed, and has turned out to be slow.
   static void wake(format::Node& node, format::NodeExtra& extra);
 

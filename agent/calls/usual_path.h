@@ -3,6 +3,7 @@
 #pragma once
 
 #include "agent/calls/hook_state.h"
+#include "agent/calls/sampler.h"
 #include "agent/platform/cpu.h"
 
 namespace hperf {
@@ -75,8 +76,10 @@ template <Gate kGate>
     caller.overhead += frame->overhead + g_costs.untimed;
   } else {
     const format::Ticks duration = read_ticks() - node.start;
-    if (!is_in_window(node.window, duration)) [[unlikely]]
+    if (!is_in_window(node.window, duration) || (kGate != kExact && node.calls % kCallsBetweenReviews == 0))
+        [[unlikely]] {
       return exit_notable(duration);
+    }
     node.start = 0;
     compiler_barrier();
     node.total += duration;

@@ -90,7 +90,7 @@ struct alignas(kUnit) Node {
   int32_t buckets;  // private
   DeferredCall deferred;
   uint32_t reach;   // private
-  uint32_t window;  // private
+  uint32_t window;  // see untimed_in_store; else private
 
   Ref previous;
   Ref parent;  // none for a root
@@ -105,6 +105,11 @@ struct alignas(kUnit) Node {
   Overhead paused;        // the agent's slow paths while this was the innermost call
 };
 
+// How many of the node's next calls will not be timed.
+constexpr uint32_t untimed_in_store(const Node& node) {
+  return static_cast<int32_t>(node.window) < 0 ? -node.window : 0;
+}
+
 // What few nodes need.
 struct NodeExtra {
   // Calls made from here into flat nodes: their time and whole overhead, and the start of the open one or 0.
@@ -117,12 +122,11 @@ struct NodeExtra {
   Overhead flat_self_overhead;
   Overhead flat_total_overhead;
 
-  // With kSampled: each of the other `calls - timed_calls` took about `sample_ticks / samples`, less `inside`.
-  uint64_t timed_calls;
+  // With kSampled: each untimed call took about `sample_ticks / samples`, less `inside`.
+  uint64_t untimed_calls;  // with those that the node's window still holds in store
   uint64_t samples;
   Ticks sample_ticks;
-  uint32_t tiny_streak;  // private
-  uint32_t debt;         // private
+  Ticks sampled_from;  // private
 
   // With cpu-time: the part of the self time during which the thread was not running.
   Ticks waiting;

@@ -82,7 +82,10 @@ class Experiment {
     uint32_t unused = 0;
     volatile uint32_t& reset = reset_each_call ? callee_->window : unused;
     tls.gate = gate;
-    if (callee_ != nullptr) callee_->window = window;
+    if (callee_ != nullptr) {
+      callee_->window = window;
+      callee_->calls = 0;  // or the sampler's review would fall into the batch
+    }
     empty_function();  // so that the counts start at a hook's end, as they do between any two calls
     const Batch before = callee_ != nullptr ? totals() : Batch{};
     if (g_settings.counter_count > 0) calls_.meter().resume_counts();

@@ -36,7 +36,7 @@ const format::NodeExtra& NodeTimes::extra(uint32_t node) const {
 uint64_t NodeTimes::timed_calls(uint32_t node) const {
   const CapturedNode& record = thread_.nodes[node];
   if (has_flag(record, format::kExcluded)) return 0;
-  return has_flag(record, format::kSampled) ? std::min(record.calls, extra(node).timed_calls) : record.calls;
+  return has_flag(record, format::kSampled) ? excess(record.calls, extra(node).untimed_calls) : record.calls;
 }
 
 double NodeTimes::spilled(uint32_t node) const {

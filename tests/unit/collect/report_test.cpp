@@ -37,7 +37,7 @@ class Report : public testing::Test {
   Node& add_sampled(Node* parent, const std::string& name, uint64_t calls, Ticks each) {
     Node& node = recording_.add_node(parent, name, calls, 10 * each);
     node.flags = kSampled;
-    recording_.extra(node) = {.timed_calls = 10, .samples = 5, .sample_ticks = 5 * each};
+    recording_.extra(node) = {.untimed_calls = calls - 10, .samples = 5, .sample_ticks = 5 * each};
     return node;
   }
 
