@@ -5,6 +5,7 @@
 #include <CLI/App.hpp>
 #include <CLI/Config.hpp>
 #include <CLI/Formatter.hpp>
+#include <regex>
 
 #include "agent/counters/counter_kind.h"
 #include "collector/cli/settings.h"
@@ -85,18 +86,21 @@ std::vector<std::string> counter_choices() {
   return names;
 }
 
-// CLI11 tells an option's choices only in its type's name: "a|b", "{a,b}", or "{a->1,b->2}" for a mapping.
+// The plain words among `items`; the others are placeholders, such as "PID" or "a counter".
+std::vector<std::string> words_among(const std::string& items, const char* separator) {
+  const std::regex between(separator);
+  std::vector<std::string> words{std::sregex_token_iterator(items.begin(), items.end(), between, -1), {}};
+  std::erase_if(words, [](const std::string& word) { return !std::regex_match(word, std::regex("[a-z][-_a-z0-9]*")); });
+  return words;
+}
+
+// An option's help tells its choices, as the value's name "a|b" or as a description that ends "a, b or c".
 std::vector<std::string> choices_of(const CLI::Option& option) {
   if (option.check_lname("counters")) return counter_choices();
   if (option.check_lname("follow")) return {"instrumented", "all", "none"};
-  const std::string type = option.get_type_name();
-  const size_t open = type.find('{');
-  if (open == std::string::npos) {
-    return type.find('|') == std::string::npos ? std::vector<std::string>{} : CLI::detail::split(type, '|');
-  }
-  auto choices = CLI::detail::split(type.substr(open + 1, type.find('}') - open - 1), ',');
-  for (std::string& choice : choices) choice.resize(std::min(choice.size(), choice.find("->")));
-  return choices;
+  if (option.get_type_name().find('|') != std::string::npos) return words_among(option.get_type_name(), "[|:]");
+  auto listed = words_among(option.get_description(), R"(( \(default\))?(, | or |: ))");
+  return listed.size() > 2 ? listed : std::vector<std::string>{};
 }
 
 std::string roff(std::string_view text) {
@@ -120,9 +124,7 @@ std::string man_entry(const CLI::Option& option) {
     value = option.get_items_expected_max() == 0 ? "" : " " + type.substr(0, type.find(':'));
   }
   std::string text = option.get_description();
-  if (const auto choices = choices_of(option); !choices.empty() && value.find('|') == std::string::npos) {
-    text += fmt::format("\nValues: {}", fmt::join(choices, ", "));
-  }
+  if (option.check_lname("counters")) text += fmt::format("\nNames: {}", fmt::join(counter_choices(), ", "));
   if (!option.get_default_str().empty()) text += "\nDefault: " + option.get_default_str();
   return fmt::format(".TP\n\\fB{}\\fI{}\\fR\n{}\n", roff(fmt::to_string(fmt::join(flags_of(option), ", "))),
                      roff(value), roff(text));

@@ -73,6 +73,7 @@ class MovedInstallationTest(BuildingTest):
         self.assertEqual(self.complete("hperf", "export", "--format", "fo"), ["folded"])
         self.assertEqual(self.complete("hperf", "record", "--counters", "cycles,pa"), ["cycles,page-faults"])
         self.assertEqual(self.complete("hperf", "record", "--log", "w"), ["warn"])
+        self.assertEqual(self.complete("hperf", "report", "--thread", ""), [])
         self.assertIn("-o", self.complete("hperf-view", "-"))
         self.assertEqual(self.complete("hperf", "report", ""), [])
 
