@@ -25,6 +25,8 @@ set(CMAKE_EXPORT_COMPILE_COMMANDS ${PROJECT_IS_TOP_LEVEL})
 include(GNUInstallDirs)
 
 add_compile_options(-Wall -Wextra -Wshadow -Wno-missing-field-initializers)
+# Newer clangs warn that libstdc++ 12's own stable_sort uses a function that libstdc++ has deprecated.
+add_compile_options($<$<CXX_COMPILER_ID:Clang>:-U__DEPRECATED>)
 include_directories(${PROJECT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/agent/include)
 
 # The public headers. Probes link nothing.

@@ -1,4 +1,5 @@
-// Atomic access to plain fields, since the recording's records are plain structs.
+// Atomic access to plain fields, since the recording's records are plain structs. The builtins that end in `_n` are
+// avoided, because newer clangs refuse them for enums.
 #pragma once
 
 #include <atomic>
@@ -8,22 +9,26 @@ namespace hperf {
 
 template <class T>
 [[gnu::always_inline]] inline T load_relaxed(const T& field) {
-  return __atomic_load_n(&field, __ATOMIC_RELAXED);
+  T value;
+  __atomic_load(&field, &value, __ATOMIC_RELAXED);
+  return value;
 }
 
 template <class T>
 [[gnu::always_inline]] inline T load_acquire(const T& field) {
-  return __atomic_load_n(&field, __ATOMIC_ACQUIRE);
+  T value;
+  __atomic_load(&field, &value, __ATOMIC_ACQUIRE);
+  return value;
 }
 
 template <class T>
 [[gnu::always_inline]] inline void store_relaxed(T& field, std::type_identity_t<T> value) {
-  __atomic_store_n(&field, value, __ATOMIC_RELAXED);
+  __atomic_store(&field, &value, __ATOMIC_RELAXED);
 }
 
 template <class T>
 [[gnu::always_inline]] inline void store_release(T& field, std::type_identity_t<T> value) {
-  __atomic_store_n(&field, value, __ATOMIC_RELEASE);
+  __atomic_store(&field, &value, __ATOMIC_RELEASE);
 }
 
 // Returns the new value.
@@ -39,7 +44,7 @@ inline void atomic_or(T& field, std::type_identity_t<T> bits) {
 
 template <class T>
 inline bool atomic_replace(T& field, std::type_identity_t<T> expected, std::type_identity_t<T> desired) {
-  return __atomic_compare_exchange_n(&field, &expected, desired, false, __ATOMIC_ACQ_REL, __ATOMIC_ACQUIRE);
+  return __atomic_compare_exchange(&field, &expected, &desired, false, __ATOMIC_ACQ_REL, __ATOMIC_ACQUIRE);
 }
 
 // Returns whether it raised the field.

@@ -16,7 +16,8 @@ RankSpread rank_spread(const Profile& profile, Index function, int64_t RankCosts
   std::sort(values.begin(), values.end());
   RankSpread spread{values.front().first, sum / static_cast<double>(values.size()), values.back().first,
                     values.front().second, values.back().second};
-  const auto typical = static_cast<double>(values[(values.size() - 1) / 2].first);
+  const size_t middle = (values.size() - 1) / 2;
+  const auto typical = static_cast<double>(values[middle].first);
   if (values.size() > 1 && spread.max > 0 && static_cast<double>(spread.max) >= kOutlierRatio * typical)
     spread.outlier = spread.max_rank;
   return spread;
