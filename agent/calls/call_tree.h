@@ -6,9 +6,7 @@
 
 namespace hperf {
 
-inline format::Function& function_of(const format::Node& node) {
-  return *record_at<format::Function>(node.function);
-}
+inline format::Function& function_of(const format::Node& node) { return *record_at<format::Function>(node.function); }
 
 class CallTree {
  public:

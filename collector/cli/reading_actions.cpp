@@ -23,7 +23,8 @@ constexpr size_t kTopFunctions = 15;
 constexpr size_t kTopChanges = 8;
 constexpr size_t kTopOfEach = 5;
 constexpr size_t kTopOfGroup = 3;
-constexpr size_t kCallsExamined = 6'000'000;  // At least these, the longest, so that a job of many ranks fits in memory.
+constexpr size_t kCallsExamined =
+    6'000'000;  // At least these, the longest, so that a job of many ranks fits in memory.
 
 void print(const std::string& text) { write_file("-", text); }
 
@@ -140,7 +141,9 @@ void run_slow(SlowRequest request) {
     threshold = std::llround(std::min(*ns, 9e18));
   }
   request.load.timelines = true;
-  request.load.trim_threads = [](std::vector<Thread>& threads) { bound_threads(threads, {.calls = kCallsExamined, .heap_events = 0}); };
+  request.load.trim_threads = [](std::vector<Thread>& threads) {
+    bound_threads(threads, {.calls = kCallsExamined, .heap_events = 0});
+  };
   const Profile profile = load_run(request.paths, request.load);
   const SlowCalls slow = find_slow_calls(profile, require_functions(profile, request.function), threshold);
   if (!slow.function.timed())

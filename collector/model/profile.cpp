@@ -70,8 +70,9 @@ Index add_marker(Profile& profile, const std::string& name) {
 }
 
 bool is_thinned(const Profile& profile) {
-  return std::any_of(profile.threads.begin(), profile.threads.end(),
-                     [](const Thread& thread) { return thread.dropped_events > 0 || thread.timeline.omitted_calls > 0; });
+  return std::any_of(profile.threads.begin(), profile.threads.end(), [](const Thread& thread) {
+    return thread.dropped_events > 0 || thread.timeline.omitted_calls > 0;
+  });
 }
 
 double hook_ns(const Profile& profile) {

@@ -74,7 +74,8 @@ void print_slow_calls(const Profile& profile, const SlowCalls& slow, size_t top,
                               count_of(static_cast<int64_t>(slow.groups.size()), "reason")));
   }
   if (slow.thinned && slow.on_timeline < function.costs.calls) {
-    out.paragraph(fmt::format("Only the {} on the timeline could be examined. It keeps the longest calls, unless HPERF_EVENTS says otherwise.",
+    out.paragraph(fmt::format("Only the {} on the timeline could be examined. It keeps the longest calls, unless "
+                              "HPERF_EVENTS says otherwise.",
                               count_of(slow.on_timeline, "call")),
                   Style::kWarning);
   }

@@ -49,7 +49,8 @@ class Cases(ProfilingTest):
         self.assertEqual({name: sum_of(summary, name, "calls") for name in case.get("calls", {})},
                          case.get("calls", {}))
         for blocks, size in ("allocs", "alloc-bytes"), ("leaks", "leaked-bytes"):
-            found = {name: [sum_of(summary, name, blocks), sum_of(summary, name, size)] for name in case.get(blocks, {})}
+            found = {name: [sum_of(summary, name, blocks), sum_of(summary, name, size)]
+                     for name in case.get(blocks, {})}
             self.assertEqual(found, case.get(blocks, {}), blocks)
         if "peak_bytes" in case:
             self.assertIn(summary["heap"]["peak-bytes"], range(case["peak_bytes"][0], case["peak_bytes"][1] + 1))

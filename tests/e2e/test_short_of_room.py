@@ -43,7 +43,8 @@ class ShortOfRoom(ProfilingTest):
 
     def test_full_disk(self):
         (self.work / "disk").mkdir()
-        if run(["unshare", "--mount", "--map-root-user", "mount", "-t", "tmpfs", "none", self.work / "disk"]).returncode:
+        trial = run(["unshare", "--mount", "--map-root-user", "mount", "-t", "tmpfs", "none", self.work / "disk"])
+        if trial.returncode:
             self.skipTest("this user may not mount a small file system")
         for size in "4k", "64k", "2m":
             script = (f'mount -t tmpfs -o size={size} none disk && LD_PRELOAD="$0" HPERF_OUTPUT=disk/out "$1" 15; '

@@ -39,7 +39,7 @@ void check_events(const json& report) {
     previous = time;
     if (event.at("type") == "func-enter") stack.push_back(event.at("func-name"));
     if (event.at("type") != "func-leave") continue;
-    require(!stack.empty() && stack.back() == event.at("func-name"), "calls nest");
+    require(!stack.empty() && stack.back() == event.at("func-name").get<std::string>(), "calls nest");
     stack.pop_back();
   }
   require(stack.empty(), "calls balance");
