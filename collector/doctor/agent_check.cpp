@@ -1,4 +1,5 @@
 #include <dlfcn.h>
+#include <fcntl.h>
 #include <fmt/core.h>
 #include <spawn.h>
 #include <sys/wait.h>
@@ -38,8 +39,8 @@ class ScratchFolder {
   std::string path_;
 };
 
-// The child gets none of the user's settings, so the cost found is that of the defaults.
-void run_loop_under(const fs::path& agent, const std::string& folder) {
+// The child gets none of the user's settings, so the cost found is that of the defaults. Returns its first warning.
+std::string run_loop_under(const fs::path& agent, const std::string& folder) {
   std::string self = fs::read_symlink("/proc/self/exe");
   std::string command = "doctor";
   std::string flag = kInstrumentedLoopFlag;
@@ -48,16 +49,23 @@ void run_loop_under(const fs::path& agent, const std::string& folder) {
   std::string log = "HPERF_LOG=warn";
   char* const arguments[] = {self.data(), command.data(), flag.data(), nullptr};
   char* const environment[] = {preload.data(), output.data(), log.data(), nullptr};
+  const std::string messages = folder + "/messages";
+  posix_spawn_file_actions_t actions;
+  posix_spawn_file_actions_init(&actions);
+  posix_spawn_file_actions_addopen(&actions, STDERR_FILENO, messages.c_str(), O_WRONLY | O_CREAT, 0600);
   pid_t child = 0;
-  if (const int error = posix_spawn(&child, self.c_str(), nullptr, nullptr, arguments, environment)) {
-    throw InputError(fmt::format("cannot run {}: {}", self, std::strerror(error)));
-  }
+  const int error = posix_spawn(&child, self.c_str(), &actions, nullptr, arguments, environment);
+  posix_spawn_file_actions_destroy(&actions);
+  if (error != 0) throw InputError(fmt::format("cannot run {}: {}", self, std::strerror(error)));
   waitpid(child, nullptr, 0);
+  std::string line;
+  std::getline(std::ifstream(messages), line);
+  return line;
 }
 
 Finding check_hooks(const fs::path& agent) {
   const ScratchFolder folder;
-  run_loop_under(agent, folder.path());
+  const std::string warning = run_loop_under(agent, folder.path());
   for (const fs::path& path : fs::directory_iterator(folder.path())) {
     if (!path.native().ends_with(".hperf.json")) continue;
     const nlohmann::json calibration = nlohmann::json::parse(std::ifstream(path)).at("process").at("calibration");
@@ -68,7 +76,7 @@ Finding check_hooks(const fs::path& agent) {
             fmt::format("add {} to a call, {} of it inside; reports subtract this",
                         format_duration(inside_ns + outside_ns), format_duration(inside_ns))};
   }
-  throw InputError("a trial run under the agent measured no calls");
+  throw InputError("a trial run under the agent measured no calls" + (warning.empty() ? "" : ": " + warning));
 }
 
 Finding check_unwinder() {

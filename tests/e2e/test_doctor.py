@@ -35,6 +35,10 @@ class DoctorTest(ProfilingTest):
         alone = shutil.copy(HPERF, self.work)
         self.assertRegex(self.doctor(status=1, program=alone)["library"], "^FAIL: .*libagent.so")
 
+    def test_says_why_a_trial_run_failed(self):
+        (self.work / "libagent.so").write_text("not a library")
+        self.assertRegex(self.doctor(status=1, program=shutil.copy(HPERF, self.work))["hooks"], "^FAIL: .*preloaded")
+
     def test_a_ready_program(self):
         for compiler in "gcc", "clang":
             rows = self.doctor(self.compile(self.source, compiler=compiler))

@@ -108,7 +108,9 @@ class DistributionTest(BuildingTest):
         for name in "libunwind8", "libdw1", "libc6":
             self.assertIn(name, self.succeed("dpkg-deb", "--field", package, "Depends"))
         self.succeed("dpkg-deb", "--extract", package, "root")
-        self.assertRegex(self.succeed("root/usr/bin/hperf", "doctor"), "ok +hooks")
+        doctor = run(["root/usr/bin/hperf", "doctor"], self.work)
+        self.assertRegex(doctor.stdout, "ok +hooks")
+        self.assertEqual(doctor.stderr, "")
 
     # The hperf program is left out, because compiling it once more would take minutes.
     @unittest.skipUnless((ROOT / ".git").exists(), "this is not a git checkout")
