@@ -21,13 +21,13 @@ int __cxa_atexit(void (*handler)(void*), void* argument, void* module) noexcept;
 namespace hperf {
 
 // libc has them all, and a look-up that succeeds does not allocate.
-#define HPERF_NEXT_FUNCTIONS(X)                                                                                    \
-  X(malloc)                                                                                                        \
-  X(free)                                                                                                          \
-  X(calloc) X(realloc) X(posix_memalign) X(aligned_alloc) X(memalign) X(valloc) X(pvalloc) X(exit) X(_exit)        \
-      X(quick_exit) X(on_exit) X(__cxa_atexit) X(execve) X(execvpe) X(execveat) X(fexecve) X(dlclose) X(sigaction) \
-          X(sigaltstack) X(signal) X(sysv_signal) X(longjmp) X(_longjmp) X(siglongjmp) X(__longjmp_chk) X(setjmp)  \
-              X(_setjmp) X(__sigsetjmp) X(swapcontext) X(setcontext) X(prctl) X(syscall)
+// clang-format off
+#define HPERF_NEXT_FUNCTIONS(X) \
+  X(malloc) X(free) X(calloc) X(realloc) X(posix_memalign) X(aligned_alloc) X(memalign) X(valloc) X(pvalloc) X(exit) \
+  X(_exit) X(quick_exit) X(on_exit) X(__cxa_atexit) X(execve) X(execvpe) X(execveat) X(fexecve) X(dlclose) \
+  X(sigaction) X(sigaltstack) X(signal) X(sysv_signal) X(longjmp) X(_longjmp) X(siglongjmp) X(__longjmp_chk) \
+  X(setjmp) X(_setjmp) X(__sigsetjmp) X(swapcontext) X(setcontext) X(prctl) X(syscall)
+// clang-format on
 
 struct NextFunctions {
 #define HPERF_DECLARE(name) decltype(&::name) name;  // NOLINT(bugprone-macro-parentheses): a declaration
