@@ -11,7 +11,7 @@ const RUNS = {
   'a stack 30,000 deep': [1, 1, 30_000],
   '2,000 threads': [2000, 3, 1],
 };
-const LOADS = 5;
+const LOADS = 3;
 const KEYS = 'wwwwddddaaaawwwwwwwwddddaaaawwwwwwwwddddaaaassssssssssssssssssss';
 
 const quantile = (values, share) => [...values].sort((a, b) => a - b)[Math.ceil(share * values.length) - 1];

@@ -44,8 +44,11 @@ suite('runs', {
     for (const place of ['.command', 'title', ...['Most self time', 'Threads', 'Ticks'].map(section)])
       await shows(place);
     await viewer.press('2');
-    await viewer.page.mouse.click(...(await viewer.pointAt('.tracks', MARKUP, 0.7)));
-    await viewer.settle();
+    await viewer.search('leak');
+    await viewer.press('Enter', 'Escape', 'ArrowUp', 'f');
+    await viewer.search('');
+    await viewer.press('Escape');
+    await viewer.pointAt('.tracks', MARKUP);
     await shows('.panel strong');
     assert.equal((await viewer.facts('.panel')).Label, MARKUP);
     await viewer.press('3');

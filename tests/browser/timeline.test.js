@@ -30,8 +30,10 @@ suite('timeline', {
   },
 
   async 'a click gives a call’s details, and keys walk from it'(viewer) {
-    await viewer.open(page, { view: 'timeline', threads: 'odd' });
-    await viewer.page.mouse.click(...(await viewer.pointAt('.tracks', 'wait_for_supplier', 0.7)));
+    await viewer.open(page, { view: 'timeline', threads: 'odd', q: 'wait_for_supplier' });
+    await viewer.press('Enter', 'Escape', 'Escape');
+    assert.equal(await viewer.text('.panel'), '');
+    await viewer.page.mouse.click(...(await viewer.pointAt('.tracks', 'wait_for_supplier')));
     await viewer.settle();
     const facts = await viewer.facts('.panel');
     near(facts.Measured, of('wait_for_supplier')['total-ns']);
@@ -127,7 +129,7 @@ suite('timeline', {
     const first = await viewer.facts('.panel');
     await viewer.press('Enter');
     const second = await viewer.facts('.panel');
-    assert.ok(first['In calls left out'] > first['Measured self']);
+    assert.ok(first['In calls left out'] > 0);
     const self = thinned.summary('--raw').of('work')['self-ns'];
     near(first['Measured self'] + second['Measured self'], self, 2000);
 

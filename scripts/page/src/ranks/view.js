@@ -1,5 +1,6 @@
 // How evenly the ranks of a parallel job share each function's cost.
 import { div, el, span } from '#page/core/dom.js';
+import { count } from '#page/core/format.js';
 import { matchingFunctions } from '#page/core/search.js';
 import { measure } from '#page/model/measures.js';
 import { outlierBadge, spreadFacts } from '#page/ranks/spread.js';
@@ -95,7 +96,7 @@ export function ranksView(run, { list, rows }) {
   const toolbar = div(
     'toolbar',
     segments('over', FIGURES),
-    span('muted', `over ${list.length} ranks. A rank that never called a function counts as 0.${folded}`),
+    span('muted', `over ${count(list.length)} ranks. A rank that never called a function counts as 0.${folded}`),
   );
   return {
     element: div('stack', toolbar, split.element),

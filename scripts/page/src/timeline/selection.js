@@ -81,8 +81,8 @@ export class Matches {
     /** @type {CallAt | null} */
     let following = null;
     for (const [thread, calls] of timelines.entries()) {
-      for (const [call, mark] of this.marks.get(calls)?.entries() ?? []) {
-        if (!mark) continue;
+      const marks = this.marks.get(calls) ?? new Uint8Array();
+      for (let call = marks.indexOf(1); call >= 0; call = marks.indexOf(1, call + 1)) {
         const match = { thread, call };
         if (!first || compare(match, first) < 0) first = match;
         if (from && compare(match, from) > 0 && (!following || compare(match, following) < 0)) following = match;
