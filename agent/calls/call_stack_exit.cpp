@@ -17,6 +17,16 @@ bool is_tiny(const Frame& frame, Ticks duration) {
   return duration < g_clock.ticks_in_microseconds(1) + frame.overhead / format::kOverheadPerTick;
 }
 
+bool is_worth_waiting_for(const Frame& frame) {
+  constexpr uint64_t kLeastNanoseconds = 40;
+  const format::Node& node = *frame.node;
+  const Ticks least = g_clock.ticks_in_microseconds(kLeastNanoseconds) / 1000 +
+                      (frame.overhead + header().calibration.inside) / format::kOverheadPerTick;
+  if ((node.flags & format::kSampled) == 0) return node.total > least * node.calls;
+  const format::NodeExtra& extra = *record_at<format::NodeExtra>(node.extra);
+  return extra.sample_ticks > least * extra.samples;
+}
+
 bool is_being_skipped(const Frame& frame) {
   return frame.node->start == format::kOpenUntimed && (frame.node->flags & format::kExcluded) == 0;
 }
@@ -142,17 +152,18 @@ void CallStack::close_flat(Frame& frame, Ticks duration) {
 // Decides which of the node's next calls may take the usual path. Returns how many calls this one stands for.
 uint64_t CallStack::choose_window(Frame& frame, Ticks duration) {
   format::Node& node = *frame.node;
+  const uint32_t manner = is_worth_waiting_for(frame) ? kWaitsForWork : 0;
   Ticks end = std::min({node.max + 1, timeline_.shortest_call(), format::latency_bucket_start(format::kShortBuckets)});
   // While the timeline has room for every call, every call is timed.
   if (g_settings.fast_timing && timeline_.drops_calls() && !frame.has(kScopeFrame)) {
     format::NodeExtra* extra = node.calls >= kCallsBeforeSampling ? tree_.extra_of(node) : nullptr;
     if (const uint32_t gap = extra != nullptr ? sampler_.review(node, *extra, duration, is_tiny(frame, duration)) : 0) {
-      node.window = -gap;
+      node.window = make_window(manner, -gap);
       return 1 + gap;
     }
     end = std::min(end, g_clock.ticks_in_microseconds(1));
   }
-  node.window = end > node.min && node.buckets != 0 ? make_window(node.min, end - node.min) : 0;
+  node.window = end > node.min && node.buckets != 0 ? make_window(node.min | manner, end - node.min) : manner;
   return 1;
 }
 

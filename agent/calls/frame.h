@@ -78,13 +78,17 @@ inline int32_t distance_to_buckets(const format::Node& node, const format::Funct
   return reinterpret_cast<format::LatencyBucket*>(&node)[intptr_t{node.buckets} + slot];
 }
 
-// Node::window. From 0 up it holds two 16-bit halves: the durations from `low` up to `low + span` change neither min
-// nor max, have a short bucket and are not for the timeline. Below 0 it counts the calls that are still to go untimed.
+// Node::window has two 16-bit halves. The durations from `low` up to `low + span` change neither min nor max, have a
+// short bucket and are not for the timeline. A `span` below 0 counts the calls that are still to go untimed.
 constexpr uint32_t make_window(uint32_t low, uint32_t span) { return span << 16 | low; }
 constexpr bool is_in_window(uint32_t window, format::Ticks duration) {
   return duration - (window & 0xffff) < window >> 16;
 }
 constexpr bool skips_timing(uint32_t window) { return static_cast<int32_t>(window) < 0; }
+constexpr uint32_t span_of(uint32_t window) { return window >> 16; }
+// In `low`: the exit waits for the call's work before it reads the clock. Without that a call of 100 ns seems a quarter
+// shorter, and with it each call costs 10 ns more, so it is for the paths whose calls are long enough to be timed.
+inline constexpr uint32_t kWaitsForWork = 0x8000;
 inline constexpr uint32_t kSkipForLong = 0x80000000;
 
 }  // namespace hperf

@@ -62,6 +62,7 @@ struct HookCosts {
   format::Overhead timed;
   format::Overhead untimed;
   format::Overhead kept;
+  format::Overhead waited_for;  // what kWaitsForWork adds
 };
 inline HookCosts g_costs;
 

@@ -29,7 +29,7 @@ uint32_t Sampler::review(format::Node& node, format::NodeExtra& extra, format::T
     return 0;
   }
   // A call that is here for being the shortest or the longest would be no fair sample.
-  const bool in_turn = node.calls % kCallsBetweenReviews == 0 || (node.window == 0 && extra.samples > 0);
+  const bool in_turn = node.calls % kCallsBetweenReviews == 0 || (span_of(node.window) == 0 && extra.samples > 0);
   if (!in_turn || node.total < extra.sampled_from) return 0;
   extra.sample_ticks += duration;
   ++extra.samples;

@@ -33,7 +33,7 @@ void exit_unusual(uintptr_t function, uintptr_t call_site, uintptr_t site, uintp
 
 [[gnu::always_inline]] inline bool take_untimed_turn(format::Node& node) {
   if (!skips_timing(node.window)) return false;
-  ++node.window;
+  node.window += make_window(0, 1);
   return true;
 }
 
@@ -61,6 +61,37 @@ template <Gate kGate>
 }
 
 template <Gate kGate>
+[[gnu::always_inline]] inline void end_timed_call(Frame* frame, format::Node& node, uint32_t window) {
+  const format::Ticks duration = read_ticks() - node.start;
+  if (!is_in_window(window, duration) || (kGate != kExact && node.calls % kCallsBetweenReviews == 0)) [[unlikely]] {
+    return exit_notable(duration);
+  }
+  Frame& caller = frame[-1];
+  node.start = 0;
+  compiler_barrier();
+  node.total += duration;
+  caller.in_callees += duration;
+  const format::DeferredCall deferred = node.deferred;
+  const format::Overhead overhead = frame->overhead;
+  node.deferred = format::defer_call(duration, overhead);
+  caller.overhead += overhead + g_costs.timed;
+  compiler_barrier();  // frees the registers for the rest
+  format::LatencyBucket& bucket = bucket_in_slot(node, deferred.slot());
+  ++bucket.calls;
+  bucket.overhead += deferred.overhead();
+  tls.top = &caller;
+  open_gate(kGate);
+}
+
+template <Gate kGate>
+[[gnu::noinline]] void end_call_after_its_work(Frame* frame, format::Node& node) {
+  frame[-1].overhead += g_costs.waited_for;
+  frame[-1].node->paused += g_costs.waited_for;
+  finish_earlier_work();
+  end_timed_call<kGate>(frame, node, node.window - kWaitsForWork);
+}
+
+template <Gate kGate>
 [[gnu::always_inline]] inline void exit_through(uintptr_t function, uintptr_t call_site, uintptr_t site, uintptr_t sp) {
   close_gate(kGate);
   Frame* frame = tls.top;
@@ -69,32 +100,16 @@ template <Gate kGate>
     return exit_unmatched(function, call_site, site, sp);
   }
   format::Node& node = *frame->node;
-  Frame& caller = frame[-1];
-  if (kGate != kExact && node.start == format::kOpenUntimed) {
+  if (kGate != kExact && node.start == format::kOpenUntimed) [[likely]] {
     node.start = 0;
-    caller.in_callees += frame->in_callees;
-    caller.overhead += frame->overhead + g_costs.untimed;
-  } else {
-    const format::Ticks duration = read_ticks() - node.start;
-    if (!is_in_window(node.window, duration) || (kGate != kExact && node.calls % kCallsBetweenReviews == 0))
-        [[unlikely]] {
-      return exit_notable(duration);
-    }
-    node.start = 0;
-    compiler_barrier();
-    node.total += duration;
-    caller.in_callees += duration;
-    const format::DeferredCall deferred = node.deferred;
-    const format::Overhead overhead = frame->overhead;
-    node.deferred = format::defer_call(duration, overhead);
-    caller.overhead += overhead + g_costs.timed;
-    compiler_barrier();
-    format::LatencyBucket& bucket = bucket_in_slot(node, deferred.slot());
-    ++bucket.calls;
-    bucket.overhead += deferred.overhead();
+    frame[-1].in_callees += frame->in_callees;
+    frame[-1].overhead += frame->overhead + g_costs.untimed;
+    tls.top = frame - 1;
+    return open_gate(kGate);
   }
-  tls.top = &caller;
-  open_gate(kGate);
+  if ((node.window & kWaitsForWork) != 0) [[unlikely]]
+    return end_call_after_its_work<kGate>(frame, node);
+  end_timed_call<kGate>(frame, node, node.window);
 }
 
 // The bodies of the hooks. Once inlined, the builtins see the frame of the hook itself.

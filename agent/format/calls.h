@@ -107,7 +107,7 @@ struct alignas(kUnit) Node {
 
 // How many of the node's next calls will not be timed.
 constexpr uint32_t untimed_in_store(const Node& node) {
-  return static_cast<int32_t>(node.window) < 0 ? -node.window : 0;
+  return static_cast<int32_t>(node.window) < 0 ? -(static_cast<int32_t>(node.window) >> 16) : 0;
 }
 
 // What few nodes need.

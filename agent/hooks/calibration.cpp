@@ -18,6 +18,8 @@ constexpr int kCallsPerBatch = 32;
 // Reading counters takes microseconds.
 constexpr int kCallsPerCountedBatch = 4;
 
+constexpr uint32_t kWidestWindow = make_window(0, format::latency_bucket_start(format::kShortBuckets));
+
 // Copies of the exported hooks, which the program may have replaced with its own. They are called through pointers, as
 // through a PLT.
 void enter_copy(void* function, void* call_site) { enter_hook(function, call_site); }
@@ -25,9 +27,32 @@ void exit_copy(void* function, void* call_site) { exit_hook(function, call_site)
 void (*volatile enter_pointer)(void*, void*) = enter_copy;
 void (*volatile exit_pointer)(void*, void*) = exit_copy;
 
-[[gnu::noinline]] void empty_function() {
-  enter_pointer(reinterpret_cast<void*>(&empty_function), __builtin_return_address(0));
-  exit_pointer(reinterpret_cast<void*>(&empty_function), __builtin_return_address(0));
+// Steps that wait for each other, as in much real work. Part of the hooks' cost hides behind them.
+constexpr int kStepsOfWork = 80;
+uint64_t product;
+
+[[gnu::always_inline]] inline void work(int steps) {
+  uint64_t value = product;
+  for (; steps > 0; --steps) value = value * value + 1;
+  store_relaxed(product, value);
+}
+
+template <int kSteps>
+[[gnu::noinline]] void instrumented() {
+  enter_pointer(reinterpret_cast<void*>(&instrumented<kSteps>), __builtin_return_address(0));
+  if (kSteps > 0) work(kSteps);
+  exit_pointer(reinterpret_cast<void*>(&instrumented<kSteps>), __builtin_return_address(0));
+}
+
+format::Overhead cost_of_work() {
+  format::Ticks batches[kBatches];
+  for (format::Ticks& batch : batches) {
+    const format::Ticks start = g_clock.now();
+    for (int call = 0; call < kCallsPerBatch; ++call) work(kStepsOfWork);
+    batch = g_clock.now() - start;
+  }
+  std::nth_element(batches, batches + kBatches / 2, batches + kBatches);
+  return batches[kBatches / 2] * kOverheadPerTick / kCallsPerBatch;
 }
 
 struct Batch {
@@ -37,6 +62,7 @@ struct Batch {
   uint64_t counter_outside[format::kMaxCounters];
 };
 
+template <int kSteps>
 class Experiment {
  public:
   explicit Experiment(CallStack& calls) : calls_(calls) {
@@ -86,13 +112,13 @@ class Experiment {
       callee_->window = window;
       callee_->calls = 0;  // or the sampler's review would fall into the batch
     }
-    empty_function();  // so that the counts start at a hook's end, as they do between any two calls
+    instrumented<kSteps>();  // so that the counts start at a hook's end, as they do between any two calls
     const Batch before = callee_ != nullptr ? totals() : Batch{};
     if (g_settings.counter_count > 0) calls_.meter().resume_counts();
     const format::Ticks start = g_clock.now();
     for (int call = calls_per_batch_; call > 0; --call) {
       reset = window;
-      empty_function();
+      instrumented<kSteps>();
     }
     const format::Ticks end = g_clock.now();
     close_gate(gate);
@@ -114,9 +140,9 @@ class Experiment {
 
 format::Calibration run_experiments(CallStack& calls) {
   format::Calibration costs{};
-  Experiment experiment(calls);
+  Experiment<0> experiment(calls);
   if (!experiment.works()) return costs;
-  const Batch timed = experiment.measure(make_window(0, format::latency_bucket_start(format::kShortBuckets)), false);
+  const Batch timed = experiment.measure(kWidestWindow, false);
   costs.inside = timed.inside;
   costs.outside = timed.whole - std::min(timed.whole, timed.inside);
   std::copy_n(timed.counter_inside, format::kMaxCounters, costs.counter_inside);
@@ -124,6 +150,13 @@ format::Calibration run_experiments(CallStack& calls) {
   if (tls.gate < kGeneral) costs.kept = std::max(experiment.measure(0, true).whole, timed.whole) - timed.whole;
   if (tls.gate >= kSelective) costs.untimed = experiment.measure(kSkipForLong, true).whole;
   return costs;
+}
+
+format::Overhead cost_of_waiting(CallStack& calls, format::Overhead timed) {
+  Experiment<kStepsOfWork> experiment(calls);
+  if (tls.gate >= kGeneral || !experiment.works()) return 0;
+  const format::Overhead without = cost_of_work() + timed;
+  return std::max(experiment.measure(kWidestWindow | kWaitsForWork, false).whole, without) - without;
 }
 
 void calibrate() {
@@ -137,9 +170,10 @@ void calibrate() {
     scratch->calls.meter() = real.calls.meter();
     tls.context = scratch;
     const format::Calibration costs = run_experiments(scratch->calls);
+    const format::Overhead timed = costs.inside + costs.outside;
+    g_costs = {timed, costs.untimed, costs.kept, cost_of_waiting(scratch->calls, timed)};
     real.calls.meter() = scratch->calls.meter();
     header().calibration = costs;
-    g_costs = {costs.inside + costs.outside, costs.untimed, costs.kept};
     scratch->calls.release();
   }
   tls.context = &real;

@@ -1,4 +1,4 @@
-// Measures what the hooks cost, by calling them around an empty function on a tree that no report sees.
+// Measures what the hooks cost, by calling them around a function of its own on a tree that no report sees.
 #pragma once
 
 namespace hperf {

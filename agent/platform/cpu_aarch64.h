@@ -18,6 +18,8 @@ inline constexpr format::Clock kCycleClock = format::Clock::kCntvct;
   return ticks;
 }
 
+[[gnu::always_inline]] inline void finish_earlier_work() { asm volatile("isb"); }
+
 inline constexpr char kCycleClockSource[] = "arch_sys_counter";
 
 inline bool has_invariant_ticks() { return true; }

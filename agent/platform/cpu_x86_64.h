@@ -15,6 +15,9 @@ inline constexpr format::Clock kCycleClock = format::Clock::kTsc;
 
 [[gnu::always_inline]] inline uint64_t read_ticks() { return __builtin_ia32_rdtsc(); }
 
+// The processor may read the clock while earlier instructions are still under way.
+[[gnu::always_inline]] inline void finish_earlier_work() { __builtin_ia32_lfence(); }
+
 // The kernel's name for the cycle counter as a clock source.
 inline constexpr char kCycleClockSource[] = "tsc";
 
