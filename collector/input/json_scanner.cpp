@@ -41,7 +41,7 @@ struct JsonScanner::Nest {
     uint8_t special = 0;
     for (size_t at = 0; at < kBlockBytes; ++at) {
       quotes += block[at] == '"';
-      special += static_cast<uint8_t>(block[at] == '[') + static_cast<uint8_t>(block[at] == ']') +
+      special += static_cast<uint8_t>(block[at] == opener) + static_cast<uint8_t>(block[at] == closer) +
                  static_cast<uint8_t>(block[at] == '\\');
     }
     if (special != 0) return false;
@@ -135,7 +135,7 @@ bool JsonScanner::scan_nest(Nest& nest) {
   const char* text = buffer_.data();
   size_t at = position_;
   while (at < end_) {
-    if (nest.opener == '[' && !nest.escaped && at + kBlockBytes <= end_ && nest.pass_block(text + at)) {
+    if (nest.depth > 0 && !nest.escaped && at + kBlockBytes <= end_ && nest.pass_block(text + at)) {
       at += kBlockBytes;
       continue;
     }

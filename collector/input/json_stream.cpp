@@ -38,7 +38,9 @@ Json Json::operator[](std::string_view key) const {
 std::vector<Json> Json::items() const {
   std::vector<Json> result;
   if (is_null()) return result;
-  for (const simdjson::dom::element item : as<simdjson::dom::array>("a list")) result.emplace_back(item, key_);
+  const auto list = as<simdjson::dom::array>("a list");
+  result.reserve(list.size());
+  for (const simdjson::dom::element item : list) result.emplace_back(item, key_);
   return result;
 }
 

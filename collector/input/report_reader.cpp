@@ -38,6 +38,8 @@ bool read_envelope(JsonStream& stream, const std::function<bool(const std::strin
       has_filetype = true;
     } else if (key == "version") {
       version = stream.scanner().value();
+      if (version.starts_with('"'))
+        throw InputError(fmt::format("\"version\" has {:.20} where a number belongs", version));
     } else {
       return read(key);
     }

@@ -1,13 +1,13 @@
 #include "collector/model/profile.h"
 
 #include <algorithm>
-#include <utility>
+#include <tuple>
 
 namespace hperf {
 
 const Process& first_process(const Profile& profile) {
   return *std::min_element(profile.processes.begin(), profile.processes.end(), [](const Process& a, const Process& b) {
-    return std::pair(!a.first, a.start_ns) < std::pair(!b.first, b.start_ns);
+    return std::tuple(!a.first, a.rank, a.start_ns) < std::tuple(!b.first, b.rank, b.start_ns);
   });
 }
 

@@ -105,7 +105,7 @@ struct Profile {
   std::vector<std::string> warnings;  // About the input, not about the program.
 };
 
-// The run's first process, or the earliest one that was loaded.
+// The run's first process (in a job, that of the lowest rank), or the earliest one that was loaded.
 const Process& first_process(const Profile& profile);
 
 // The position of an available counter, or kNone.

@@ -30,11 +30,15 @@ void print_endings(const Profile& profile, Terminal& out) {
   if (!first.command.empty())
     field("Command", shorten(printable(shell_join(first.command)), kLongestCommand), out, Style::kStrong);
   const std::string ending = describe_ending(first.ending);
-  const std::string length = duration(first.end_ns - first.start_ns);
-  const std::string who = profile.processes.size() > 1 ? process_title(first) + " " : "";
+  const auto ended_alike = [&](const Process& process) { return describe_ending(process.ending) == ending; };
+  const bool as_one_job =
+      profile.ranks.size() > 1 && std::all_of(profile.processes.begin(), profile.processes.end(), ended_alike);
+  const std::string length = duration(as_one_job ? profile.end_ns - profile.start_ns : first.end_ns - first.start_ns);
+  const std::string who = as_one_job ? "every rank " : profile.processes.size() > 1 ? process_title(first) + " " : "";
   if (!ending.empty())
     field(profile.snapshot ? "Snapshot" : "Ending", who + ending + " after " + length, out,
           went_wrong(first.ending) ? Style::kBad : Style::kPlain);
+  if (as_one_job) return;
   size_t others = 0;
   for (const Process& process : profile.processes) {
     if (&process == &first || !went_wrong(process.ending) || ++others > kMostEndings) continue;
@@ -80,13 +84,14 @@ void print_sizes(const Profile& profile, Terminal& out) {
     dropped += thread.dropped_events;
   }
   std::string where = count_of(static_cast<int64_t>(profile.threads.size()), "thread");
-  if (process_count(profile) > 1) where += " of " + count_of(process_count(profile), "process");
+  if (process_count(profile) > std::max<int64_t>(1, static_cast<int64_t>(profile.ranks.size())))
+    where += " of " + count_of(process_count(profile), "process");
   if (profile.ranks.size() > 1) where += " on " + count_of(static_cast<int64_t>(profile.ranks.size()), "rank");
   const int64_t time = overall_costs(profile).self_ns;
   field("Calls",
         calls == 0 ? "none, in " + where
                    : fmt::format("{} in {}, taking {}{}", format_count(calls), where, duration(time),
-                                 profile.threads.size() > 1 ? " summed over them" : ""),
+                                 profile.threads.size() > 1 ? " together" : ""),
         out);
   if (calls == 0) return;
   const std::optional<int64_t> overhead = overhead_ns(profile);

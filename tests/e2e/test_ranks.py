@@ -32,6 +32,7 @@ class Ranks(ReadingTest):
         self.assertEqual([ranks["calls"][key] for key in ("min", "mean", "max", "outlier")], [30, 37.5, 60, 2])
         self.assertEqual(ranks["self-ns"]["outlier"], 2)
         text = hperf("report", uneven)
+        self.assertIn("every rank exited with status 0", text)
         self.assertRegex(text, "rank 2 is the outlier: .* in solve_cell")
         self.assertRegex(text, r"Self time over 4 ranks\n +min +mean +max(.*\n)+.*rank 2  solve_cell")
         self.assertEqual(by_name(hperf_json("report", uneven, "--rank", 2)["functions"])["solve_cell"]["calls"], 60)

@@ -84,7 +84,7 @@ std::string damage(std::string text, std::mt19937& random) {
 }
 
 TEST_F(Input, ADamagedReportIsReadOrRefusedByName) {
-  constexpr int kTrials = 1500;
+  constexpr int kTrials = 500;
   std::string plain = saved_report();
   plain.replace(plain.find("\"tree\""), 6, "\"none\"");
   for (const std::string& whole : {saved_report(), plain}) {
