@@ -1,11 +1,9 @@
 // Opens each named file in speedscope, has it save what it understood, and prints those files as one JSON list.
-import { execFileSync } from 'node:child_process';
 import { readFileSync } from 'node:fs';
-import { chromium } from 'playwright-core';
+import { launch } from './browser.js';
 
 const app = new URL('node_modules/speedscope/dist/release/index.html', import.meta.url).href;
-const executablePath = execFileSync('sh', ['-c', 'command -v chromium'], { encoding: 'utf8' }).trim();
-const browser = await chromium.launch({ executablePath, args: ['--disable-quic', '--enable-unsafe-swiftshader'] });
+const browser = await launch();
 try {
   const saved = [];
   for (const file of process.argv.slice(2)) {
