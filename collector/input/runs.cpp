@@ -8,6 +8,7 @@
 #include <tuple>
 #include <utility>
 
+#include "agent/format/recording.h"
 #include "collector/input/report_reader.h"
 #include "collector/support/error.h"
 
@@ -22,7 +23,9 @@ bool is_report(const fs::path& path) {
   return !name.starts_with("._") && (name.ends_with(".hperf.json") || name.ends_with(".hperf.json.gz"));
 }
 
-bool is_recording(const fs::path& path) { return path.native().ends_with(".hperf.rec"); }
+bool is_recording(const fs::path& path) {
+  return path.native().ends_with(format::kRecordingSuffix) || path.native().ends_with(format::kReferenceSuffix);
+}
 
 int64_t written_ns(const fs::path& path) {
   struct stat status {};
