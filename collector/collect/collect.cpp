@@ -84,7 +84,7 @@ void remove_parts(const fs::path& folder, const std::string& image_id) {
 void write_image(RecordingFile& file, const FinishOptions& options, Log& log) {
   Capture captured = capture(file, {options.process, false, options.ending});
   log.debug("recording read");
-  const Image image(std::move(captured));
+  const Image image(std::move(captured), log);
   log.debug("functions named");
   const std::vector<std::string> notes = notes_for(image);
   write_reports(image, notes, options.folder, log);

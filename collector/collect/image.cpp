@@ -1,10 +1,15 @@
 #include "collector/collect/image.h"
 
+#include "collector/collect/log.h"
+
 namespace hperf {
 
-Image::Image(Capture captured)
+Image::Image(Capture captured, Log& log)
     : capture(std::move(captured)),
-      symbols(symbolize(capture.modules, capture.proc_folder, {capture.entries.keys(), capture.returns.keys()})),
+      symbols(symbolize(capture.modules, capture.proc_folder,
+                        {.entries = capture.entries.keys(),
+                         .returns = capture.returns.keys(),
+                         .show_progress = [&](double share) { log.show_progress("finding names", share); }})),
       first_scope(symbols.functions.size()),
       first_marker(first_scope + capture.scopes.size()) {
   const auto add = [&](const std::string& name) -> NamedFunction& {

@@ -10,10 +10,12 @@
 
 namespace hperf {
 
+class Log;
+
 enum class Marker : uint8_t { kPathsNotKept, kFramesNotKept, kUnknownCaller };
 
 struct Image {
-  explicit Image(Capture captured);
+  Image(Capture captured, Log& log);
 
   FunctionId function_of(Callee callee) const {
     return callee.is_scope ? first_scope + callee.index : symbols.of_entry[callee.index];

@@ -30,7 +30,7 @@ std::string folder_stem(const std::string& prefix) {
 fs::path write_snapshot(RecordingFile& file, const std::optional<LiveProcess>& process, const std::string& prefix) {
   Log log(file.header().log_level);
   std::signal(SIGXFSZ, SIG_IGN);
-  const Image image(capture(file, {process, true}));
+  const Image image(capture(file, {process, true}), log);
   fs::path folder = create_new_folder(run_folder_of(file), folder_stem(prefix), !prefix.empty());
   try {
     write_reports(image, notes_for(image), folder, log);

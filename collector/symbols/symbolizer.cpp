@@ -66,7 +66,7 @@ class Symbolizer {
     SharedWork demangling(mangled.size(), mangled.size() >= kNamesWorthAThread, [&](size_t i) {
       if (mangled[i] != nullptr) names[i] = demangle(mangled[i]);
     });
-    if (request.with_sources) find_sources(calls);
+    if (request.with_sources) find_sources(calls, request.show_progress);
     demangling.finish();
     for (size_t i = 0; i < drafts_.size(); ++i) {
       if (drafts_[i].symbol == nullptr) continue;
@@ -169,8 +169,11 @@ class Symbolizer {
     return known->second;
   }
 
-  void find_sources(const std::vector<Place>& calls) {
+  void find_sources(const std::vector<Place>& calls, const std::function<void(double)>& show_progress) {
+    const auto work = double(calls.size() + drafts_.size());
+    double done = 0;
     for (size_t i = 0; i < calls.size(); ++i) {
+      show_progress(++done / work);
       if (calls[i].file == nullptr) continue;
       const CodePosition position = debug_info(*calls[i].file).position_at(calls[i].address);
       std::vector<SourceFrame>& frames = symbols_.of_return[i];
@@ -180,6 +183,7 @@ class Symbolizer {
       }
     }
     for (Draft& draft : drafts_) {
+      show_progress(++done / work);
       if (draft.file == nullptr || !draft.function.address) continue;
       draft.function.definition = debug_info(*draft.file).definition_at(*draft.function.address);
     }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -35,6 +36,7 @@ struct SymbolRequest {
   std::vector<format::CodeAddress> entries;  // of functions
   std::vector<format::CodeAddress> returns;  // from calls
   bool with_sources = true;
+  std::function<void(double)> show_progress = [](double) {};  // gets the share that is done
 };
 
 struct Symbols {

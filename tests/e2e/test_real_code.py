@@ -5,7 +5,7 @@ from collections import Counter
 from functools import cache, partial
 from pathlib import Path
 
-from harness import COMPILERS, WORKLOADS, ProfilingTest, run, sized
+from harness import COMPILERS, INSTRUMENT, WORKLOADS, ProfilingTest, run, sized
 
 GOOGLETEST = Path("/usr/src/googletest/googletest")
 SAMPLES = GOOGLETEST / "samples"
@@ -52,10 +52,10 @@ class RealCode(ProfilingTest):
         code = [SAMPLES / f"sample{number}.cc" for number in (1, 2, 4)]
         tests = [SAMPLES / f"sample{number}_unittest.cc" for number in range(1, 11)]
         programs = sized([[tests[2], "-lgtest_main"]], [[*tests[:8], *code, "-lgtest_main"], [tests[8]], [tests[9]]])
-        # Before C++20, clang's instrumented std::string does not link with libstdc++ 12.
-        flags = ["-std=c++20", "-O0", f"-I{GOOGLETEST}"]
         for compiler in COMPILERS:
-            build = partial(self.compile, compiler=compiler)
+            # With the usual flag, clang's std::string does not link with libstdc++ 12.
+            flags = ["-O0", f"-I{GOOGLETEST}", INSTRUMENT + ("-after-inlining" if compiler == "clang" else "")]
+            build = partial(self.compile, compiler=compiler, instrument=False)
             framework = build(GOOGLETEST / "src" / "gtest-all.cc", "-c", *flags) if sized(False, True) else "-lgtest"
             for parts in programs:
                 with self.subTest(parts[0].name, compiler=compiler):

@@ -1,11 +1,15 @@
 """hperf record, snapshot and collect."""
 
 import os
+import pty
 import resource
+import select
 import shutil
 import signal
+import stat
 import subprocess
 import time
+from contextlib import suppress
 from pathlib import Path
 
 from harness import AGENT, HPERF, Profile, ProfilingTest, environment, hperf, run
@@ -101,6 +105,54 @@ class Record(ServedTest):
         self.assertEqual((Profile(self.out).calls()["step"], len(os.listdir(self.out))), (3, 1))
 
 
+class OnATerminal(ProfilingTest):
+    def start(self, *argv):
+        self.out = self.work / "out"
+        self.terminal, their_end = pty.openpty()
+        self.addCleanup(os.close, self.terminal)
+        self.child = subprocess.Popen([HPERF, "record", "-o", self.out, *argv], env=environment(),
+                                      preexec_fn=lambda: os.login_tty(their_end))
+        self.addCleanup(self.child.kill)
+        os.close(their_end)
+
+    def read_until(self, end):
+        text = b""
+        with suppress(OSError):  # the last writer has gone
+            while end not in text:
+                self.assertTrue(select.select([self.terminal], [], [], 60)[0], text)
+                text += os.read(self.terminal, 4096)
+        return text.decode()
+
+    def test_ctrl_c_ends_both_and_leaves_reports(self):
+        self.start(self.compile("obeys_input.c"))
+        self.read_until(b"ready")
+        os.write(self.terminal, b"\x03")
+        self.assertIn(f"report {self.out}", self.read_until(b"page)"))
+        self.assertEqual(self.child.wait(60), -signal.SIGINT)
+        self.assertEqual(Profile(self.out).reports()[0]["process"]["ending"]["signal"], "SIGINT")
+
+    def test_ctrl_c_reaches_a_handler_once(self):
+        self.start("perl", "-e", "$| = 1; $SIG{INT} = sub { ++$count }; print 'ready'; 1 until $count; print 'got';"
+                   "<STDIN>; exit $count")
+        self.read_until(b"ready")
+        os.write(self.terminal, b"\x03")
+        self.read_until(b"got")
+        time.sleep(0.1)
+        os.write(self.terminal, b"\n")
+        self.assertEqual(self.child.wait(60), 1)
+
+    def test_long_work_shows_progress_and_clears_it(self):
+        self.start("--events", "all", self.compile("grows.c"), "paths", "300000")
+        while not (parts := list(self.out.glob("*.part"))):
+            self.assertIsNone(self.child.poll())
+        collector = int(parts[0].suffixes[-2][1:])
+        os.kill(collector, signal.SIGSTOP)  # so that the work is long on any machine
+        time.sleep(0.6)
+        os.kill(collector, signal.SIGCONT)
+        self.assertRegex(self.read_until(b"page)"), r"\A(hperf: [a-z ]+: \d+%\x1b\[K\r)+\x1b\[Khperf: reports written")
+        self.assertEqual(self.child.wait(60), 0)
+
+
 class Snapshot(ServedTest):
     def snapshot(self, *flags):
         return Path(hperf("snapshot", self.pid, *flags).strip())
@@ -157,6 +209,46 @@ class Collect(ServedTest):
         self.assertIn(f"hperf snapshot {self.pid}", run([HPERF, "collect", recording]).stderr)
         run([HPERF, "report", self.out])
         self.assertEqual(list(self.out.iterdir()), [recording])
+
+    def test_a_recording_is_private_whatever_the_umask(self):
+        self.addCleanup(os.umask, os.umask(0))
+        self.preload()
+        self.assertEqual([stat.S_IMODE(file.stat().st_mode) for file in self.out.iterdir()], [0o600])
+
+    def test_a_link_in_place_of_a_removed_recording_is_not_followed(self):
+        self.preload()
+        [recording], target = self.out.iterdir(), self.work / "target"
+        target.write_text("precious")
+        recording.unlink()
+        recording.symlink_to(target)
+        self.order("s")
+        self.finish()
+        self.assertEqual((target.read_text(), Profile(self.out).calls()["step"]), ("precious", 1))
+
+    def test_a_reference_leads_to_a_recording_elsewhere(self):
+        self.preload()
+        recording = self.kill()
+        elsewhere, reference = self.work / recording.name, recording.with_suffix(".ref")
+        reference.write_text(str(elsewhere))
+        held = recording.rename(self.work / "held")
+        self.assertIn("not on this machine", run([HPERF, "report", self.out]).stderr)
+        held.rename(elsewhere)
+        self.assertEqual(Profile(self.out).functions()["main"]["calls"], 1)
+        self.assertEqual((elsewhere.exists(), reference.exists()), (False, False))
+
+    def test_a_file_that_is_no_whole_recording_is_explained(self):
+        self.preload()
+        recording = self.kill()
+        with recording.open("rb") as file:
+            start = file.read(8192)
+        for content, status, words in [(b"", 2, "holds no recording"), (b"{}" * 4000, 2, "not an hperf recording"),
+                                       (start[:100], 2, "cut short"), (start[:8] + b"\x63" + start[9:], 2, "version"),
+                                       (start, 0, "damaged")]:
+            with self.subTest(words):
+                recording.write_bytes(content)
+                done = run([HPERF, "collect", recording])
+                self.assertEqual((done.returncode, recording.exists()), (status, status != 0))
+                self.assertIn(words, done.stderr)
 
     def test_a_moved_folder_gets_the_reports(self):
         self.preload()

@@ -100,8 +100,8 @@ std::vector<json> checked_reports(std::string_view recording) {
   const ScratchFolder folder;
   RecordingFile file(folder.write("input", recording));
   std::filesystem::remove(file.path());
-  const Image image(capture(file, {}));
   Log log(format::LogLevel::kOff);
+  const Image image(capture(file, {}), log);
   write_reports(image, notes_for(image), folder.path(), log);
   std::vector<std::string> names = names_in(folder.path());
   std::sort(names.begin(), names.end());
