@@ -81,11 +81,13 @@ std::vector<std::string> remarks(const Profile& profile) {
   }
   const int64_t overhead = overhead_ns(profile).value_or(0);
   const int64_t own = overall_costs(profile).self_ns - (profile.raw ? overhead : 0);
-  if (overhead > std::max<int64_t>(own, 1'000'000)) {
+  // Hooks also keep the compiler from optimising, which passes for the program's own time. So the advice starts early.
+  if (overhead > std::max<int64_t>(own / 3, 1'000'000)) {
     say(fmt::format(
-        "The hooks cost more than the program did ({} against {}), so times are rough. Cut them with "
+        "The hooks cost {} ({} against {}), so times are rough. Cut them with "
         "-finstrument-functions-exclude-file-list=/usr/include (gcc) or -finstrument-functions-after-inlining "
         "(clang), or ask `hperf suggest`.",
+        overhead > own ? "more than the program did" : "over a third of what the program did",
         format_duration(static_cast<double>(overhead)),
         format_duration(static_cast<double>(std::max<int64_t>(own, 0)))));
   }

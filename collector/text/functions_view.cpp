@@ -92,7 +92,7 @@ void print_counters(const Profile& profile, const std::vector<Index>& functions,
     std::vector<Cell> cells;
     cells.reserve(columns.size());
     for (const Figure& figure : figures)
-      cells.emplace_back(value_text(figure.of(function), figure.unit, function.costs.estimated));
+      cells.emplace_back((function.costs.estimated ? "~" : "") + value_text(figure.of(function), figure.unit));
     const Derived derived = derive(profile, function);
     const auto percent = [](std::optional<double> rate) { return rate ? format_percent(*rate) : ""; };
     cells.insert(
@@ -114,9 +114,10 @@ void print_ranks(const Profile& profile, const std::vector<Index>& functions, Te
   for (const Index index : functions) {
     if (!profile.functions[index].timed()) continue;
     const RankSpread spread = rank_spread(profile, index, &RankCosts::self_ns);
-    table.add({duration(spread.min),
-               format_duration(spread.mean),
-               duration(spread.max),
+    const std::string mark = profile.functions[index].costs.estimated ? "~" : "";
+    table.add({mark + duration(spread.min),
+               mark + format_duration(spread.mean),
+               mark + duration(spread.max),
                spread.mean > 0 ? fmt::format("{:.2f}", static_cast<double>(spread.max) / spread.mean) : kMissing,
                {spread.outlier ? fmt::format("rank {}", *spread.outlier) : "", Style::kWarning}},
               subject_of(profile.functions[index]));

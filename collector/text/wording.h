@@ -18,7 +18,7 @@ std::string duration(int64_t ns);
 std::string bytes(int64_t count);
 std::string share(int64_t part, int64_t whole);
 
-// An estimate starts with "~". Only times can be estimates.
+// An estimated time starts with "~". Calls and heap figures are never estimates.
 std::string value_text(std::optional<int64_t> value, Unit unit, bool estimated = false);
 
 // For a sentence: a long name loses its template arguments.

@@ -1,5 +1,6 @@
 """A real four-rank MPI job."""
 
+import json
 import os
 import shutil
 
@@ -36,6 +37,12 @@ class Ranks(ReadingTest):
         self.assertRegex(text, "rank 2 is the outlier: .* in solve_cell")
         self.assertRegex(text, r"Self time over 4 ranks\n +min +mean +max(.*\n)+.*rank 2  solve_cell")
         self.assertEqual(by_name(hperf_json("report", uneven, "--rank", 2)["functions"])["solve_cell"]["calls"], 60)
+
+        for path in uneven.iterdir():
+            report = json.loads(path.read_text())
+            report["tree"]["estimated"] = [1] * len(report["tree"]["calls"])
+            path.write_text(json.dumps(report))
+        self.assertRegex(hperf("report", uneven), r"~.*~.*~.*rank 2  solve_cell")
 
         row = by_name(hperf_json("diff", uneven, even)["functions"])["solve_cell"]
         self.assertEqual((row["ranks-before"]["outlier"], row["ranks-after"]["outlier"]), (2, None))

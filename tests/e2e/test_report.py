@@ -82,7 +82,8 @@ class Report(KnownShapeTest):
                 text = self.on_terminal(*view, folder, columns=columns)
                 self.assertIn("\x1b[", text)
                 for line in re.sub("\x1b\\[\\d+m", "", text).splitlines():
-                    self.assertLessEqual(len(line), columns, line)
+                    if not line.strip().startswith("-finstrument"):  # A flag is never broken, so it can be copied.
+                        self.assertLessEqual(len(line), columns, line)
         self.assertNotIn("\x1b", self.on_terminal("report", folder, columns=80, NO_COLOR="1"))
         self.assertNotIn("\x1b", hperf("report", folder))
 
@@ -120,6 +121,13 @@ class Report(KnownShapeTest):
         self.assertIn("Rebuild with -finstrument-functions", hperf("report", self.profile("ls").folder))
         costly = self.changed_reports(self.record(), lambda report: report["thread"].update({"overhead-ns": 10**11}))
         self.assertRegex(hperf("report", costly), "hooks cost more than the program.*exclude-file-list.*hperf suggest")
+
+    def test_advice_starts_at_a_third_of_the_programs_time(self):
+        folder = self.record()
+        for percent, advised in ((25, False), (50, True)):
+            changed = self.changed_reports(folder, lambda report: report["thread"].update(
+                {"overhead-ns": sum(report["tree"]["self-ns"]) * percent // 100}))
+            self.assertEqual("hperf suggest" in hperf("report", changed), advised)
 
     def test_raw_leaves_the_hooks_in(self):
         folder = self.record()
