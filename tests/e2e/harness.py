@@ -129,4 +129,7 @@ class ProfilingTest(unittest.TestCase):
     def profile(self, *argv, **settings):
         """Runs a program under the agent, with the given variables."""
         folder = Path(tempfile.mkdtemp(dir=self.work, prefix="run-"))
-        return Profile(folder, run(argv, self.work, {"LD_PRELOAD": AGENT, "HPERF_OUTPUT": folder, **settings}))
+        profile = Profile(folder, run(argv, self.work, {"LD_PRELOAD": AGENT, "HPERF_OUTPUT": folder, **settings}))
+        for path in profile.files():
+            schema.validate_file(path)
+        return profile

@@ -9,6 +9,7 @@ SCHEMA = json.loads((Path(__file__).resolve().parents[2] / "docs" / "report.sche
 VALIDATOR = jsonschema.Draft202012Validator(SCHEMA)
 LONGEST_TUPLE = 4
 LARGEST_NSEC = 999_999_999
+EVENTS_TO_READ = 1000
 passed = set()
 
 
@@ -31,6 +32,15 @@ def outline(value):
     if type(value) is int and value > 1:
         return min(value, LARGEST_NSEC + 1) if value >= LARGEST_NSEC else 2
     return value
+
+
+def validate_file(path):
+    """Reads no more than the first events, which come last and one a line."""
+    start, key, events = path.read_bytes().partition(b'"events":[\n')
+    lines = events.split(b",\n", EVENTS_TO_READ)
+    if len(lines) > EVENTS_TO_READ:
+        events = b",".join(lines[:-1]) + b"]}"
+    validate(json.loads((start + key + events).decode()))
 
 
 def validate(report):

@@ -3,6 +3,7 @@
 import shutil
 from dataclasses import dataclass
 
+import schema
 from harness import AGENT, HPERF, WORKLOADS, Profile, ProfilingTest, run, sized
 
 MB = 2**20
@@ -27,6 +28,8 @@ class Scale(ProfilingTest):
         agent, out = shutil.copy(AGENT, self.work), self.work / "-".join(["out", *map(str, argv[1:])])
         added = self.peak_memory("env", f"LD_PRELOAD={agent}", f"HPERF_OUTPUT={out}", *argv) - self.peak_memory(*argv)
         collector = self.peak_memory(HPERF, "collect", *out.iterdir())
+        for path in out.iterdir():
+            schema.validate_file(path)
         cost = Cost(Profile(out), added, collector, sum(file.stat().st_size for file in out.iterdir()))
         print(argv[0].name, *argv[1:], f"in MiB: agent {added / MB:.1f}, collector {collector / MB:.1f},",
               f"reports {cost.reports / MB:.1f}")
