@@ -1,4 +1,4 @@
-"""SIGKILL at random moments."""
+"""SIGKILL, and snapshots, at random moments."""
 
 import os
 import random
@@ -7,8 +7,9 @@ import signal
 import struct
 import subprocess
 import time
+from pathlib import Path
 
-from harness import AGENT, HPERF, Profile, ProfilingTest, calls_in, environment, run, sized
+from harness import AGENT, HPERF, Profile, ProfilingTest, calls_in, environment, hperf, run, sized
 
 PROGRESS = struct.Struct("4q")
 
@@ -36,9 +37,12 @@ class Killed(ProfilingTest):
         os.killpg(child.pid, signal.SIGKILL)
         child.communicate(timeout=60)
 
-    def check_against_progress(self):
+    def steps_by_thread(self):
         words = PROGRESS.unpack((self.work / "progress").read_bytes())
-        steps = {thread: count for thread, count in zip(words[::2], words[1::2]) if thread}
+        return {thread: count for thread, count in zip(words[::2], words[1::2]) if thread}
+
+    def check_against_progress(self):
+        steps = self.steps_by_thread()
         done = run([HPERF, "report", self.out, "--json"])
         if not steps and not Profile(self.out).files():
             return  # it died before it had a recording
@@ -61,6 +65,22 @@ class Killed(ProfilingTest):
                 time.sleep(delay)
                 self.kill(child)
                 self.check_against_progress()
+
+    def test_a_snapshots_counts_lie_between_the_programs_own(self):
+        child = self.start(10**12, HPERF_EVENTS=sized("2000", "50000"))
+        self.addCleanup(self.kill, child)
+        while len(self.steps_by_thread()) < 2:
+            self.assertIsNone(child.poll())
+        for _ in range(sized(3, 30)):
+            before = self.steps_by_thread()
+            folder = Path(hperf("snapshot", child.pid).strip())
+            after = self.steps_by_thread()
+            reports = {report["unique-id"]: report for report in Profile(folder).reports()}
+            for thread, least in before.items():
+                self.assertEqual(reports[thread]["process"]["notes"], [])
+                for count in calls_in(reports[thread])["step"], allocations_in(reports[thread], "step"):
+                    self.assertTrue(least <= count <= after[thread] + 1, (least, count, after[thread]))
+            shutil.rmtree(folder)
 
     def test_killing_the_collector_too_loses_and_doubles_nothing(self):
         began = time.monotonic()
