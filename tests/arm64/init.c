@@ -3,6 +3,7 @@
 #define _GNU_SOURCE
 #include <fcntl.h>
 #include <glob.h>
+#include <sched.h>
 #include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -31,6 +32,8 @@ int main(int argc, char** argv) {
   mount("sysfs", "/sys", "sysfs", 0, NULL);
   mount("devtmpfs", "/dev", "devtmpfs", 0, NULL);
   if (argc > 1 && fork() == 0) {
+    // Pre-emption by a kernel thread in the middle of a counter's read would repeat the read, and add its instructions.
+    sched_setscheduler(0, SCHED_FIFO, &(struct sched_param){.sched_priority = 2});
     if (setgid(kNobody) == 0 && setuid(kNobody) == 0) execv(argv[1], argv + 1);
     _exit(127);
   }

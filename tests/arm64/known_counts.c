@@ -31,7 +31,9 @@ FUNCTION busy_caller(void) {
   medium();
 }
 
+// Pre-empts the main thread in the middle of long_running.
 static void* run_thread(void* unused) {
+  usleep(10000);
   in_thread();
   return unused;
 }
@@ -39,6 +41,7 @@ static void* run_thread(void* unused) {
 int main(void) {
   pthread_t thread;
   pthread_create(&thread, NULL, run_thread, NULL);
+  if (pthread_setschedprio(pthread_self(), 1) != 0) return 1;
   long_running();
   pthread_join(thread, NULL);
   for (int round = 0; round < 100; ++round) {
