@@ -64,11 +64,12 @@ class Pauses {
 
 constinit Pauses pauses;
 
-// Only makecontext sets a context's stack; in any other it is whatever the memory held.
+// Only makecontext sets a context's stack; in any other it is whatever the memory held. On AArch64 a new fiber's
+// stack pointer is its stack's very end.
 AddressRange stack_of(const ucontext_t& context) {
   constexpr size_t kLargestFiberStack = size_t{1} << 30;
   const AddressRange stack{reinterpret_cast<uintptr_t>(context.uc_stack.ss_sp), context.uc_stack.ss_size};
-  return stack.size <= kLargestFiberStack && stack.contains(registers_of(context).sp) ? stack : AddressRange{};
+  return stack.size <= kLargestFiberStack && stack.contains(registers_of(context).sp - 1) ? stack : AddressRange{};
 }
 
 }  // namespace
@@ -82,7 +83,7 @@ void note_context_switch(const ucontext_t* from, uintptr_t sp, const ucontext_t&
   const uintptr_t target_sp = registers_of(to).sp;
   const AddressRange own_stack = calls.guest_stack().contains(sp) ? calls.guest_stack() : AddressRange{};
   if (from != nullptr && calls.top_is_inlined()) calls.mark_jump_target();
-  if (own_stack.contains(target_sp)) return jump_to(*thread, registers_of(to));
+  if (own_stack.contains(target_sp - 1)) return jump_to(*thread, registers_of(to));
 
   pauses.notice_fork();
   const Locked locked(pauses.lock);

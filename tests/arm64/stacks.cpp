@@ -1,4 +1,5 @@
 // The parts of the agent that depend on the processor: clock, unwinder, stack repair and signal frames.
+#include <ucontext.h>
 #include <unistd.h>
 
 #include <csetjmp>
@@ -10,6 +11,7 @@
 
 void* volatile block;
 std::jmp_buf target;
+ucontext_t host, fiber;
 
 PLAIN plain_inner() { block = std::malloc(1234); }
 
@@ -64,11 +66,28 @@ INSTRUMENTED signalling(int size) {
   std::raise(SIGUSR1);
 }
 
+INSTRUMENTED task() {
+  swapcontext(&fiber, &host);
+  large_frame();
+}
+
+INSTRUMENTED switching() {
+  alignas(16) static char stack[1 << 16];
+  getcontext(&fiber);
+  fiber.uc_stack = {stack, 0, sizeof stack};
+  fiber.uc_link = &host;
+  makecontext(&fiber, task, 0);
+  swapcontext(&host, &fiber);
+  after();
+  swapcontext(&host, &fiber);
+}
+
 int main(int argc, char**) {
   allocate();
   nap();
   jumping();
   catching();
+  switching();
   signalling(argc);
   if (argc > 1) crash();
 }

@@ -67,7 +67,8 @@ class AgentTest(GuestTest):
         self.assertEqual(dict(profile.paths()), dict.fromkeys([
             "main", "main;allocate", "main;nap", "main;jumping", "main;jumping;before_jump",
             "main;jumping;before_jump;jump", "main;jumping;large_frame", "main;catching", "main;catching;fail",
-            "main;catching;after", "main;signalling", "main;signalling;handle", "main;signalling;handle;after"], 1))
+            "main;catching;after", "main;signalling", "main;signalling;handle", "main;signalling;handle;after",
+            "main;switching", "main;switching;after", "main;switching;task", "main;switching;task;large_frame"], 1))
 
         report, = profile.reports()
         self.assertEqual(report["process"]["clock"], "cntvct")
