@@ -17,6 +17,7 @@ function(hperf_add_test name)
 endfunction()
 
 add_subdirectory(browser)
+add_subdirectory(unit/agent)
 add_subdirectory(unit/collect)
 add_subdirectory(unit/counters)
 add_subdirectory(unit/measure)

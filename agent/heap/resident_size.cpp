@@ -1,6 +1,7 @@
 #include "agent/heap/resident_size.h"
 
 #include <fcntl.h>
+#include <linux/futex.h>
 #include <sched.h>
 #include <sys/single_threaded.h>
 #include <unistd.h>
@@ -10,6 +11,7 @@
 #include <cstring>
 #include <iterator>
 
+#include "agent/base/atomic.h"
 #include "agent/base/memory.h"
 #include "agent/base/signal_mask.h"
 #include "agent/launch/confinement.h"
@@ -43,8 +45,12 @@ uint64_t read_resident_bytes() {
   uint64_t bytes = 0;
   const SignalsBlocked blocked;
   const int saved_errno = errno;
-  clone(read_with_own_descriptors, stack + sizeof stack,
-        CLONE_VM | CLONE_SIGHAND | CLONE_THREAD | CLONE_FILES | CLONE_FS | CLONE_VFORK, &bytes);
+  // A thread's usual flags, which are all that valgrind and QEMU take.
+  constexpr int kFlags = CLONE_VM | CLONE_SIGHAND | CLONE_THREAD | CLONE_FILES | CLONE_FS | CLONE_SYSVSEM |
+                         CLONE_PARENT_SETTID | CLONE_CHILD_CLEARTID;
+  pid_t task = 0;
+  clone(read_with_own_descriptors, stack + sizeof stack, kFlags, &bytes, &task, nullptr, &task);
+  while (const pid_t running = load_acquire(task)) sys(SYS_futex, &task, FUTEX_WAIT, running, 0);
   errno = saved_errno;
   return bytes;
 }

@@ -1,0 +1,135 @@
+#!/usr/bin/env python3
+"""Times whole runs under the agent, report writing included, beside the floor, uftrace and heaptrack.
+
+Each figure is a ratio of medians whose runs took turns. uftrace writes about 2.5 GB to the temporary folder.
+Install the peers with `scripts/install-packages bench`.
+"""
+
+import argparse
+import json
+import os
+import shutil
+import statistics
+import subprocess
+import tempfile
+import time
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parents[2]
+WORKLOADS = ROOT / "tests" / "bench" / "workloads"
+INSTRUMENT = "-finstrument-functions"
+CALLING = {"calls.c": 16_000_000, "json.cpp": 16, "image.c": 8}
+ALLOCATING = {"churn.c": 6_000_000, "sqlite.c": 120_000, "json.cpp": 200}
+LIBRARIES = {"image.c": ["-lm"], "sqlite.c": ["-lsqlite3"]}
+
+
+def show(title, **ratios):
+    print(f"{title:12}", "  ".join(f"{name} {ratio:.2f}" for name, ratio in ratios.items()), flush=True)
+
+
+class Bench:
+    def __init__(self, build, work, runs):
+        self.build, self.work, self.runs, self.out = build, work, runs, work / "out"
+
+    def compile(self, source, *flags):
+        source = WORKLOADS / source
+        program = self.work / "".join([source.stem, *flags])
+        if not program.exists():
+            subprocess.run(["g++" if source.suffix == ".cpp" else "gcc", "-O2", "-g", "-pthread", source, "-o", program,
+                            *flags, *LIBRARIES.get(source.name, [])], check=True)
+        return program
+
+    def floor(self, *argv):
+        return ["env", f"LD_PRELOAD={self.compile('floor.c', '-shared', '-fPIC')}", *argv]
+
+    def agent(self, *argv):
+        """`argv` may start with variables."""
+        return ["env", f"LD_PRELOAD={self.build}/libagent.so", f"HPERF_OUTPUT={self.out}", *argv]
+
+    def once(self, argv):
+        shutil.rmtree(self.out, ignore_errors=True)
+        start = time.perf_counter()
+        done = subprocess.run([str(word) for word in argv], capture_output=True, text=True, check=True)
+        return time.perf_counter() - start, done.stdout
+
+    def race(self, runs=None, **commands):
+        turns = [[self.once(argv)[0] for argv in commands.values()] for _ in range(runs or self.runs)]
+        return dict(zip(commands, map(statistics.median, zip(*turns))))
+
+    def calls(self):
+        """Run time over the floor's. Targets: exact 1.20, fast 0.70"""
+        for source, rounds in CALLING.items():
+            argv = self.compile(source, INSTRUMENT), rounds
+            seconds = self.race(
+                floor=self.floor(*argv), unprofiled=argv, exact=self.agent(*argv),
+                fast=self.agent("HPERF_TIMING=fast", *argv), cpu_time=self.agent("HPERF_COUNTERS=cpu-time", *argv),
+                uftrace=["uftrace", "record", "--no-libcall", "--no-event", "-d", self.out, *argv])
+            floor = seconds.pop("floor")
+            show(source, floor_seconds=floor, **{name: each / floor for name, each in seconds.items()})
+
+    def heap(self):
+        """Added time over heaptrack's, without instrumentation. Target: 0.33"""
+        for source, rounds in ALLOCATING.items():
+            argv = self.compile(source), rounds
+            plain, peer, ours = self.race(plain=argv, peer=["heaptrack", "-o", self.work / "peer", *argv],
+                                          ours=self.agent(*argv)).values()
+            show(source, plain_seconds=plain, heaptrack_seconds=peer, hperf=(ours - plain) / (peer - plain))
+
+    def threads(self):
+        """Slowdown with a thread on every core, over the floor's. Target: 1.15"""
+        cores = len(os.sched_getaffinity(0))
+        for source, rounds in ("calls.c", 12_000_000), ("churn.c", 10_000_000):
+            argv = self.compile(source, INSTRUMENT), rounds
+            seconds = self.race(floor_one=self.floor(*argv, 1), floor_all=self.floor(*argv, cores),
+                                one=self.agent(*argv, 1), all=self.agent(*argv, cores))
+            show(source, hperf=seconds["all"] / seconds["one"] / (seconds["floor_all"] / seconds["floor_one"]))
+
+    def start(self):
+        """Milliseconds added to a trivial program. Target: 30"""
+        argv = self.compile("calls.c", INSTRUMENT), 1
+        plain, ours = self.race(runs=10 * self.runs, plain=["env", *argv], ours=self.agent(*argv)).values()
+        show("calls.c", hperf=1000 * (ours - plain))
+
+    def accuracy(self):
+        """Corrected time of a million calls of about 100 ns, over that of one loop. Targets: exact 10%, fast 15%"""
+        program = self.compile(ROOT / "tests" / "e2e" / "programs" / "known_times.c", INSTRUMENT)
+
+        def measure(timing, steps):
+            self.once(self.agent(f"HPERF_TIMING={timing}", program, "split", 1000, steps))
+            summary = json.loads(subprocess.check_output([self.build / "hperf", "report", self.out, "--json"]))
+            totals = {row["name"]: row["total-ns"] for row in summary["functions"]}
+            loop = totals["in_one_loop"]
+            return loop / 1e6, totals["piece"] / loop, totals["in_calls"] / loop
+
+        ns_per_step = measure("exact", 100)[0] / 100
+        for timing in "exact", "fast":
+            for ns in 25, 50, 100, 400:
+                results = zip(*(measure(timing, round(ns / ns_per_step)) for _ in range(self.runs)))
+                show(timing, **dict(zip(["ns", "function", "with_caller"], map(statistics.median, results))))
+
+    def long(self):
+        """Run time over the floor's: seconds with a heap of 20 MB, and a minute with 2 GB. Target: within 10%"""
+        program = self.compile("server.c", INSTRUMENT)
+        requests_a_second = round(1e6 / self.once(self.agent(program, 20, 1_000_000))[0])
+        for megabytes, seconds, runs in (20, 3, self.runs), (2000, 60, 1):
+            argv = program, megabytes, seconds * requests_a_second
+            floor, ours = self.race(runs, floor=self.floor(*argv), ours=self.agent(*argv)).values()
+            show(f"{megabytes} MB", seconds=ours, hperf=ours / floor)
+
+
+def main():
+    parts = ["calls", "heap", "threads", "start", "accuracy", "long"]
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("parts", nargs="*", choices=[*parts, "all"], default="all")
+    parser.add_argument("--build", type=Path, default=ROOT / "build")
+    parser.add_argument("--runs", type=int, default=5)
+    options = parser.parse_args()
+    with tempfile.TemporaryDirectory() as work:
+        bench = Bench(options.build.resolve(), Path(work), options.runs)
+        for part in parts if "all" in options.parts else options.parts:
+            print(getattr(bench, part).__doc__)
+            getattr(bench, part)()
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,72 @@
+#include <gtest/gtest.h>
+
+#include <array>
+#include <map>
+#include <memory>
+#include <random>
+#include <unordered_map>
+#include <vector>
+
+#include "agent/heap/block_table.h"
+#include "agent/heap/site_cache.h"
+
+namespace hperf {
+namespace {
+
+TEST(BlockTable, AgreesWithAMapWhileItGrowsAndShrinks) {
+  const auto table = std::make_unique<BlockTable>();
+  std::unordered_map<BlockKey, Block> model;
+  std::mt19937_64 random(1);
+  for (const unsigned inserts_in_ten : {9, 1, 6, 0}) {
+    for (int step = 0; step < 200'000; ++step) {
+      const BlockKey key = block_key(reinterpret_cast<void*>(random() % 60'000 * 48), random() % 2 == 0);
+      const Block before = model[key];
+      Block found;
+      if (random() % 10 < inserts_in_ten) {
+        model[key] = {random() >> (18 + random() % 46), static_cast<format::Ref>(step + 1)};
+        ASSERT_TRUE(table->insert(key, model[key], found));
+      } else {
+        model.erase(key);
+        found = table->take(key);
+      }
+      ASSERT_EQ(found.site, before.site);
+      ASSERT_EQ(found.size, before.size);
+    }
+  }
+}
+
+// Each word says which word the walk reads next, as a return address does.
+std::vector<StackWord> walk(const std::array<uintptr_t, 24>& stack) {
+  std::vector<StackWord> words;
+  for (size_t at = 0; at < stack.size(); at += 1 + stack[at]) words.push_back({&stack[at], stack[at]});
+  return words;
+}
+
+TEST(SiteCache, KnowsEachStackAfterOneWalk) {
+  SiteCache cache{};
+  std::map<std::vector<uintptr_t>, format::Ref> sites;
+  std::array<uintptr_t, 24> stack{};
+  std::mt19937_64 random(2);
+  for (int step = 0; step < 20'000; ++step) {
+    stack[random() % stack.size()] = 2 + random() % 3;
+    std::vector<uintptr_t> values = {random() % 2};
+    for (const StackWord& word : walk(stack)) values.push_back(word.value);
+    const auto [known, is_new] = sites.try_emplace(values, sites.size() + 1);
+    const SiteCache::Search search = cache.find(mix(7, values[0]));
+    ASSERT_EQ(search.site, is_new ? 0 : known->second);
+    if (is_new) cache.add(search, walk(stack), known->second);
+  }
+  EXPECT_GT(sites.size(), 500);
+}
+
+TEST(SiteCache, StartsAgainWhenFull) {
+  SiteCache cache{};
+  const std::array<uintptr_t, 24> stack{};
+  constexpr format::Ref kStarts = 25'000;
+  for (format::Ref start = 1; start <= kStarts; ++start) cache.add(cache.find(mix(0, start)), walk(stack), start);
+  EXPECT_EQ(cache.find(mix(0, 1)).site, 0);
+  EXPECT_EQ(cache.find(mix(0, kStarts)).site, kStarts);
+}
+
+}  // namespace
+}  // namespace hperf
