@@ -59,7 +59,7 @@ enum Note : uint32_t {
   kWasDisabled = 1U << 10,          // the program switched recording off for a while
 };
 
-inline constexpr uint32_t kMaxNodes = 1'500'000;          // a process
+inline constexpr uint32_t kMaxNodes = 1'250'000;          // a process
 inline constexpr uint32_t kMaxDepth = 100'000;            // a thread
 inline constexpr uint64_t kMaxProcessEvents = 3'000'000;  // or 15 budgets, if that is more; none with `all`
 inline constexpr uint32_t kMaxStackFrames = 8'000'000;    // over all the sites of a process

@@ -8,13 +8,3 @@
 #else
 #error "hperf runs on x86-64 and AArch64"
 #endif
-
-namespace hperf {
-
-// The frame that called the function into which this is inlined.
-[[gnu::always_inline]] inline Registers caller_registers() {
-  return {reinterpret_cast<uintptr_t>(__builtin_return_address(0)), reinterpret_cast<uintptr_t>(__builtin_dwarf_cfa()),
-          *static_cast<uintptr_t*>(__builtin_frame_address(0))};
-}
-
-}  // namespace hperf

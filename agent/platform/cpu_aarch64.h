@@ -7,6 +7,7 @@
 #include <cstdint>
 
 #include "agent/format/recording.h"
+#include "agent/platform/registers.h"
 
 namespace hperf {
 
@@ -37,12 +38,6 @@ inline void relax_cpu() { asm volatile("yield"); }
   asm volatile("svc 0" : "+r"(x0) : "r"(x8), "r"(x1), "r"(x2), "r"(x3), "r"(x4), "r"(x5) : "memory");
   return x0;
 }
-
-struct Registers {
-  uintptr_t ip;
-  uintptr_t sp;
-  uintptr_t fp;
-};
 
 [[gnu::always_inline]] inline Registers current_registers() {
   Registers now;

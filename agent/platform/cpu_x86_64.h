@@ -8,6 +8,7 @@
 #include <cstdint>
 
 #include "agent/format/recording.h"
+#include "agent/platform/registers.h"
 
 namespace hperf {
 
@@ -36,13 +37,6 @@ inline void relax_cpu() { __builtin_ia32_pause(); }
   asm volatile("syscall" : "+a"(number) : "D"(a), "S"(b), "d"(c), "r"(r10), "r"(r8), "r"(r9) : "rcx", "r11", "memory");
   return number;
 }
-
-// All that is needed to step from a frame to its caller.
-struct Registers {
-  uintptr_t ip;
-  uintptr_t sp;
-  uintptr_t fp;
-};
 
 [[gnu::always_inline]] inline Registers current_registers() {
   Registers now;
