@@ -83,8 +83,7 @@ void find_cxx_runtime() {
     all_matched &= definition != nullptr;
   }
   if (!all_matched) {
-    dlerror();
-    dlerror();  // the second frees the message
+    dlsym(RTLD_NEXT, "free");  // clears the error; dlerror would call an allocator that may not be ready
     withdraw_unmatched_symbols();
   }
   store_release(found, true);

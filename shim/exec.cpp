@@ -9,6 +9,7 @@
 #include "agent/base/next.h"
 #include "agent/platform/syscall.h"
 #include "agent/process/ending.h"
+#include "agent/process/vfork.h"
 #include "shim/export.h"
 
 namespace hperf {
@@ -19,8 +20,13 @@ bool may_run(const char* path) { return is_sealed() || sys(SYS_faccessat, AT_FDC
 
 template <class Exec>
 int attempt(char* const* environment, Exec exec) {
+  constexpr size_t kCallsOfAChild = 8;
+  SavedFrame room[kCallsOfAChild];
+  const auto closed = close_vfork_calls(room);
   const ExecAttempt attempt(environment);
-  return exec();
+  const int result = exec();
+  reopen_vfork_calls(closed);
+  return result;
 }
 
 int exec_path(const char* path, char* const* arguments, char* const* environment) {
@@ -52,6 +58,14 @@ int exec_list(decltype(exec_path) exec, const char* program, const char* first, 
 using hperf::exec_path;
 using hperf::exec_search;
 using hperf::next;
+
+// It calls on with a jump, since the child would overwrite a frame of ours.
+HPERF_EXPORT pid_t wrap_vfork() asm("vfork");
+
+pid_t wrap_vfork() {
+  hperf::note_vfork();
+  return next().vfork();
+}
 
 extern "C" {
 

@@ -7,6 +7,7 @@
 #include "agent/hooks/lifetime.h"
 #include "agent/platform/syscall.h"
 #include "agent/process/ending.h"
+#include "agent/process/vfork.h"
 #include "shim/cxx_runtime.h"
 #include "shim/export.h"
 
@@ -20,6 +21,7 @@ namespace {
 }
 
 [[noreturn]] void exit_at_once(int status) {
+  hperf::close_vfork_calls({});
   hperf::finish_process(hperf::format::Ending::kExit, status & 0xff);
   next()._exit(status);
   __builtin_unreachable();
@@ -32,6 +34,11 @@ extern "C" {
 HPERF_EXPORT int __cxa_atexit(void (*handler)(void*), void* argument, void* module) noexcept {
   hperf::register_exit_handlers();
   return next().__cxa_atexit(handler, argument, module);
+}
+
+HPERF_EXPORT int __cxa_at_quick_exit(void (*handler)(void*), void* module) noexcept {
+  hperf::register_exit_handlers();
+  return next().__cxa_at_quick_exit(handler, module);
 }
 
 HPERF_EXPORT int on_exit(void (*handler)(int, void*), void* argument) noexcept {

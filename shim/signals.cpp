@@ -1,4 +1,6 @@
-// The calls that show or change a signal's disposition.
+// The calls that show or change a signal's disposition, and the one by which a process signals itself.
+#include <sys/single_threaded.h>
+
 #include "agent/base/next.h"
 #include "agent/process/threads.h"
 #include "agent/signals/alternate_stack.h"
@@ -30,6 +32,15 @@ sighandler_t change_handler(sighandler_t (*next_change)(int, sighandler_t), int 
   return before.sa_handler;
 }
 
+// Without the agent a fatal signal stops every thread at once. With it, the sender must not run on while another thread
+// takes the signal.
+void die_with_process(pid_t target, int number) {
+  if (is_sealed() || __libc_single_threaded != 0 || number == SIGKILL) return;
+  const bool reaches_self = target == 0 || target == sys(SYS_getpid) || -long{target} == sys(SYS_getpgid, 0);
+  if (!reaches_self || (number > 0 && (change_signal_mask(SIG_BLOCK, 0) & signal_bit(number)) != 0)) return;
+  if (g_dispositions.is_fatal(number)) sys(SYS_tgkill, sys(SYS_getpid), sys(SYS_gettid), number);
+}
+
 }  // namespace
 }  // namespace hperf
 
@@ -40,6 +51,12 @@ extern "C" {
 
 HPERF_EXPORT int sigaction(int number, const struct sigaction* action, struct sigaction* before) noexcept {
   return hperf::change_action(number, action, before);
+}
+
+HPERF_EXPORT int kill(pid_t target, int number) noexcept {
+  const int result = next().kill(target, number);
+  if (result == 0) hperf::die_with_process(target, number);
+  return result;
 }
 
 HPERF_EXPORT int sigaltstack(const stack_t* stack, stack_t* before) noexcept {

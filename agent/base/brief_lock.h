@@ -1,5 +1,5 @@
 // A lock for sections of microseconds that can never hang the program. Its holder may be gone for good, through a fault
-// or an asynchronous cancellation, so a waiter gives up after about a second and its caller does without.
+// or an asynchronous cancellation, so a waiter gives up after some seconds and its caller does without.
 #pragma once
 
 #include <cstdint>

@@ -15,6 +15,7 @@
 
 extern "C" {
 int __cxa_atexit(void (*handler)(void*), void* argument, void* module) noexcept;
+int __cxa_at_quick_exit(void (*handler)(void*), void* module) noexcept;
 [[noreturn]] void __longjmp_chk(jmp_buf target, int value) noexcept;
 }
 
@@ -26,7 +27,7 @@ namespace hperf {
   X(malloc) X(free) X(calloc) X(realloc) X(posix_memalign) X(aligned_alloc) X(memalign) X(valloc) X(pvalloc) X(exit) \
   X(_exit) X(quick_exit) X(on_exit) X(__cxa_atexit) X(execve) X(execvpe) X(execveat) X(fexecve) X(dlclose) \
   X(sigaction) X(sigaltstack) X(signal) X(sysv_signal) X(longjmp) X(_longjmp) X(siglongjmp) X(__longjmp_chk) \
-  X(setjmp) X(_setjmp) X(__sigsetjmp) X(swapcontext) X(setcontext) X(prctl) X(syscall)
+  X(setjmp) X(_setjmp) X(__sigsetjmp) X(swapcontext) X(setcontext) X(prctl) X(kill) X(vfork) X(__cxa_at_quick_exit) X(syscall)
 // clang-format on
 
 struct NextFunctions {

@@ -101,6 +101,23 @@ void CallStack::save(size_t count, std::span<SavedFrame> saved) const {
   });
 }
 
+format::Ticks CallStack::time_so_far(const Frame& frame, format::Ticks now) {
+  const format::Ticks start = frame.node->start + frame.overhead / format::kOverheadPerTick;
+  return frame.earlier + (frame.node->start > format::kOpenUntimed && now > start ? now - start : 0);
+}
+
+void CallStack::pause(size_t count, std::span<SavedFrame> saved, format::Ticks now) {
+  save(count, saved);
+  for (; count > 0; drop_top(now)) {
+    Frame& frame = *tls.top;
+    make_slow(frame);
+    const bool whole_is_known = frame.has(kResumedFrame) || !frame.has(kInheritedFrame | kPendingFrame | kIgnoredFrame);
+    if (--count >= saved.size() || !whole_is_known || frame.has(kFlatFrame)) continue;
+    saved[count].earlier = time_so_far(frame, now);
+    frame.flags |= kPausedFrame;
+  }
+}
+
 void CallStack::charge_pause(format::Ticks since) {
   const format::Ticks now = g_clock.now();
   const format::Overhead pause = (std::max(now, since) - since) * format::kOverheadPerTick;

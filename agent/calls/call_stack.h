@@ -26,6 +26,7 @@ struct SavedFrame {
   uintptr_t limit;
   uintptr_t call_site;
   std::string_view scope_name;  // in the recording; `function` is 0 for a scope
+  format::Ticks earlier;        // a paused fiber's call has run this long; else 0
 };
 
 // What the unwinder knows of the machine frame that called the enter hook.
@@ -92,6 +93,8 @@ class CallStack {
   size_t count_within(AddressRange stack) const;
   // Of the innermost `count` calls, saves the outermost that fit.
   void save(size_t count, std::span<SavedFrame> saved) const;
+  // Saves them with their time so far, and closes them.
+  void pause(size_t count, std::span<SavedFrame> saved, format::Ticks now);
   size_t size() const { return tls.top - frames_; }
 
   // call_stack.cpp: charges to the innermost call.
@@ -130,6 +133,7 @@ class CallStack {
   void open_flat(Frame& frame);
 
   Frame* push_scope(format::Function* function, std::string_view label);
+  static format::Ticks time_so_far(const Frame& frame, format::Ticks now);
   std::string_view label_of(const Frame& frame) const;
   void leave_among_scopes(const Frame& call, format::Ticks now);
 

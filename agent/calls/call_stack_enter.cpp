@@ -64,8 +64,12 @@ bool CallStack::settle_top(const Call& call, const CallerFrame& caller, format::
 void CallStack::reopen(std::span<const SavedFrame> frames) {
   for (const SavedFrame& saved : frames) {
     const bool is_scope = saved.function == 0;
-    push_pending(is_scope ? tree_.scope_named(saved.scope_name) : tree_.function_at(saved.function, locate(saved.site)),
-                 saved.site, saved.limit, saved.call_site, is_scope ? kScopeFrame : 0);
+    Frame* frame = push_pending(
+        is_scope ? tree_.scope_named(saved.scope_name) : tree_.function_at(saved.function, locate(saved.site)),
+        saved.site, saved.limit, saved.call_site, is_scope ? kScopeFrame : 0);
+    if (frame == nullptr || saved.earlier == 0) continue;
+    frame->earlier = saved.earlier;
+    frame->flags |= kResumedFrame;
   }
   if (is_enabled()) open_pending();
 }

@@ -17,11 +17,12 @@ bool is_tiny(const Frame& frame, Ticks duration) {
   return duration < g_clock.ticks_in_microseconds(1) + frame.overhead / format::kOverheadPerTick;
 }
 
+// Not where the time is mostly that of the callees' hooks.
 bool is_worth_waiting_for(const Frame& frame) {
   constexpr uint64_t kLeastNanoseconds = 40;
   const format::Node& node = *frame.node;
   const Ticks least = g_clock.ticks_in_microseconds(kLeastNanoseconds) / 1000 +
-                      (frame.overhead + header().calibration.inside) / format::kOverheadPerTick;
+                      (2 * frame.overhead + header().calibration.inside) / format::kOverheadPerTick;
   if ((node.flags & format::kSampled) == 0) return node.total > least * node.calls;
   const format::NodeExtra& extra = *record_at<format::NodeExtra>(node.extra);
   return extra.sample_ticks > least * extra.samples;
@@ -105,10 +106,11 @@ void CallStack::close_timed(Frame& frame, Ticks now, uint8_t event_flags) {
     compiler_barrier();
     node.total += duration;
   }
-  if (!frame.has(kInheritedFrame)) {
+  if (!frame.has(kPausedFrame) && (frame.has(kResumedFrame) || !frame.has(kInheritedFrame))) {
     const Ticks whole = duration + frame.earlier;
     CallTree::add_extremes(node, whole, frame.overhead);
-    tree_.add_latency(node, whole, frame.overhead, flat ? 1 : choose_window(frame, duration));
+    tree_.add_latency(node, whole, frame.overhead,
+                      flat || frame.has(kResumedFrame) ? 1 : choose_window(frame, duration));
   }
   if (g_settings.fast_timing && !is_tiny(frame, duration)) time_callers(frame, start);
 

@@ -78,9 +78,7 @@ void CallStack::leave_among_scopes(const Frame& call, format::Ticks now) {
   for (; tls.top != &call; close_top(now, 0)) {
     Frame& scope = *tls.top;
     const bool counted = !scope.has(kPendingFrame | kIgnoredFrame | kInheritedFrame);
-    const format::Ticks start = scope.node->start + scope.overhead / format::kOverheadPerTick;
-    const bool timed = counted && scope.node->start > format::kOpenUntimed && now > start;
-    moved[count++] = {scope.function, label_of(scope), scope.earlier + (timed ? now - start : 0), counted};
+    moved[count++] = {scope.function, label_of(scope), time_so_far(scope, now), counted};
     scope.node->calls -= counted;
     scope.flags |= kInheritedFrame;
   }

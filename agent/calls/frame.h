@@ -18,6 +18,8 @@ enum FrameFlag : uint16_t {
   kInheritedFrame = 1U << 5,
   kEndedFrame = 1U << 6,       // a scope that was left from within a callee, and closes when that returns
   kJumpTargetFrame = 1U << 7,  // an inlined call that saved a place to jump back to
+  kPausedFrame = 1U << 8,      // its fiber goes on later, so this is not the call's whole length
+  kResumedFrame = 1U << 9,     // inherited, but with its earlier time known
 };
 
 constexpr uint64_t node_key(uint64_t frame_key, uintptr_t site) { return std::rotl(frame_key, 32) ^ site; }
@@ -39,7 +41,7 @@ struct Frame {
   uint16_t flags;
   uint16_t label;  // an index among the thread's open labels, plus one
   format::Ticks waited;
-  format::Ticks earlier;  // what a scope spent on other paths, less the hooks' share
+  format::Ticks earlier;  // what a scope or a fiber's call spent on other paths, less the hooks' share
   format::Ticks flat_start;
   uintptr_t site;  // where its enter hook returned to; a hash of the name for a scope
 

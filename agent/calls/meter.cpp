@@ -97,13 +97,13 @@ format::Ticks Meter::take_waiting() {
     wall_ns = read_clock_ns(CLOCK_MONOTONIC);
     now = g_clock.now();
   }
-  const auto wall = static_cast<double>(wall_ns - synced_wall_ns_);
-  const auto running = static_cast<double>(cpu_ns - thread_->cpu_synced_ns);
-  const auto ticks = static_cast<double>(now - thread_->cpu_synced);
+  const uint64_t wall = wall_ns - synced_wall_ns_;
+  const uint64_t running = cpu_ns - thread_->cpu_synced_ns;
+  const uint64_t ticks = now - thread_->cpu_synced;
   synced_wall_ns_ = wall_ns;
   thread_->cpu_synced_ns = cpu_ns;
   thread_->cpu_synced = last_look_ = now;
-  return wall > running ? static_cast<format::Ticks>(ticks * (1 - running / wall)) : 0;
+  return wall > running ? scale(ticks, wall - running, wall) : 0;
 }
 
 }  // namespace hperf

@@ -91,11 +91,8 @@ void note_context_switch(const ucontext_t* from, uintptr_t sp, const ucontext_t&
   FiberPause* pause = locked && from != nullptr && own_stack.size != 0
                           ? pauses.with_room(from, std::min(open, kMaxFiberFrames))
                           : nullptr;
-  if (pause != nullptr) {
-    *pause = {pause->capacity, sp, own_stack, std::min(open, pause->capacity)};
-    calls.save(open, {pause->frames(), pause->frame_count});
-  }
-  for (size_t closed = 0; closed < open; ++closed) calls.drop_top(now);
+  if (pause != nullptr) *pause = {pause->capacity, sp, own_stack, std::min(open, pause->capacity)};
+  calls.pause(open, pause != nullptr ? std::span(pause->frames(), pause->frame_count) : std::span<SavedFrame>(), now);
 
   FiberPause* resumed = locked ? pauses.find(&to) : nullptr;
   const bool was_paused = resumed != nullptr && resumed->sp == target_sp;

@@ -13,7 +13,6 @@
 #include "agent/signals/dispositions.h"
 
 extern "C" {
-int __cxa_at_quick_exit(void (*handler)(void*), void* module);
 int __register_atfork(void (*prepare)(), void (*parent)(), void (*child)(), void* module);
 }
 
@@ -39,6 +38,8 @@ void register_exit_handlers() {
   if (load_relaxed(registered) || !atomic_replace(registered, false, true)) return;
   const Busy busy;
   next().on_exit(on_last_exit_handler, nullptr);
+  // Without a module, so that it outlasts the agent's own destructors.
+  next().__cxa_at_quick_exit([](void*) { finish_with(quick_exit_status); }, nullptr);
 }
 
 void complete_start() {
@@ -51,8 +52,6 @@ void complete_start() {
   if (is_recording()) {
     prepare_unwinder();
     register_exit_handlers();
-    // Without a module, so that it outlasts the agent's own destructors.
-    __cxa_at_quick_exit([](void*) { finish_with(quick_exit_status); }, nullptr);
     __register_atfork(nullptr, nullptr, on_forked, nullptr);
     if (!is_sealed()) g_dispositions.take_over(on_fatal_signal, relay_signal);
   }

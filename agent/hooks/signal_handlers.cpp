@@ -49,8 +49,10 @@ AddressRange note_handler_stack(const stack_t& alternate, uintptr_t sp) {
 
 void on_fatal_signal(int number, siginfo_t* info, void* context) {
   if (sys(SYS_getpid) == 1 && !is_fault(number, *info)) return;  // an init process would not have got it
-  close_gate(tls.gate);
+  const uint8_t gate = tls.gate;
+  close_gate(gate);
   finish_process(format::Ending::kSignal, number);
+  tls.gate = gate;  // a vfork child's is its parent's
   g_dispositions.restore_default(number);
   if (!send_to_own_thread(*info)) sys(SYS_tgkill, sys(SYS_getpid), sys(SYS_gettid), number);
   // No other handler may get in first, and sigsuspend may be about to block this signal again.
@@ -64,6 +66,8 @@ void relay_signal(int number, siginfo_t* info, void* context) {
   if (in_agent && !fault && number != SIGABRT && hold_signal(*info, interrupted)) return;
   // A fault cannot wait. In a hook it is most likely a stack overflow, whose handler will not return.
   if (in_agent && fault) tls.gate &= ~kBusy;
+
+  if (!in_agent) release_held_on_return(interrupted);
 
   const SignalHandler handler = claim_handler(number);
   if (handler == nullptr) {

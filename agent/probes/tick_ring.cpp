@@ -13,8 +13,18 @@ uint64_t wall_ns() { return read_clock_ns(CLOCK_MONOTONIC) + header().wall_offse
 
 }  // namespace
 
+// In a forked child the lock's holder is gone, and the totals were the parent's.
+BriefLock& TickRing::own_lock() {
+  const uint32_t pid = load_acquire(pid_);
+  if (pid != header().pid && atomic_replace(pid_, pid, header().pid) && pid != 0) {
+    totals_ = {};
+    lock_.unlock();
+  }
+  return lock_;
+}
+
 hperf_tick TickRing::start(const char* tag) {
-  const Locked locked(lock_);
+  const Locked locked(own_lock());
   if (locked && slots_ == nullptr) slots_ = allocate_array<hperf_tick_record>(HPERF_TICK_CAPACITY);
   if (!locked || slots_ == nullptr) return 0;
   hperf_tick_record& slot = slot_of(++newest_);
@@ -26,7 +36,7 @@ hperf_tick TickRing::start(const char* tag) {
 
 bool TickRing::end(hperf_tick tick) {
   const uint64_t now = wall_ns();
-  const Locked locked(lock_);
+  const Locked locked(own_lock());
   if (!locked || slots_ == nullptr || tick == 0) return false;
   hperf_tick_record& slot = slot_of(tick);
   if (slot.sequence != tick || slot.end_ns != 0) return false;
@@ -37,7 +47,7 @@ bool TickRing::end(hperf_tick tick) {
 }
 
 size_t TickRing::drain(std::span<hperf_tick_record> records) {
-  const Locked locked(lock_);
+  const Locked locked(own_lock());
   if (!locked) return 0;
   drained_up_to_ = std::max(drained_up_to_, newest_ - std::min<uint64_t>(newest_, HPERF_TICK_CAPACITY));
   size_t count = 0;
@@ -52,7 +62,6 @@ size_t TickRing::drain(std::span<hperf_tick_record> records) {
 }
 
 void TickRing::add_to_totals(const hperf_tick_record& record) {
-  if (std::exchange(totals_pid_, header().pid) != header().pid) totals_.clear();  // they were the parent's
   const std::string_view tag = record.tag != nullptr ? record.tag : "";
   format::TickTotals* totals = totals_.find(hash_text(tag));
   if (totals == nullptr) {

@@ -19,6 +19,7 @@ class TickRing {
 
  private:
   hperf_tick_record& slot_of(uint64_t sequence) { return slots_[sequence % HPERF_TICK_CAPACITY]; }
+  BriefLock& own_lock();
   void add_to_totals(const hperf_tick_record& record);
 
   BriefLock lock_;
@@ -26,7 +27,7 @@ class TickRing {
   uint64_t newest_ = 0;
   uint64_t drained_up_to_ = 0;
   size_t ended_ = 0;
-  uint32_t totals_pid_ = 0;
+  uint32_t pid_ = 0;
   IdMap<format::TickTotals*> totals_;
 };
 

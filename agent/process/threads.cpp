@@ -92,6 +92,7 @@ ThreadContext* take_context(long tid) {
 
 bool begin_recording(ThreadContext& context, uintptr_t stack_top) {
   context.destructor_rounds = 0;
+  context.calls_at_vfork = SIZE_MAX;
   context.arena = {};
   context.walker = {};
   const auto record = context.arena.place<format::Thread>();

@@ -11,6 +11,7 @@ struct ThreadContext {
   ThreadContext* next;
   long tid;
   int destructor_rounds;
+  size_t calls_at_vfork;
   format::Thread* record;
   Arena arena;
   StackWalker walker;

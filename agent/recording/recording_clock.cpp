@@ -34,8 +34,7 @@ void RecordingClock::add_anchor() {
   store_release(header().anchor_count, count);
 
   const format::Ticks elapsed = anchor.ticks - first_.ticks;
-  const auto elapsed_ns = static_cast<double>(std::max<uint64_t>(anchor.monotonic_ns - first_.monotonic_ns, 1));
-  ticks_per_ms_ = static_cast<uint64_t>(static_cast<double>(elapsed) * 1e6 / elapsed_ns);
+  ticks_per_ms_ = scale(elapsed, 1'000'000, std::max<uint64_t>(anchor.monotonic_ns - first_.monotonic_ns, 1));
   store_relaxed(next_anchor_, anchor.ticks + elapsed);
   store_release(writing_, false);
 }

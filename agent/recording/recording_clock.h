@@ -6,6 +6,11 @@
 
 namespace hperf {
 
+// In integers, since the program may watch or trap the floating-point flags.
+inline uint64_t scale(uint64_t value, uint64_t numerator, uint64_t denominator) {
+  return static_cast<uint64_t>(__uint128_t{value} * numerator / denominator);
+}
+
 class RecordingClock {
  public:
   // Takes the first anchor.

@@ -102,6 +102,11 @@ SignalHandler Dispositions::claim_handler(int number) {
   return handler;
 }
 
+bool Dispositions::is_fatal(int number) const {
+  struct sigaction action {};
+  return is_managed(number) && next().sigaction(number, nullptr, &action) == 0 && action.sa_sigaction == fatal_;
+}
+
 void Dispositions::restore_default(int number) {
   const struct sigaction action {};
   next().sigaction(number, &action, nullptr);

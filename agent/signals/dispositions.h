@@ -31,6 +31,7 @@ class Dispositions {
   // The handler for one delivery; with SA_RESETHAND, only the first gets it. Null: the default action applies.
   SignalHandler claim_handler(int number);
   void restore_default(int number);
+  bool is_fatal(int number) const;
 
  private:
   bool is_managed(int number) const;

@@ -5,7 +5,7 @@ set(package_folder ${CMAKE_INSTALL_LIBDIR}/cmake/hperf)
 
 install(TARGETS hperf_agent hperf_measure hperf_probe EXPORT hperf INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
 install(DIRECTORY ${PROJECT_SOURCE_DIR}/agent/include/hperf TYPE INCLUDE)
-install(FILES ${PROJECT_SOURCE_DIR}/README.md TYPE DOC OPTIONAL)
+install(FILES ${PROJECT_SOURCE_DIR}/README.md TYPE DOC)
 install(DIRECTORY ${PROJECT_SOURCE_DIR}/docs ${PROJECT_SOURCE_DIR}/examples TYPE DOC)
 
 if(TARGET hperf)

@@ -52,3 +52,11 @@ class Times(ProfilingTest):
         self.assertGreaterEqual(functions["turning_slow"]["total-ns"], 600 * MILLISECOND)
         # At most 127 calls pass before the next one is timed.
         self.assertGreaterEqual(self_times["main;turning_slow;usually_tiny"], (300 - 127) * 2 * MILLISECOND)
+
+    def test_a_fibers_call_lasts_as_long_as_all_its_turns(self):
+        functions = self.profile(self.compile("fiber_naps.c")).functions()
+        job = functions["job"]
+        self.assertEqual(job["calls"], 1)
+        self.assertTrue(40 * MILLISECOND <= job["total-ns"] <= functions["main"]["total-ns"] - 250 * MILLISECOND)
+        for key in "min-ns", "max-ns", "p50-ns":
+            self.assertAlmostEqual(job[key], job["total-ns"], delta=0.1 * job["total-ns"])
