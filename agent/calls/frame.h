@@ -1,7 +1,7 @@
 // One open call on a thread's private stack.
 #pragma once
 
-#include <bit>
+#include <array>
 #include <cstdint>
 
 #include "agent/base/id_map.h"
@@ -22,7 +22,7 @@ enum FrameFlag : uint16_t {
   kResumedFrame = 1U << 9,     // inherited, but with its earlier time known
 };
 
-constexpr uint64_t node_key(uint64_t frame_key, uintptr_t site) { return std::rotl(frame_key, 32) ^ site; }
+constexpr uint64_t node_key(uint64_t frame_key, uintptr_t site) { return frame_key * 0x7feb352d ^ site; }
 
 // Exceptions and longjmp skip exit hooks, so a frame is alive only while its machine frame is. A *position* orders
 // frames on the machine's stack: the machine frame's base, plus one unless the function was inlined into that frame. A
@@ -78,6 +78,16 @@ inline int32_t distance_to_buckets(const format::Node& node, const format::Funct
 }
 [[gnu::always_inline]] inline format::LatencyBucket& bucket_in_slot(format::Node& node, uint32_t slot) {
   return reinterpret_cast<format::LatencyBucket*>(&node)[intptr_t{node.buckets} + slot];
+}
+
+// A table takes fewer instructions than latency_bucket.
+inline constexpr auto kSlotOfDuration = [] {
+  std::array<uint8_t, format::latency_bucket_start(format::kShortBuckets)> slots{};
+  for (size_t duration = 0; duration < slots.size(); ++duration) slots[duration] = format::latency_bucket(duration) + 1;
+  return slots;
+}();
+[[gnu::always_inline]] inline format::DeferredCall defer_call(format::Ticks duration, format::Overhead overhead) {
+  return {kSlotOfDuration[duration] + static_cast<uint32_t>(overhead << 8)};
 }
 
 // Node::window has two 16-bit halves. The durations from `low` up to `low + span` change neither min nor max, have a

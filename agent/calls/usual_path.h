@@ -51,9 +51,10 @@ template <Gate kGate>
   Frame* top = tls.top;
   format::Node& node = **top->guess;
   const uint64_t key = function ^ g_salt.value;
+  if (node.key != node_key(key, site)) [[unlikely]]
+    return enter_unguessed<kGate>(function, call_site, site, sp);
   const uintptr_t position = sp + node.reach;
-  if (node.key != node_key(key, site) || position >= top->limit ||
-      (kGate == kWatched && *tls.switches != tls.switches_seen)) [[unlikely]] {
+  if (position >= top->limit || (kGate == kWatched && *tls.switches != tls.switches_seen)) [[unlikely]] {
     return enter_unguessed<kGate>(function, call_site, site, sp);
   }
   begin_call<kGate>(top, node, key, position, call_site);
@@ -73,7 +74,7 @@ template <Gate kGate>
   caller.in_callees += duration;
   const format::DeferredCall deferred = node.deferred;
   const format::Overhead overhead = frame->overhead;
-  node.deferred = format::defer_call(duration, overhead);
+  node.deferred = defer_call(duration, overhead);
   caller.overhead += overhead + g_costs.timed;
   compiler_barrier();  // frees the registers for the rest
   format::LatencyBucket& bucket = bucket_in_slot(node, deferred.slot());
@@ -95,7 +96,7 @@ template <Gate kGate>
 [[gnu::always_inline]] inline void exit_through(uintptr_t function, uintptr_t call_site, uintptr_t site, uintptr_t sp) {
   close_gate(kGate);
   Frame* frame = tls.top;
-  if (frame->key != (function ^ g_salt.value) || sp + (site != call_site) >= frame->limit ||
+  if (frame->key != (function ^ g_salt.value) || sp >= frame->limit ||
       (kGate == kWatched && *tls.switches != tls.switches_seen)) [[unlikely]] {
     return exit_unmatched(function, call_site, site, sp);
   }

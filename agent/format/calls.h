@@ -23,11 +23,6 @@ constexpr uint32_t latency_bucket(Ticks duration) {
   return octave * 8 + (((duration + 8) >> octave) & 7);
 }
 
-// The same plus one, for a short bucket, in fewer instructions.
-constexpr uint32_t short_latency_slot(Ticks duration) {
-  return (std::bit_cast<uint32_t>(static_cast<float>(static_cast<int32_t>(duration + 8))) >> 20) - (127 + 3) * 8 + 1;
-}
-
 // The shortest duration of a bucket.
 constexpr Ticks latency_bucket_start(uint32_t bucket) { return (Ticks{8 + bucket % 8} << (bucket / 8)) - 8; }
 
@@ -70,9 +65,6 @@ struct DeferredCall {
   constexpr uint32_t slot() const { return word & 0xff; }  // the bucket plus one; 0 for no call
   constexpr Overhead overhead() const { return word >> 8; }
 };
-constexpr DeferredCall defer_call(Ticks duration, Overhead overhead) {
-  return {short_latency_slot(duration) + static_cast<uint32_t>(overhead << 8)};
-}
 
 // One call path. Siblings may share a function, since each place that inlined it has a node. A parent is older than its
 // children, so reading the list from its head never finds a child ahead of its parent in time.

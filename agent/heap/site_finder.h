@@ -1,6 +1,8 @@
 // Which site an allocation belongs to: its node in the call tree, and the machine frames up to that node's.
 #pragma once
 
+#include <bit>
+
 #include "agent/calls/call_stack.h"
 #include "agent/heap/site_cache.h"
 #include "agent/unwind/stack_walker.h"
@@ -20,8 +22,8 @@ class SiteFinder {
     first_frame_pointer_ = caller.fp;
     walker_->begin(caller.sp);
     // The salt changes whenever code may have been unloaded.
-    const uint64_t place = mix(g_salt.value, node_key(caller.sp, caller.ip));
-    const uint64_t call = mix(mix(1, node_key(top.limit, top.call_site)), reinterpret_cast<uintptr_t>(top.node));
+    const uint64_t place = mix(g_salt.value, std::rotl(caller.sp, 32) ^ caller.ip);
+    const uint64_t call = mix(mix(1, std::rotl(top.limit, 32) ^ top.call_site), reinterpret_cast<uintptr_t>(top.node));
     const SiteCache::Search search = cache_.find(place + call);
     return search.site != 0 ? search.site : unwind(caller, search);
   }
