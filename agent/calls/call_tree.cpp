@@ -1,5 +1,7 @@
 #include "agent/calls/call_tree.h"
 
+#include <algorithm>
+
 #include "agent/calls/filter.h"
 #include "agent/recording/modules.h"
 #include "agent/settings/settings.h"
@@ -28,6 +30,7 @@ void CallTree::start(Arena& arena, format::Thread& thread) {
 }
 
 void CallTree::release() {
+  std::ranges::fill(recent_, RecentChild{});
   nodes_.clear();
   functions_.clear();
   root_ = {.first_child = &g_no_node, .flags = format::kExcluded};

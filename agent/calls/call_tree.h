@@ -23,7 +23,15 @@ class CallTree {
   format::Function* function_at(uintptr_t address, format::CodeAddress site);
   format::Function* scope_named(std::string_view name);
 
-  [[gnu::always_inline]] format::Node* find(uint64_t id) const { return nodes_.find(id); }
+  // The child of `parent` that is keyed to this call, or null.
+  [[gnu::always_inline]] format::Node* keyed_child(const format::Node* parent, const Call& call, uint64_t key) {
+    RecentChild& recent = recent_[call.site / 4 % std::size(recent_)];
+    if (recent.parent == parent && recent.node->key == node_key(key, call.site)) return recent.node;
+    format::Node* node = nodes_.find(node_id(parent, call.function, call.site));
+    if (node == nullptr || node->key != node_key(key, call.site)) return nullptr;
+    recent = {parent, node};
+    return node;
+  }
   // Null past the limit on nodes, or for want of room.
   format::Node* child(format::Node& parent, uint64_t id, format::Function& function);
   format::Node* flat_node(format::Function& function);
@@ -39,6 +47,12 @@ class CallTree {
   static uint32_t depth_below(const format::Node& node) { return node.depth + ((node.flags & format::kExcluded) == 0); }
 
  private:
+  // By hook site alone, so that finding it waits for no hash.
+  struct RecentChild {
+    const format::Node* parent;
+    format::Node* node;
+  };
+
   bool is_excluded(const format::Node& parent, const format::Function& function) const;
   format::Function* publish(uint64_t id, Placed<format::Function> function);
   format::Node* add_node(const format::Node& parent, format::Function& function, uint16_t flags);
@@ -48,6 +62,7 @@ class CallTree {
   bool unfiltered_;
   Arena* arena_;
   format::Thread* thread_;
+  RecentChild recent_[256];
   IdMap<format::Node*> nodes_;
   IdMap<format::Function*> functions_;
 };

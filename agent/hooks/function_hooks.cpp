@@ -11,8 +11,8 @@ constexpr uint64_t kMissesThatEndALoop = 32;
 
 // The node of a path that has been entered before, if nothing else about the call needs a closer look.
 [[gnu::always_inline]] inline format::Node* known_node(CallStack& calls, const Call& call, uint64_t key) {
-  format::Node* node = calls.tree().find(node_id(tls.top->node, call.function, call.site));
-  const bool fits = node != nullptr && node->key == node_key(key, call.site) && call.sp + node->reach < tls.top->limit;
+  format::Node* node = calls.tree().keyed_child(tls.top->node, call, key);
+  const bool fits = node != nullptr && call.sp + node->reach < tls.top->limit;
   return fits && calls.takes_guesses() ? node : nullptr;
 }
 
