@@ -3,74 +3,100 @@
 #include <sys/single_threaded.h>
 
 #include <algorithm>
+#include <bit>
+#include <span>
+#include <utility>
 
 #include "agent/base/memory.h"
 
 namespace hperf {
 namespace {
 
-constexpr size_t kSmallestShard = 256;
-// Small shards stay under half full, for speed. Large ones stay between 54% and 75%, for at most 30 bytes a block.
-constexpr size_t kLargeShard = 8192;
+// Sizes are in groups.
+constexpr size_t kSmallestShard = 32;
+// Small shards stay under 3 entries a group, for speed. Large ones have 4.4 to 6, for at most 30 bytes a block.
+constexpr size_t kLargeShard = 2048;
+// Until all shards together are this large, none shrinks: many programs fill and empty the heap in turns.
+constexpr size_t kWorthShrinking = size_t{64} * 1024;
 
-// Until all shards together have this many entries, none shrinks: many programs fill and empty the heap in turns.
-constexpr size_t kEntriesWorthShrinking = 512 * 1024;
+size_t total_groups;
 
-size_t total_capacity;
+constexpr uint64_t kEachTag = 0x01010101010101;
+constexpr uint64_t kInUse = 0x80;
+
+// Allocators hand out evenly spaced addresses, which this spreads evenly.
+uint64_t hash_of(BlockKey key) { return std::rotr(key, 4) * 0x9e3779b97f4a7c15; }
+uint64_t tag_of(uint64_t hash) { return (hash >> 32 & 0x7f) | kInUse; }
+
+// These set the top bit of each byte that is meant.
+uint64_t empty_tags(uint64_t tags) { return ~tags & kEachTag * kInUse; }
+// A borrow may mark a further entry that is in use, but its key then tells.
+uint64_t equal_tags(uint64_t tags, uint64_t tag) { return ((tags ^ kEachTag * tag) - kEachTag) & tags & kEachTag * kInUse; }
+uint32_t first_of(uint64_t marks) { return std::countr_zero(marks) / 8; }
 
 }  // namespace
 
-uint32_t BlockTable::Shard::home_of(BlockKey key) const {
-  return (key * 0x9e3779b97f4a7c1 >> 28 & UINT32_MAX) * capacity >> 32;
+[[gnu::always_inline]] inline BlockTable::Place BlockTable::Shard::find(BlockKey key) const {
+  const uint64_t hash = hash_of(key);
+  Group* const home = home_of(hash);
+  Group* group = home;
+  do {
+    for (uint64_t marks = equal_tags(group->tags, tag_of(hash)); marks != 0; marks &= marks - 1) {
+      if (group->entries[first_of(marks)].key() == key) return {group, first_of(marks)};
+    }
+  } while (group->passed != 0 && (group = after(group)) != home);
+  return {};
 }
 
-BlockTable::Entry& BlockTable::Shard::slot_for(BlockKey key) const {
-  uint32_t index = home_of(key);
-  while (entries[index].site != 0 && entries[index].key() != key) index = after(index);
-  return entries[index];
+[[gnu::always_inline]] inline void BlockTable::Shard::add(BlockKey key, const Entry& entry) {
+  const uint64_t hash = hash_of(key);
+  Group* group = home_of(hash);
+  for (; empty_tags(group->tags) == 0; group = after(group)) ++group->passed;
+  const uint32_t index = first_of(empty_tags(group->tags));
+  group->tags |= tag_of(hash) << index * 8;
+  group->entries[index] = entry;
 }
 
-[[gnu::noinline]] bool BlockTable::Shard::resize(size_t wanted) {
-  wanted = round_up(std::max(wanted, kSmallestShard), kSmallestShard);
-  Entry* const larger = wanted <= UINT32_MAX ? allocate_array<Entry>(wanted) : nullptr;
-  if (larger == nullptr) return false;
-  Entry* const old = entries;
-  const size_t old_capacity = capacity;
-  atomic_add(total_capacity, wanted - old_capacity);
-  entries = larger;
-  capacity = wanted;
-  most = wanted < kLargeShard ? wanted / 2 : wanted / 4 * 3;
-  for (size_t index = 0; index < old_capacity; ++index) {
-    if (old[index].site != 0) slot_for(old[index].key()) = old[index];
+[[gnu::noinline]] bool BlockTable::Shard::resize(size_t wanted_groups) {
+  const size_t count = round_up(std::max(wanted_groups, kSmallestShard), kSmallestShard);
+  Group* const fresh = count <= UINT32_MAX / Group::kEntries ? allocate_array<Group>(count) : nullptr;
+  if (fresh == nullptr) return false;
+  const std::span old(groups, group_count);
+  atomic_add(total_groups, count - old.size());
+  groups = fresh;
+  group_count = count;
+  most = count * (count < kLargeShard ? 3 : 6);
+  for (const Group& group : old) {
+    for (uint64_t marks = group.tags & kEachTag * kInUse; marks != 0; marks &= marks - 1) {
+      const Entry& entry = group.entries[first_of(marks)];
+      add(entry.key(), entry);
+    }
   }
-  release_array(old, old_capacity);
+  release_array(old.data(), old.size());
   return true;
 }
 
-inline bool BlockTable::Shard::insert(BlockKey key, Block block, Block& replaced) {
-  if (size >= most && !resize(capacity < kLargeShard ? 2 * capacity : size_t{capacity} * 11 / 8)) return false;
-  Entry& entry = slot_for(key);
-  replaced = entry.block();
-  size += entry.site == 0;
-  entry = {key | block.size >> 32 << kKeyBits, static_cast<uint32_t>(block.size), block.site};
+[[gnu::always_inline]] inline bool BlockTable::Shard::insert(BlockKey key, Block block, Block& replaced) {
+  if (size >= most && !resize(group_count < kLargeShard ? 2 * group_count : size_t{group_count} * 11 / 8)) return false;
+  const Entry entry{key | block.size >> 32 << kKeyBits, static_cast<uint32_t>(block.size), block.site};
+  if (const auto [group, index] = find(key); group != nullptr) [[unlikely]] {
+    replaced = std::exchange(group->entries[index], entry).block();
+    return true;
+  }
+  replaced = {};
+  add(key, entry);
+  ++size;
   return true;
 }
 
-inline Block BlockTable::Shard::take(BlockKey key) {
-  if (size == 0) return {};
-  auto hole = static_cast<uint32_t>(&slot_for(key) - entries);
-  const Block block = entries[hole].block();
-  if (block.site == 0) return {};
-  // Later entries move back over the hole, so that no tombstones pile up.
-  for (uint32_t index = after(hole); entries[index].site != 0; index = after(index)) {
-    const uint32_t home = home_of(entries[index].key());
-    if (index - home < index - hole) continue;  // distances round the ring keep their order in unsigned arithmetic
-    entries[hole] = entries[index];
-    hole = index;
-  }
-  entries[hole] = {};
-  if (--size < capacity / 16 && capacity > kLargeShard && load_relaxed(total_capacity) > kEntriesWorthShrinking) {
-    resize(size_t{size} * 4);
+[[gnu::always_inline]] inline Block BlockTable::Shard::take(BlockKey key) {
+  const auto [group, index] = size == 0 ? Place{} : find(key);
+  if (group == nullptr) return {};
+  const Block block = group->entries[index].block();
+  group->tags &= ~(uint64_t{0xff} << index * 8);
+  for (Group* full = home_of(hash_of(key)); full != group; full = after(full)) --full->passed;
+  if (--size < group_count / 2 && group_count > kLargeShard && load_relaxed(total_groups) > kWorthShrinking) {
+    resize(size / 2);
   }
   return block;
 }
@@ -90,10 +116,10 @@ Block BlockTable::take(BlockKey key) {
 }
 
 void BlockTable::forget_all() {
-  total_capacity = 0;
+  total_groups = 0;
   for (Shard& shard : shards_) {
-    if (shard.entries == nullptr && !shard.lock.is_held()) continue;
-    if (!shard.lock.is_held()) release_array(shard.entries, shard.capacity);
+    if (shard.groups == nullptr && !shard.lock.is_held()) continue;
+    if (!shard.lock.is_held()) release_array(shard.groups, shard.group_count);
     shard = {};
   }
 }

@@ -32,7 +32,6 @@ class BlockTable {
   static constexpr int kShardBits = 10;
   static constexpr int kKeyBits = 49;
 
-  // 0 is an empty slot.
   struct Entry {
     uint64_t key_and_high_size;
     uint32_t low_size;
@@ -42,17 +41,32 @@ class BlockTable {
     Block block() const { return {key_and_high_size >> kKeyBits << 32 | low_size, site}; }
   };
 
+  // One word tells which entry to look at, so a search seldom takes a branch that the processor cannot foresee.
+  struct alignas(64) Group {
+    static constexpr uint32_t kEntries = 7;
+
+    uint64_t tags;    // a byte for each entry: 0 if it is empty, else a part of its key's hash
+    uint64_t passed;  // how many entries lie further on because this group was full
+    Entry entries[kEntries];
+  };
+
+  struct Place {
+    Group* group = nullptr;
+    uint32_t index = 0;
+  };
+
   struct alignas(64) Shard {
     BriefLock lock;
-    uint32_t capacity;
+    uint32_t group_count;
     uint32_t size;
     uint32_t most;  // the size at which it grows
-    Entry* entries;
+    Group* groups;
 
-    uint32_t home_of(BlockKey key) const;
-    uint32_t after(uint32_t index) const { return index + 1 == capacity ? 0 : index + 1; }
-    Entry& slot_for(BlockKey key) const;
-    bool resize(size_t wanted);
+    Group* home_of(uint64_t hash) const { return groups + ((hash >> 32) * group_count >> 32); }
+    Group* after(Group* group) const { return group + 1 == groups + group_count ? groups : group + 1; }
+    Place find(BlockKey key) const;
+    void add(BlockKey key, const Entry& entry);
+    bool resize(size_t wanted_groups);
     bool insert(BlockKey key, Block block, Block& replaced);
     Block take(BlockKey key);
   };

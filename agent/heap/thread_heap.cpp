@@ -81,7 +81,7 @@ void ThreadHeap::end_block(BlockKey key, Block block) {
   add_event(format::EventKind::kFree, key, block.size);
 }
 
-inline void ThreadHeap::release(Block block, bool temporary) {
+[[gnu::always_inline]] inline void ThreadHeap::release(Block block, bool temporary) {
   format::Site& site = *record_at<format::Site>(block.site);
   const auto bytes = static_cast<int64_t>(block.size);
   if (site.thread == thread_ref_) [[likely]] {
@@ -95,7 +95,7 @@ inline void ThreadHeap::release(Block block, bool temporary) {
   total_.add(-bytes);
 }
 
-inline void ThreadHeap::add_event(format::EventKind kind, BlockKey key, uint64_t size) {
+[[gnu::always_inline]] inline void ThreadHeap::add_event(format::EventKind kind, BlockKey key, uint64_t size) {
   if (size < calls_->timeline().smallest_block()) return;
   calls_->timeline().add_heap_event(kind, calls_->depth(), {g_clock.now(), format::address_of(key), size});
 }

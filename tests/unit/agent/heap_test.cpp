@@ -1,8 +1,10 @@
 #include <gtest/gtest.h>
 
+#include <algorithm>
 #include <array>
 #include <map>
 #include <memory>
+#include <numeric>
 #include <random>
 #include <unordered_map>
 #include <vector>
@@ -32,6 +34,23 @@ TEST(BlockTable, AgreesWithAMapWhileItGrowsAndShrinks) {
       ASSERT_EQ(found.site, before.site);
       ASSERT_EQ(found.size, before.size);
     }
+  }
+}
+
+// Keys that share a shard, so many that its groups fill up, pass entries on, and are given back.
+TEST(BlockTable, FindsEveryBlockOfACrowdedShard) {
+  const auto table = std::make_unique<BlockTable>();
+  std::vector<BlockKey> keys(1 << 20);
+  std::iota(keys.begin(), keys.end(), BlockKey{7} << 20);
+  std::mt19937_64 random(3);
+  std::ranges::shuffle(keys, random);
+  keys.resize(keys.size() / 2);
+  Block replaced;
+  for (const BlockKey key : keys) ASSERT_TRUE(table->insert(key, {key, 1}, replaced) && replaced.site == 0);
+  std::ranges::shuffle(keys, random);
+  for (const BlockKey key : keys) {
+    ASSERT_EQ(table->take(key).size, key);
+    ASSERT_EQ(table->take(key).site, 0);
   }
 }
 
