@@ -17,13 +17,13 @@ bool is_tiny(const Frame& frame, Ticks duration) {
   return duration < g_clock.ticks_in_microseconds(1) + frame.overhead / format::kOverheadPerTick;
 }
 
-// Not where the time is mostly that of the callees' hooks.
+// Not where the time is mostly that of the callees' hooks, or of one interrupted call.
 bool is_worth_waiting_for(const Frame& frame) {
   constexpr uint64_t kLeastNanoseconds = 40;
   const format::Node& node = *frame.node;
   const Ticks least = g_clock.ticks_in_microseconds(kLeastNanoseconds) / 1000 +
                       (2 * frame.overhead + header().calibration.inside) / format::kOverheadPerTick;
-  if ((node.flags & format::kSampled) == 0) return node.total > least * node.calls;
+  if ((node.flags & format::kSampled) == 0) return node.total + least > node.max + least * node.calls;
   const format::NodeExtra& extra = *record_at<format::NodeExtra>(node.extra);
   return extra.sample_ticks > least * extra.samples;
 }

@@ -89,7 +89,8 @@ template <Gate kGate>
   frame[-1].overhead += g_costs.waited_for;
   frame[-1].node->paused += g_costs.waited_for;
   finish_earlier_work();
-  end_timed_call<kGate>(frame, node, node.window - kWaitsForWork);
+  // The slow path looks now and then whether the wait is still worth its cost.
+  end_timed_call<kGate>(frame, node, node.calls % kCallsBetweenReviews == 0 ? 0 : node.window - kWaitsForWork);
 }
 
 template <Gate kGate>
