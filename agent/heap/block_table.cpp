@@ -31,7 +31,9 @@ uint64_t tag_of(uint64_t hash) { return (hash >> 32 & 0x7f) | kInUse; }
 // These set the top bit of each byte that is meant.
 uint64_t empty_tags(uint64_t tags) { return ~tags & kEachTag * kInUse; }
 // A borrow may mark a further entry that is in use, but its key then tells.
-uint64_t equal_tags(uint64_t tags, uint64_t tag) { return ((tags ^ kEachTag * tag) - kEachTag) & tags & kEachTag * kInUse; }
+uint64_t equal_tags(uint64_t tags, uint64_t tag) {
+  return ((tags ^ kEachTag * tag) - kEachTag) & tags & kEachTag * kInUse;
+}
 uint32_t first_of(uint64_t marks) { return std::countr_zero(marks) / 8; }
 
 }  // namespace
