@@ -83,7 +83,8 @@ void find_cxx_runtime() {
     all_matched &= definition != nullptr;
   }
   if (!all_matched) {
-    dlsym(RTLD_NEXT, "free");  // clears the error; dlerror would call an allocator that may not be ready
+    // A look-up that succeeds clears the error. dlerror would call an allocator that may not be ready.
+    [[maybe_unused]] const void* const any = dlsym(RTLD_NEXT, "free");
     withdraw_unmatched_symbols();
   }
   store_release(found, true);

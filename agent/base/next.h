@@ -27,12 +27,13 @@ namespace hperf {
   X(malloc) X(free) X(calloc) X(realloc) X(posix_memalign) X(aligned_alloc) X(memalign) X(valloc) X(pvalloc) X(exit) \
   X(_exit) X(quick_exit) X(on_exit) X(__cxa_atexit) X(execve) X(execvpe) X(execveat) X(fexecve) X(dlclose) \
   X(sigaction) X(sigaltstack) X(signal) X(sysv_signal) X(longjmp) X(_longjmp) X(siglongjmp) X(__longjmp_chk) \
-  X(setjmp) X(_setjmp) X(__sigsetjmp) X(swapcontext) X(setcontext) X(prctl) X(kill) X(vfork) X(__cxa_at_quick_exit) X(syscall)
+  X(setjmp) X(_setjmp) X(__sigsetjmp) X(swapcontext) X(setcontext) X(prctl) X(kill) X(vfork) \
+  X(__cxa_at_quick_exit) X(syscall)
 // clang-format on
 
 struct NextFunctions {
 #define HPERF_DECLARE(name) decltype(&::name) name;  // NOLINT(bugprone-macro-parentheses): a declaration
-  HPERF_NEXT_FUNCTIONS(HPERF_DECLARE)
+  HPERF_NEXT_FUNCTIONS(HPERF_DECLARE)                // NOLINT(bugprone-unsafe-functions): the program chose vfork
 #undef HPERF_DECLARE
   sighandler_t (*sigset)(int, sighandler_t);  // its declaration is deprecated
   bool found;
