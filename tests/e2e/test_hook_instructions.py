@@ -36,8 +36,8 @@ class HookInstructions(ProfilingTest):
 
     def test_a_call_that_is_only_counted(self):
         """Under callgrind no call is tiny, but one that a filter excludes goes the same way as in fast mode."""
-        self.assert_within(self.per_call(HPERF_DEPTH=2), 92)
+        self.assert_within(self.per_call(HPERF_DEPTH=2), 85)
 
     def test_an_allocation_and_its_free(self):
         program = self.compile(WORKLOADS / "churn.c", "-O2")
-        self.assert_within((self.count(program, 120_000) - self.count(program, 20_000)) / 100_000, 820)
+        self.assert_within((self.count(program, 120_000) - self.count(program, 20_000)) / 100_000, 800)
