@@ -57,6 +57,16 @@ std::optional<int64_t> overhead_ns(const Profile& profile) {
   return sum;
 }
 
+int64_t call_overhead_ns(const Profile& profile) {
+  // Time beyond the calibrated hooks may also be that of new call paths, so a few allocations cannot claim it all.
+  constexpr double kMostNsAnAllocation = 10'000;
+  const Costs costs = overall_costs(profile);
+  const auto overhead = static_cast<double>(overhead_ns(profile).value_or(0));
+  const double in_hooks = std::min(overhead, static_cast<double>(costs.calls) * hook_ns(profile));
+  return static_cast<int64_t>(
+      std::max(in_hooks, overhead - static_cast<double>(costs.heap.allocs) * kMostNsAnAllocation));
+}
+
 std::vector<std::string> process_notes(const Profile& profile) {
   std::vector<std::string> notes;
   std::set<std::string> seen;
@@ -83,13 +93,14 @@ std::vector<std::string> remarks(const Profile& profile) {
   const int64_t own = overall_costs(profile).self_ns - (profile.raw ? overhead : 0);
   // Hooks also keep the compiler from optimising, which passes for the program's own time. So the advice starts early.
   if (overhead > std::max<int64_t>(own / 3, 1'000'000)) {
-    say(fmt::format(
-        "The hooks cost {} ({} against {}), so times are rough. Cut them with "
-        "-finstrument-functions-exclude-file-list=/usr/include (gcc) or -finstrument-functions-after-inlining "
-        "(clang), or ask `hperf suggest`.",
-        overhead > own ? "more than the program did" : "over a third of what the program did",
-        format_duration(static_cast<double>(overhead)),
-        format_duration(static_cast<double>(std::max<int64_t>(own, 0)))));
+    say(fmt::format("The hooks cost {} ({} against {}), so times are rough. {}",
+                    overhead > own ? "more than the program did" : "over a third of what the program did",
+                    format_duration(static_cast<double>(overhead)),
+                    format_duration(static_cast<double>(std::max<int64_t>(own, 0))),
+                    call_overhead_ns(profile) >= overhead / 2
+                        ? "Cut them with -finstrument-functions-exclude-file-list=/usr/include (gcc) or "
+                          "-finstrument-functions-after-inlining (clang), or ask `hperf suggest`."
+                        : "Most of that went on allocations; HPERF_HEAP=off leaves them out."));
   }
   for (const Counter& counter : profile.counters) {
     if (counter.available) {

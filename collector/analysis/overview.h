@@ -28,6 +28,9 @@ int64_t process_count(const Profile& profile);
 // The profiler's time in all threads' calls.
 std::optional<int64_t> overhead_ns(const Profile& profile);
 
+// An estimate of the part of that time which went on calls. The rest went on allocations, and no flag saves it.
+int64_t call_overhead_ns(const Profile& profile);
+
 // What the agent and the collector had to say, such as limits that were reached. Each appears once.
 std::vector<std::string> process_notes(const Profile& profile);
 

@@ -116,7 +116,7 @@ Suggestion suggest_instrumentation(const Profile& profile) {
   if (costs.calls == 0)
     throw InputError("no instrumented function ran; build with -finstrument-functions -g and run again");
   Suggestion result{.calls = costs.calls, .program_ns = costs.self_ns};
-  result.call_cost_ns = static_cast<double>(overhead_ns(profile).value_or(0)) / static_cast<double>(costs.calls);
+  result.call_cost_ns = static_cast<double>(call_overhead_ns(profile)) / static_cast<double>(costs.calls);
   if (result.call_cost_ns == 0) throw InputError("these reports do not say what their hooks cost");
   Planner(profile, result).plan();
   return result;

@@ -241,3 +241,14 @@ class Suggest(ReadingTest):
         self.assertEqual(after.paths(), {"main": 1, "main;walk": 20})
         self.assertIn("nothing worth leaving out", hperf("suggest", after.folder))
         self.assertIn("-finstrument-functions", self.refused("suggest", self.profile("ls").folder))
+
+    def test_no_flags_are_advised_against_the_cost_of_allocations(self):
+        source = self.work / "allocating.c"
+        source.write_text("""
+            #include <stdlib.h>
+            void* volatile block;
+            void fill(void) { for (int i = 0; i < 500; ++i) { block = malloc(16); free(block); } }
+            int main(void) { for (int round = 0; round < 2000; ++round) fill(); }""")
+        folder = self.profile(self.compile(source)).folder
+        self.assertIn("nothing worth leaving out", hperf("suggest", folder))
+        self.assertRegex(hperf("report", folder), "hooks cost.*went on allocations; HPERF_HEAP=off")

@@ -104,5 +104,15 @@ TEST(Suggest, NoFlagDropsAFunctionThatMatters) {
   EXPECT_EQ(suggestion.dropped_calls, 1'000'000);
 }
 
+TEST(Suggest, TheCostOfAllocationsIsNoSaving) {
+  Profile profile = profile_with({"fill"});
+  profile.functions[0].costs = {2'000, 80'000'000, 80'000'000};
+  profile.processes.emplace_back().hook_ns = 25;
+  profile.threads.push_back({.overhead_ns = 100'000'000});
+  EXPECT_EQ(suggest_instrumentation(profile).call_cost_ns, 50'000);
+  profile.functions[0].costs.heap.allocs = 300'000;
+  EXPECT_EQ(suggest_instrumentation(profile).call_cost_ns, 25);
+}
+
 }  // namespace
 }  // namespace hperf
