@@ -1,10 +1,11 @@
-// The calls that show or change a signal's disposition, and the one by which a process signals itself.
+// The calls that show or change a signal's disposition or the mask, and those by which a process signals itself.
 #include <sys/single_threaded.h>
 
 #include "agent/base/next.h"
 #include "agent/process/threads.h"
 #include "agent/signals/alternate_stack.h"
 #include "agent/signals/dispositions.h"
+#include "agent/unwind/libunwind_rules.h"
 #include "shim/export.h"
 
 namespace hperf {
@@ -32,13 +33,21 @@ sighandler_t change_handler(sighandler_t (*next_change)(int, sighandler_t), int 
   return before.sa_handler;
 }
 
+bool would_end_own_process(pid_t target, int number) {
+  if (is_sealed() || __libc_single_threaded != 0 || number == SIGKILL) return false;
+  const bool reaches_self = target == 0 || target == sys(SYS_getpid) || -long{target} == sys(SYS_getpgid, 0);
+  return reaches_self && g_dispositions.is_fatal(number) &&
+         (change_signal_mask(SIG_BLOCK, 0) & signal_bit(number)) == 0;
+}
+
 // Without the agent a fatal signal stops every thread at once. With it, the sender must not run on while another thread
 // takes the signal.
-void die_with_process(pid_t target, int number) {
-  if (is_sealed() || __libc_single_threaded != 0 || number == SIGKILL) return;
-  const bool reaches_self = target == 0 || target == sys(SYS_getpid) || -long{target} == sys(SYS_getpgid, 0);
-  if (!reaches_self || (number > 0 && (change_signal_mask(SIG_BLOCK, 0) & signal_bit(number)) != 0)) return;
-  if (g_dispositions.is_fatal(number)) sys(SYS_tgkill, sys(SYS_getpid), sys(SYS_gettid), number);
+template <class Send>
+int send_signal(pid_t target, int number, Send send) {
+  const bool fatal = would_end_own_process(target, number);  // afterwards, a handler may have reset the disposition
+  const int result = send();
+  if (result == 0 && fatal) sys(SYS_tgkill, sys(SYS_getpid), sys(SYS_gettid), number);
+  return result;
 }
 
 }  // namespace
@@ -54,9 +63,20 @@ HPERF_EXPORT int sigaction(int number, const struct sigaction* action, struct si
 }
 
 HPERF_EXPORT int kill(pid_t target, int number) noexcept {
-  const int result = next().kill(target, number);
-  if (result == 0) hperf::die_with_process(target, number);
-  return result;
+  return hperf::send_signal(target, number, [&] { return next().kill(target, number); });
+}
+HPERF_EXPORT int killpg(pid_t group, int number) noexcept {
+  return hperf::send_signal(group < 0 ? group : -group, number, [&] { return next().killpg(group, number); });
+}
+HPERF_EXPORT int sigqueue(pid_t target, int number, sigval value) noexcept {
+  return hperf::send_signal(target, number, [&] { return next().sigqueue(target, number, value); });
+}
+
+// libunwind sets and restores the mask around its locks. libc would unblock its own signals each time, which kills
+// the process if this is the thread that waits for those of SIGEV_THREAD timers.
+HPERF_EXPORT int sigprocmask(int how, const sigset_t* set, sigset_t* before) noexcept {
+  if (!hperf::is_within_libunwind()) return next().sigprocmask(how, set, before);
+  return before == nullptr ? 0 : sigfillset(before);
 }
 
 HPERF_EXPORT int sigaltstack(const stack_t* stack, stack_t* before) noexcept {

@@ -28,7 +28,7 @@ namespace hperf {
   X(_exit) X(quick_exit) X(on_exit) X(__cxa_atexit) X(execve) X(execvpe) X(execveat) X(fexecve) X(dlclose) \
   X(sigaction) X(sigaltstack) X(signal) X(sysv_signal) X(longjmp) X(_longjmp) X(siglongjmp) X(__longjmp_chk) \
   X(setjmp) X(_setjmp) X(__sigsetjmp) X(swapcontext) X(setcontext) X(prctl) X(kill) X(vfork) \
-  X(__cxa_at_quick_exit) X(syscall)
+  X(__cxa_at_quick_exit) X(syscall) X(killpg) X(sigqueue) X(sigprocmask)
 // clang-format on
 
 struct NextFunctions {

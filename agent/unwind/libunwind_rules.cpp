@@ -11,6 +11,7 @@
 
 #include "agent/base/atomic.h"
 #include "agent/base/files.h"
+#include "agent/base/signal_mask.h"
 #include "agent/platform/syscall.h"
 #include "agent/unwind/signing_steps.h"
 
@@ -163,6 +164,20 @@ class UnusedPipe {
   int ends_[2] = {-1, -1};
 };
 
+// A fiber's or a signal handler's stack may be too small for libunwind.
+alignas(16) char library_stack[128 << 10];
+
+void run_in_library(void (*function)(void*), void* argument) {
+  const SignalsBlocked blocked;  // in place of libunwind's own blocking
+  call_on_stack(function, argument, library_stack + sizeof library_stack);
+}
+
+void start_library(void* space) {
+  Query first_use{reinterpret_cast<uintptr_t>(&load_libunwind)};
+  unw_cursor_t cursor;
+  library.init_remote(&cursor, static_cast<unw_addr_space_t>(space), &first_use);
+}
+
 template <class Function>
 bool find(void* handle, const char* name, Function& function) {
   function = reinterpret_cast<Function>(dlsym(handle, name));
@@ -192,20 +207,21 @@ bool load_libunwind() {
   if (space == nullptr) return false;
 
   const UnusedPipe pipe;
-  Query first_use{reinterpret_cast<uintptr_t>(&load_libunwind)};
-  static unw_cursor_t cursor;
-  library.init_remote(&cursor, space, &first_use);
+  run_in_library(start_library, space);
   store_release(library.space, space);
   return true;
 }
 
 bool is_libunwind_loaded() { return load_acquire(library.space) != nullptr; }
 
+bool is_within_libunwind() {
+  const auto here = reinterpret_cast<uintptr_t>(__builtin_frame_address(0));
+  return here - reinterpret_cast<uintptr_t>(library_stack) < sizeof library_stack;
+}
+
 FrameRule derive_frame_rule(uintptr_t instruction) {
-  // A fiber's or a signal handler's stack may be too small for libunwind.
-  alignas(16) static char stack[128 << 10];
   Query query{instruction};
-  call_on_stack(step_tokens, &query, stack + sizeof stack);
+  run_in_library(step_tokens, &query);
   return query.rule;
 }
 

@@ -10,6 +10,9 @@ namespace hperf {
 bool load_libunwind();
 bool is_libunwind_loaded();
 
+// Whether the caller runs on the agent's behalf, with every signal blocked.
+bool is_within_libunwind();
+
 // The rule at an instruction, without its module. One thread at a time.
 FrameRule derive_frame_rule(uintptr_t instruction);
 

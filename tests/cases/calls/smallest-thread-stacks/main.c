@@ -21,7 +21,7 @@ int main(void) {
   pthread_attr_setstacksize(&attributes, PTHREAD_STACK_MIN);
   for (int i = 0; i < 4; i++) {
     pthread_t thread;
-    printf("%d\n", pthread_create(&thread, &attributes, worker, i == 3 ? &attributes : NULL));
+    if (pthread_create(&thread, &attributes, worker, i == 3 ? &attributes : NULL) != 0) puts("no thread");
     pthread_join(thread, NULL);
   }
 }
