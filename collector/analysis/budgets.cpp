@@ -6,6 +6,7 @@
 #include <cctype>
 #include <map>
 
+#include "collector/analysis/names.h"
 #include "collector/support/error.h"
 #include "collector/support/units.h"
 
@@ -153,7 +154,8 @@ SourceBudgets find_source_budgets(const Profile& profile) {
       for (Budget& budget : parse_budgets(rule)) {
         if (!budget.subject.empty())
           throw InputError(rule.origin + ": expected budget_METRIC=LIMIT, but found \"" + budget.subject + "\"");
-        budget.subject = profile.functions[below[0]].name;
+        const std::string& name = profile.functions[below[0]].name;
+        budget.subject = below.size() > 1 ? without_template_arguments(name) : name;
         budget.functions = below;
         result.budgets.push_back(std::move(budget));
       }

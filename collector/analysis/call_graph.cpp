@@ -23,7 +23,7 @@ void push_bundles(const CallTree& tree, const Metric& metric, const Bundle& from
     bundle.row.depth = from.row.depth + 1;
     bundle.row.value += metric.of(tree, leaf);
     bundle.row.calls += tree.nodes[leaf].costs.calls;
-    bundle.row.estimated |= tree.nodes[leaf].costs.estimated;
+    bundle.row.estimated |= tree.nodes[leaf].costs.self_estimated();
     bundle.paths.emplace_back(leaf, tree.nodes[at].parent);
   }
   const auto first = static_cast<ptrdiff_t>(pending.size());
@@ -48,6 +48,7 @@ std::vector<CallEdge> call_edges(const CallTree& tree, const std::vector<Metric>
     edge_of.push_back(&edge);
   }
   const std::vector<bool> outermost = outermost_nodes(tree);
+  for (size_t node = 0; node < outermost.size(); ++node) edge_of[node]->recursive &= !outermost[node];
   for (size_t which = 0; which < metrics.size(); ++which) {
     const std::vector<int64_t> values = inclusive_values(tree, metrics[which]);
     for (size_t node = 0; node < values.size(); ++node)
@@ -79,8 +80,8 @@ std::vector<TreeRow> top_down_rows(const CallTree& tree, const Metric& metric, T
     const Costs& costs = tree.nodes[node].costs;
     const std::vector<Index> below = shown_under(node);
     const bool cut = depth + 1 >= limits.max_depth && !below.empty();
-    rows.push_back(
-        {tree.nodes[node].function, depth, values[node], metric.of(tree, node), costs.calls, costs.estimated, cut});
+    rows.push_back({tree.nodes[node].function, depth, values[node], metric.of(tree, node), costs.calls, costs.estimated,
+                    costs.self_estimated(), cut});
     if (cut) continue;
     for (const Index child : below) pending.emplace_back(child, depth + 1);
   }

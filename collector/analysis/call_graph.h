@@ -16,6 +16,7 @@ struct CallEdge {
   // One value for each metric, callees included. A call inside another call of the callee adds nothing, so the edges
   // into a function sum to its total.
   std::vector<int64_t> inclusive;
+  bool recursive = true;  // That holds for all its calls, so its values say nothing.
 };
 
 // Ordered by caller.
@@ -29,6 +30,7 @@ struct TreeRow {
   int64_t self = 0;
   int64_t calls = 0;
   bool estimated = false;
+  bool self_estimated = false;
   bool cut = false;  // There is more below the greatest depth.
 };
 

@@ -4,58 +4,12 @@
 #include <cmath>
 #include <map>
 
+#include "collector/analysis/gauge.h"
 #include "collector/analysis/names.h"
-#include "collector/analysis/plumbing.h"
 #include "collector/support/error.h"
 
 namespace hperf {
 namespace {
-
-// "allocs" for "total-allocs".
-std::string own_metric(const std::string& metric) {
-  return metric.starts_with("total-") ? metric.substr(metric.find('-') + 1) : metric;
-}
-
-class Gauge {
- public:
-  explicit Gauge(const Profile& profile) : whole_(profile), folded_(profile) { hide_plumbing(folded_); }
-
-  // No functions stand for the whole run.
-  int64_t measure(const std::vector<Index>& functions, const std::string& metric) const {
-    const std::optional<int64_t> value = functions.empty() ? of_run(metric) : of_functions(functions, metric);
-    if (!value) throw InputError(metric + " was not measured in this run");
-    return *value;
-  }
-
- private:
-  std::optional<int64_t> of_run(const std::string& metric) const {
-    if (metric == "wall") return whole_.end_ns - whole_.start_ns;
-    if (metric == "max" || metric == "p50" || metric == "p90" || metric == "p99")
-      throw InputError(metric + " needs a function or scope");
-    Function run{.costs = overall_costs(whole_)};
-    if (run.costs.calls == 0) run.kind = FunctionKind::kUnwound;
-    if (whole_.heap) run.costs.heap = whole_.heap->totals;
-    return require_figure(whole_, own_metric(metric)).of(run);
-  }
-
-  std::optional<int64_t> of_functions(const std::vector<Index>& functions, const std::string& metric) const {
-    if (metric == "wall") throw InputError("wall is a figure of the whole run; for a function use total");
-    if (metric.starts_with("total-")) {
-      const std::vector<int64_t> values = inclusive_values(whole_.tree, require_metric(whole_, own_metric(metric)));
-      std::vector<bool> members(whole_.functions.size());
-      for (const Index function : functions) members[function] = true;
-      int64_t sum = 0;
-      for (const Index node : topmost_nodes(whole_.tree, members)) sum += values[node];
-      return sum;
-    }
-    const bool library = std::any_of(functions.begin(), functions.end(),
-                                     [&](Index function) { return is_plumbing(whole_.functions[function]); });
-    return require_figure(whole_, metric).of(sum_of(library ? whole_ : folded_, functions));
-  }
-
-  const Profile& whole_;
-  Profile folded_;
-};
 
 // What to measure apart, by the name to show.
 std::map<std::string, std::vector<Index>> subjects_of(const Budget& budget, const Profile& profile) {
@@ -75,23 +29,57 @@ std::map<std::string, std::vector<Index>> subjects_of(const Budget& budget, cons
   return subjects;
 }
 
+// A comment stands above one definition: all its instances count, and no overload. Its line may have moved.
+std::vector<Index> same_definition(const Profile& baseline, const Profile& profile,
+                                   const std::vector<Index>& functions) {
+  const auto known = std::find_if(baseline.functions.begin(), baseline.functions.end(), [&](const Function& old) {
+    return old.line > 0 && std::any_of(functions.begin(), functions.end(), [&](Index index) {
+             const Function& function = profile.functions[index];
+             return old.signature == function.signature &&
+                    short_location(old.file, 0) == short_location(function.file, 0);
+           });
+  });
+  std::vector<Index> found;
+  for (size_t at = 0; known != baseline.functions.end() && at < baseline.functions.size(); ++at) {
+    if (baseline.functions[at].file == known->file && baseline.functions[at].line == known->line)
+      found.push_back(static_cast<Index>(at));
+  }
+  return found;
+}
+
+int64_t baseline_value(const CheckResult& result, const Profile& profile, const Gauge& baseline) {
+  const Budget& budget = result.budget;
+  if (budget.subject.empty() && budget.functions.empty()) return baseline.of_run(budget.metric);
+  std::vector<Index> then = same_definition(baseline.profile(), profile, budget.functions);
+  if (then.empty()) then = find_functions(baseline.profile(), result.subject);
+  return baseline.of_functions(then, budget.metric);
+}
+
+bool is_estimate(const Profile& profile, const std::vector<Index>& functions, const Budget& budget) {
+  if (budget.unit != Unit::kNanoseconds || functions.empty()) return false;
+  const Costs costs = sum_of(profile, functions).costs;
+  return budget.metric == "self" ? costs.self_estimated() : costs.estimated;
+}
+
 }  // namespace
 
 std::vector<CheckResult> check_budgets(const std::vector<Budget>& budgets, const Profile& profile,
                                        const Profile* baseline) {
-  const Gauge gauge(profile);
-  const std::optional<Gauge> earlier = baseline != nullptr ? std::optional<Gauge>(*baseline) : std::nullopt;
+  const Gauge gauge(profile, "this run");
+  std::optional<Gauge> earlier;
+  if (baseline != nullptr) earlier.emplace(*baseline, "the baseline");
   std::vector<CheckResult> results;
   for (const Budget& budget : budgets) {
     try {
       for (const auto& [subject, functions] : subjects_of(budget, profile)) {
-        CheckResult result{budget, subject, gauge.measure(functions, budget.metric), budget.limit};
-        result.estimated =
-            budget.unit == Unit::kNanoseconds && !functions.empty() && sum_of(profile, functions).costs.estimated;
+        CheckResult result{
+            budget, subject,
+            functions.empty() ? gauge.of_run(budget.metric) : gauge.of_functions(functions, budget.metric),
+            budget.limit};
+        result.estimated = is_estimate(profile, functions, budget);
         if (budget.growth) {
           if (!earlier) throw InputError("a limit on growth needs --baseline RUN");
-          const std::vector<Index> then = subject.empty() ? functions : find_functions(*baseline, subject);
-          const int64_t was = then.empty() && !subject.empty() ? 0 : earlier->measure(then, budget.metric);
+          const int64_t was = baseline_value(result, profile, *earlier);
           result.baseline = was;
           result.allowed = static_cast<double>(was) + static_cast<double>(was) * budget.limit;
         }

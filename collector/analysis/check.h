@@ -16,7 +16,7 @@ struct CheckResult {
   int64_t value = 0;
   double allowed = 0;
   std::optional<int64_t> baseline;
-  bool estimated = false;  // Some of the calls were not timed.
+  bool estimated = false;  // Some calls that it rests on were not timed.
 
   bool breached() const { return static_cast<double>(value) > allowed; }
 };

@@ -9,13 +9,20 @@
 #include <unordered_map>
 #include <utility>
 
+#include "collector/analysis/overview.h"
+
 namespace hperf {
 namespace {
 
 constexpr double kLeastTimeChange = 0.05;
 
+constexpr int kLoosest = 4;
+
 // From strict to loose. A fix may well change a function's parameters or move it to another file.
 std::string match_key(const Function& function, int strictness) {
+  // A new lambda renumbers those after it. So they pair up in order if there are as many, and otherwise by line.
+  if (const std::optional<std::string> lambda = unnumbered_lambda(function); lambda && function.line > 0)
+    return *lambda + '\n' + short_location(function.file, strictness == kLoosest ? function.line : 0);
   const std::string& name = strictness < 3 ? function.signature : function.name;
   const std::string file = strictness == 0       ? function.file + '\n' + function.module
                            : strictness % 2 == 1 ? short_location(function.file, 0)
@@ -25,7 +32,6 @@ std::string match_key(const Function& function, int strictness) {
 
 // Gives the row of each of a profile's functions, and adds rows for new ones.
 std::vector<Index> match_functions(const Profile& profile, std::vector<FunctionDiff>& rows) {
-  constexpr int kLoosest = 4;
   std::vector<Index> places(profile.functions.size(), kNone);
   std::vector<bool> taken(rows.size());
   const auto in_source_order = [](const Function& a, const Function& b) {
@@ -114,17 +120,23 @@ Change compare(const RunsBySide& sides, bool is_time, const std::function<std::o
   return compare(samples[0], samples[1], is_time);
 }
 
-// `costs_in` gives a run's costs, and whether its calls were measured.
-Changes compare_costs(const RunsBySide& sides, const std::function<std::pair<Costs, bool>(const Run&)>& costs_in) {
+struct Measured {
+  Costs costs;
+  bool timed = false;
+  bool heap = false;
+};
+
+Changes compare_costs(const RunsBySide& sides, const std::function<Measured(const Run&)>& costs_in) {
   const auto of_calls = [&](int64_t Costs::*field, bool is_time) {
     return compare(sides, is_time, [&](const Run& run) {
-      const auto [costs, timed] = costs_in(run);
-      return timed ? std::optional(costs.*field) : std::nullopt;
+      const Measured measured = costs_in(run);
+      return measured.timed ? std::optional(measured.costs.*field) : std::nullopt;
     });
   };
   const auto of_heap = [&](int64_t HeapCosts::*field) {
     return compare(sides, false, [&](const Run& run) {
-      return run.profile->heap ? std::optional(costs_in(run).first.heap.*field) : std::nullopt;
+      const Measured measured = costs_in(run);
+      return measured.heap ? std::optional(measured.costs.heap.*field) : std::nullopt;
     });
   };
   return {of_calls(&Costs::calls, false),    of_heap(&HeapCosts::allocs),     of_heap(&HeapCosts::alloc_bytes),
@@ -139,15 +151,21 @@ bool has_calls(const Profile& profile) {
 
 void compare_function(const RunsBySide& sides, Index row, FunctionDiff& result) {
   result.changes = compare_costs(sides, [&](const Run& run) {
-    if (run.functions[row] == kNone) return std::pair(Costs{}, result.function.timed() && has_calls(*run.profile));
+    const bool heap = run.profile->heap.has_value();
+    if (run.functions[row] == kNone) return Measured{{}, result.function.timed() && has_calls(*run.profile), heap};
     const Function& function = run.profile->functions[run.functions[row]];
-    return std::pair(function.costs, function.timed());
+    return Measured{function.costs, function.timed(), heap && !function.allocates_for_caller};
   });
   const auto has_it = [&](const Run& run) { return run.functions[row] != kNone; };
   const auto spread = [&](const Run& run) -> std::optional<RankSpread> {
     if (run.profile->ranks.size() < 2 || !has_it(run) || !result.function.timed()) return std::nullopt;
     return rank_spread(*run.profile, run.functions[row], &RankCosts::self_ns);
   };
+  const auto estimates_it = [&](const Run& run) {
+    return has_it(run) && run.profile->functions[run.functions[row]].costs.self_estimated();
+  };
+  result.estimated_before = std::any_of(sides[0].begin(), sides[0].end(), estimates_it);
+  result.estimated_after = std::any_of(sides[1].begin(), sides[1].end(), estimates_it);
   result.in_before = std::any_of(sides[0].begin(), sides[0].end(), has_it);
   result.in_after = std::any_of(sides[1].begin(), sides[1].end(), has_it);
   result.ranks_before = spread(sides[0].back());
@@ -193,6 +211,7 @@ Diff diff_profiles(const std::vector<Profile>& before, const std::vector<Profile
   for (const Profile& profile : after) sides[1].push_back({&profile, match_functions(profile, diff.functions)});
   for (std::vector<Run>& side : sides) {
     for (Run& run : side) {
+      diff.cut_short |= was_cut_short(*run.profile);
       run.functions.assign(diff.functions.size(), kNone);
       for (size_t at = 0; at < run.rows.size(); ++at) run.functions[run.rows[at]] = static_cast<Index>(at);
     }
@@ -206,7 +225,7 @@ Diff diff_profiles(const std::vector<Profile>& before, const std::vector<Profile
     costs.calls = 0;
     for (const Thread& thread : run.profile->threads) costs.calls += thread.calls;
     if (run.profile->heap) costs.heap = run.profile->heap->totals;
-    return std::pair(costs, has_calls(*run.profile));
+    return Measured{costs, has_calls(*run.profile), run.profile->heap.has_value()};
   });
   merge_trees(sides, diff);
   return diff;

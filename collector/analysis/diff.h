@@ -36,6 +36,8 @@ struct FunctionDiff {
   Function function;  // As in the last run that has it. Read only its names and place.
   bool in_before = false;
   bool in_after = false;
+  bool estimated_before = false;  // Its self time, in some run of that side.
+  bool estimated_after = false;
   Changes changes;
   std::optional<RankSpread> ranks_before;  // Self time over the ranks of each side's last run.
   std::optional<RankSpread> ranks_after;
@@ -44,6 +46,7 @@ struct FunctionDiff {
 struct Diff {
   size_t before_runs = 0;
   size_t after_runs = 0;
+  bool cut_short = false;  // Some run did not exit, so its "leaks" are merely still allocated.
   Change wall_ns;
   Changes overall;
   std::vector<FunctionDiff> functions;

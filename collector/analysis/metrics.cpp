@@ -43,6 +43,10 @@ std::string format_value(double value, Unit unit) {
   return unit == Unit::kBytes ? format_bytes(value) : format_count(std::llround(value));
 }
 
+bool is_heap_figure(const std::string& key) {
+  return std::ranges::any_of(kHeapFields, [&](const HeapField& heap) { return key == heap.key; });
+}
+
 std::vector<Metric> metrics_of(const Profile& profile) {
   std::vector<Metric> metrics = {
       {"self-ns", Unit::kNanoseconds, [](const CallTree& tree, Index node) { return tree.nodes[node].costs.self_ns; }},
@@ -62,15 +66,20 @@ std::vector<Metric> metrics_of(const Profile& profile) {
   return metrics;
 }
 
+std::vector<Metric> measured_metrics(const Profile& profile) {
+  std::vector<Metric> metrics = metrics_of(profile);
+  if (is_heap_only(profile)) std::erase_if(metrics, [](const Metric& metric) { return !is_heap_figure(metric.name); });
+  return metrics;
+}
+
 Metric require_metric(const Profile& profile, const std::string& name) {
+  if (name.empty()) return measured_metrics(profile)[0];
   std::vector<std::string> names;
   for (const Metric& metric : metrics_of(profile)) {
     if (metric.name == name || metric.name == name + "-ns") return metric;
     names.push_back(metric.name);
   }
-  for (const HeapField& heap : kHeapFields) {
-    if (name == heap.key) throw InputError("this run has no " + name + ", because it did not record the heap");
-  }
+  if (is_heap_figure(name)) throw InputError("this run has no " + name + ", because it did not record the heap");
   throw InputError(fmt::format("this run has no metric \"{}\"; it has {}", name, fmt::join(names, ", ")));
 }
 

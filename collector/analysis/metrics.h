@@ -14,6 +14,8 @@ enum class Unit : uint8_t { kCount, kNanoseconds, kBytes };
 
 std::string format_value(double value, Unit unit);
 
+bool is_heap_figure(const std::string& key);
+
 // A cost that each node has for itself alone, so that it can be summed along paths.
 struct Metric {
   std::string name;
@@ -21,10 +23,13 @@ struct Metric {
   std::function<int64_t(const CallTree&, Index)> of;
 };
 
-// Those that the profile measured, starting with self-ns.
+// Time and calls, and those of the heap and the counters if the profile has them.
 std::vector<Metric> metrics_of(const Profile& profile);
 
-// Throws InputError if there is no such metric or it was not measured.
+// The same, but of a program that is not instrumented only those of the heap.
+std::vector<Metric> measured_metrics(const Profile& profile);
+
+// Without a name: self-ns, or else allocs. Throws InputError if there is no such metric or it was not measured.
 Metric require_metric(const Profile& profile, const std::string& name);
 
 // Each node's value with its descendants' added.

@@ -6,7 +6,7 @@
 #include <set>
 #include <tuple>
 
-#include "collector/support/units.h"
+#include "collector/analysis/overhead.h"
 
 namespace hperf {
 
@@ -24,6 +24,11 @@ std::string describe_ending(const Ending& ending) {
 
 bool ended_abruptly(const Ending& ending) {
   return ending.kind == "signal" || ending.kind == "killed" || ending.kind == "running";
+}
+
+bool was_cut_short(const Profile& profile) {
+  return std::any_of(profile.processes.begin(), profile.processes.end(),
+                     [](const Process& process) { return ended_abruptly(process.ending); });
 }
 
 std::string process_title(const Process& process) {
@@ -49,24 +54,6 @@ int64_t process_count(const Profile& profile) {
   });
 }
 
-std::optional<int64_t> overhead_ns(const Profile& profile) {
-  std::optional<int64_t> sum;
-  for (const Thread& thread : profile.threads) {
-    if (thread.overhead_ns) sum = sum.value_or(0) + *thread.overhead_ns;
-  }
-  return sum;
-}
-
-int64_t call_overhead_ns(const Profile& profile) {
-  // Time beyond the calibrated hooks may also be that of new call paths, so a few allocations cannot claim it all.
-  constexpr double kMostNsAnAllocation = 10'000;
-  const Costs costs = overall_costs(profile);
-  const auto overhead = static_cast<double>(overhead_ns(profile).value_or(0));
-  const double in_hooks = std::min(overhead, static_cast<double>(costs.calls) * hook_ns(profile));
-  return static_cast<int64_t>(
-      std::max(in_hooks, overhead - static_cast<double>(costs.heap.allocs) * kMostNsAnAllocation));
-}
-
 std::vector<std::string> process_notes(const Profile& profile) {
   std::vector<std::string> notes;
   std::set<std::string> seen;
@@ -89,19 +76,7 @@ std::vector<std::string> remarks(const Profile& profile) {
   if (std::none_of(profile.processes.begin(), profile.processes.end(), instrumented)) {
     say("No instrumented function ran, so there are no calls or times. Rebuild with -finstrument-functions -g.");
   }
-  const int64_t overhead = overhead_ns(profile).value_or(0);
-  const int64_t own = overall_costs(profile).self_ns - (profile.raw ? overhead : 0);
-  // Hooks also keep the compiler from optimising, which passes for the program's own time. So the advice starts early.
-  if (overhead > std::max<int64_t>(own / 3, 1'000'000)) {
-    say(fmt::format("The hooks cost {} ({} against {}), so times are rough. {}",
-                    overhead > own ? "more than the program did" : "over a third of what the program did",
-                    format_duration(static_cast<double>(overhead)),
-                    format_duration(static_cast<double>(std::max<int64_t>(own, 0))),
-                    call_overhead_ns(profile) >= overhead / 2
-                        ? "Cut them with -finstrument-functions-exclude-file-list=/usr/include (gcc) or "
-                          "-finstrument-functions-after-inlining (clang), or ask `hperf suggest`."
-                        : "Most of that went on allocations; HPERF_HEAP=off leaves them out."));
-  }
+  if (const std::optional<std::string> advice = overhead_advice(profile)) say(*advice);
   for (const Counter& counter : profile.counters) {
     if (counter.available) {
       if (counter.multiplexed)

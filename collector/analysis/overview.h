@@ -2,7 +2,6 @@
 #pragma once
 
 #include <cstdint>
-#include <optional>
 #include <string>
 #include <vector>
 
@@ -16,6 +15,9 @@ std::string describe_ending(const Ending& ending);
 // Whether it crashed, was killed or still runs, so that its open calls matter.
 bool ended_abruptly(const Ending& ending);
 
+// Whether that is so of any process, so that what is still allocated need not be a leak.
+bool was_cut_short(const Profile& profile);
+
 // "app 4242", with host and rank in a job of several.
 std::string process_title(const Process& process);
 
@@ -24,12 +26,6 @@ std::string thread_title(const Profile& profile, const Thread& thread);
 
 // A process that ran several programs through exec counts once.
 int64_t process_count(const Profile& profile);
-
-// The profiler's time in all threads' calls.
-std::optional<int64_t> overhead_ns(const Profile& profile);
-
-// An estimate of the part of that time which went on calls. The rest went on allocations, and no flag saves it.
-int64_t call_overhead_ns(const Profile& profile);
 
 // What the agent and the collector had to say, such as limits that were reached. Each appears once.
 std::vector<std::string> process_notes(const Profile& profile);

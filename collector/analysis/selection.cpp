@@ -11,7 +11,8 @@ namespace hperf {
 std::vector<Index> select_functions(const Profile& profile, const Selection& selection) {
   const std::vector<Function>& functions = profile.functions;
   const bool by_name = selection.sort == "name";
-  const Figure figure = require_figure(profile, by_name || selection.sort.empty() ? "self" : selection.sort);
+  const std::string usual = is_heap_only(profile) ? "allocs" : "self";
+  const Figure figure = require_figure(profile, by_name || selection.sort.empty() ? usual : selection.sort);
   std::vector<Index> chosen;
   std::vector<std::pair<int64_t, int64_t>> weights(functions.size());
   for (size_t at = 0; at < functions.size(); ++at) {

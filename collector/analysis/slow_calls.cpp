@@ -1,6 +1,7 @@
 #include "collector/analysis/slow_calls.h"
 
 #include <algorithm>
+#include <cmath>
 #include <map>
 #include <span>
 #include <unordered_map>
@@ -170,6 +171,18 @@ std::vector<SlowCall> outermost_calls(const Profile& profile, const std::vector<
   return found;
 }
 
+int64_t typical_duration(const SlowCalls& slow, const std::vector<SlowCall>& kept) {
+  const int64_t middle_ns = kept[kept.size() / 2].duration_ns;
+  const int64_t dropped = slow.outermost - slow.on_timeline;
+  if (!slow.thinned || dropped <= 0) return middle_ns;
+  if (slow.outermost == slow.function.costs.calls) return percentile_ns(slow.function, 0.5).value_or(middle_ns);
+  // The percentiles of a recursion are those of its inner calls. The larger part of the outer ones stands in.
+  if (dropped < slow.on_timeline) return middle_ns;
+  auto dropped_ns = static_cast<double>(slow.function.costs.total_ns);
+  for (const SlowCall& call : kept) dropped_ns -= static_cast<double>(call.duration_ns);
+  return std::llround(std::max(dropped_ns, 0.0) / static_cast<double>(dropped));
+}
+
 }  // namespace
 
 SlowCalls find_slow_calls(const Profile& profile, const std::vector<Index>& functions,
@@ -178,15 +191,16 @@ SlowCalls find_slow_calls(const Profile& profile, const std::vector<Index>& func
   std::vector<bool> wanted(profile.functions.size());
   for (const Index function : functions) wanted[function] = true;
   std::vector<SlowCall> calls = outermost_calls(profile, wanted);
+  for (const Index node : topmost_nodes(profile.tree, wanted)) result.outermost += profile.tree.nodes[node].costs.calls;
   result.on_timeline = static_cast<int64_t>(calls.size());
+  result.thinned = is_thinned(profile);
   if (calls.empty()) return result;
 
-  result.thinned = is_thinned(profile);
   const size_t middle = calls.size() / 2;
-  const bool all_kept = !result.thinned || result.on_timeline == result.function.costs.calls;
-  result.typical_ns =
-      (all_kept ? std::nullopt : percentile_ns(result.function, 0.5)).value_or(calls[middle].duration_ns);
-  const int64_t twice_typical = result.typical_ns + std::min(result.typical_ns, INT64_MAX - result.typical_ns);
+  result.typical_ns = typical_duration(result, calls);
+  // Below the hooks' own cost, a difference is noise.
+  const int64_t yardstick = std::max<int64_t>(result.typical_ns, std::llround(std::min(hook_ns(profile), 1e18)));
+  const int64_t twice_typical = yardstick + std::min(yardstick, INT64_MAX - yardstick);
 
   Explainer explainer(profile, functions);
   Breakdown typical;
@@ -202,6 +216,7 @@ SlowCalls find_slow_calls(const Profile& profile, const std::vector<Index>& func
 
   result.threshold_ns = threshold_ns.value_or(twice_typical);
   result.none_stood_out = !threshold_ns && calls[0].duration_ns < result.threshold_ns;
+  if (result.none_stood_out && result.outermost == 1) return result;
   if (result.none_stood_out)
     result.threshold_ns = calls[std::min(kSlowestShownAnyway - 1, (calls.size() - 1) / 2)].duration_ns;
   std::map<std::pair<Cause, std::vector<Index>>, size_t> positions;

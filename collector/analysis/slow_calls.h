@@ -35,9 +35,10 @@ struct SlowGroup {
 };
 
 struct SlowCalls {
-  Function function;  // The sum of the functions asked about.
-  int64_t on_timeline = 0;
-  bool thinned = false;  // The timeline leaves calls out.
+  Function function;        // The sum of the functions asked about.
+  int64_t outermost = 0;    // Its calls that were not inside another of them.
+  int64_t on_timeline = 0;  // Of those.
+  bool thinned = false;     // The timeline leaves calls out.
   int64_t typical_ns = 0;
   int64_t threshold_ns = 0;
   bool none_stood_out = false;    // No call reached twice the typical time, so these are merely the slowest.

@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <map>
 
-#include "collector/analysis/overview.h"
+#include "collector/analysis/overhead.h"
 #include "collector/analysis/selection.h"
 #include "collector/support/error.h"
 
@@ -54,6 +54,11 @@ class Planner {
   }
 
   void plan() {
+    // The build may have left these out already, and the new flags take the place of its own.
+    for (const std::string folder : {"/usr/include", "/usr/lib"}) {
+      const auto inside = [&](Index function) { return source_of(at(function)).find(folder) != std::string::npos; };
+      if (std::none_of(functions_.begin(), functions_.end(), inside)) result_.excluded_files.push_back(folder);
+    }
     std::map<std::string, int64_t> system_calls;
     for (const Index function : functions_) {
       if (is_tiny(function)) result_.tiny_calls += at(function).costs.calls;
@@ -116,7 +121,9 @@ Suggestion suggest_instrumentation(const Profile& profile) {
   if (costs.calls == 0)
     throw InputError("no instrumented function ran; build with -finstrument-functions -g and run again");
   Suggestion result{.calls = costs.calls, .program_ns = costs.self_ns};
-  result.call_cost_ns = static_cast<double>(call_overhead_ns(profile)) / static_cast<double>(costs.calls);
+  result.filtered_calls = filtered_calls(profile);
+  result.call_cost_ns =
+      static_cast<double>(call_overhead_ns(profile)) / static_cast<double>(costs.calls + result.filtered_calls);
   if (result.call_cost_ns == 0) throw InputError("these reports do not say what their hooks cost");
   Planner(profile, result).plan();
   return result;

@@ -11,6 +11,7 @@ namespace hperf {
 // How to instrument less. Functions are listed with the most called first.
 struct Suggestion {
   int64_t calls = 0;
+  int64_t filtered_calls = 0;  // The reports do not name their functions.
   double call_cost_ns = 0;
   int64_t program_ns = 0;
   std::vector<std::string> excluded_files;

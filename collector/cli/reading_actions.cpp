@@ -58,7 +58,7 @@ void show_growth(HeapRequest& request, const std::vector<std::string>& patterns)
   print(out.text());
 }
 
-std::vector<Budget> gather_budgets(const CheckRequest& request, const Profile& profile) {
+std::vector<Budget> gather_budgets(const CheckRequest& request, const Profile& profile, const Profile* baseline) {
   std::vector<Rule> rules;
   rules.reserve(request.budgets.size());
   for (const std::string& text : request.budgets) rules.push_back({text, "--budget"});
@@ -69,9 +69,11 @@ std::vector<Budget> gather_budgets(const CheckRequest& request, const Profile& p
   }
   if (!request.max_growth.empty()) {
     const std::string limit = (request.max_growth.starts_with('+') ? "=" : "=+") + request.max_growth;
-    if (overall_costs(profile).calls > 0 || !profile.heap) rules.push_back({"calls" + limit, "--max-growth"});
+    // A figure that only one run has must be an error, not a budget fewer.
+    const Profile& other = baseline != nullptr ? *baseline : profile;
+    if (!is_heap_only(profile) || !is_heap_only(other)) rules.push_back({"calls" + limit, "--max-growth"});
     for (const char* metric : {"allocs", "alloc-bytes", "leaked-bytes", "peak-bytes"}) {
-      if (profile.heap) rules.push_back({metric + limit, "--max-growth"});
+      if (profile.heap || other.heap) rules.push_back({metric + limit, "--max-growth"});
     }
   }
   SourceBudgets source = request.no_source_budgets ? SourceBudgets{} : find_source_budgets(profile);
@@ -148,6 +150,8 @@ void run_slow(SlowRequest request) {
   const SlowCalls slow = find_slow_calls(profile, require_functions(profile, request.function), threshold);
   if (!slow.function.timed())
     throw InputError(request.function + " was not timed; build it with -finstrument-functions");
+  if (slow.function.costs.calls == 0)
+    throw InputError("no call of " + request.function + " began while this process was recording");
   if (slow.on_timeline == 0)
     throw InputError("the timeline kept no call of " + request.function + "; run again with HPERF_EVENTS=all");
   if (request.json) return print(slow_json(profile, slow));
@@ -196,14 +200,14 @@ bool run_check(const CheckRequest& request) {
   const std::vector<std::string> patterns = patterns_of(request.suppressions);
   Profile profile = load_run(request.paths, request.load);
   excuse_leaks(profile, patterns);
-  const std::vector<Budget> budgets = gather_budgets(request, profile);
   std::optional<Profile> baseline;
   if (!request.baseline.empty()) {
     LoadOptions options = request.load;
     options.run.clear();
     excuse_leaks(baseline.emplace(load_run({request.baseline}, options)), patterns);
   }
-  const std::vector<CheckResult> results = check_budgets(budgets, profile, baseline ? &*baseline : nullptr);
+  const Profile* earlier = baseline ? &*baseline : nullptr;
+  const std::vector<CheckResult> results = check_budgets(gather_budgets(request, profile, earlier), profile, earlier);
   Terminal out = Terminal::for_stdout();
   print_check(results, out);
   print(request.json ? check_json(results) : out.text());
@@ -222,6 +226,8 @@ void run_export(ExportRequest request) {
   if (format.needs_timelines && is_thinned(profile)) {
     print_notice("the timeline leaves calls out, so sums made from it fall short; HPERF_EVENTS=all keeps every call");
   }
+  if (is_heap_only(profile) && !is_heap_figure(request.metric))
+    print_notice("no instrumented function ran, so there are no calls or times; --metric allocs weighs by the heap");
   const Index deeper = add_marker(profile, "[deeper]");
   const Export what{profile, require_metric(profile, request.metric), request.max_depth, deeper};
   OutputFile out(request.output);

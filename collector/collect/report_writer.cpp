@@ -105,10 +105,17 @@ class ReportWriter {
   bool is_first() const { return &thread_ == &capture_.threads.front(); }
   WallTime at(format::Ticks moment) const { return {capture_.time.wall_ns(moment)}; }
 
+  int64_t filtered_calls() const {
+    uint64_t calls = 0;
+    for (const CapturedNode& node : thread_.nodes) calls += has_flag(node, format::kExcluded) ? node.calls : 0;
+    return bounded(calls);
+  }
+
   void write_thread() {
     out_ << ",\n\"thread\":{\"name\":" << Quoted{thread_.name} << R"(,"main":)"
          << boolean(thread_.record.tid == capture_.header.pid) << R"(,"start":)" << at(thread_.start) << R"(,"end":)"
-         << at(thread_.end) << R"(,"overhead-ns":)" << totals_.overhead_ns;
+         << at(thread_.end) << R"(,"overhead-ns":)" << totals_.overhead_ns << R"(,"filtered-calls":)"
+         << filtered_calls();
     write_column(out_, R"(,"open":)", totals_.open, [](const OpenFrame& frame) { return frame.function; });
     out_ << "}";
   }

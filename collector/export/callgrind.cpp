@@ -38,7 +38,7 @@ class Abbreviations {
 
 void write_callgrind(const Export& what, OutputFile& out) {
   const Profile& profile = what.profile;
-  std::vector<Metric> metrics = metrics_of(profile);
+  std::vector<Metric> metrics = measured_metrics(profile);
   std::stable_partition(metrics.begin(), metrics.end(),
                         [&](const Metric& metric) { return metric.name == what.metric.name; });
   std::vector<std::string> events;

@@ -5,6 +5,7 @@
 #include <nlohmann/json.hpp>
 
 #include "collector/analysis/metrics.h"
+#include "collector/analysis/overhead.h"
 #include "collector/analysis/overview.h"
 #include "collector/analysis/ranks.h"
 
@@ -88,6 +89,7 @@ Json function_rows(const Profile& profile, const std::vector<Index>& functions) 
     if (derived.branch_miss_rate) row["branch-miss-rate"] = *derived.branch_miss_rate;
     if (derived.cache_miss_rate) row["cache-miss-rate"] = *derived.cache_miss_rate;
     if (function.costs.estimated) row["estimated"] = true;
+    if (function.costs.self_estimated()) row["self-estimated"] = true;
     if (function.too_short) row["too-short"] = true;
     if (profile.ranks.size() > 1 && function.timed()) {
       row["ranks"] = {{"calls", spread_of(rank_spread(profile, index, &RankCosts::calls))},
@@ -195,7 +197,7 @@ Json diff_row(const FunctionDiff& function) {
   row["in-before"] = function.in_before;
   row["in-after"] = function.in_after;
   row.update(changes_of(function.changes));
-  if (function.function.costs.estimated) row["estimated"] = true;
+  if (function.estimated_before || function.estimated_after) row["estimated"] = true;
   if (function.ranks_before) row["ranks-before"] = spread_of(*function.ranks_before);
   if (function.ranks_after) row["ranks-after"] = spread_of(*function.ranks_after);
   return row;

@@ -74,7 +74,7 @@ const char* unit_name(Unit unit) {
 class PprofWriter {
  public:
   PprofWriter(const Export& what, OutputFile& out)
-      : what_(what), profile_(what.profile), metrics_(metrics_of(profile_)), gzip_(out) {}
+      : what_(what), profile_(what.profile), metrics_(measured_metrics(profile_)), gzip_(out) {}
 
   void write() {
     intern("");
@@ -100,7 +100,8 @@ class PprofWriter {
       type.add_int64(TypeField::kName, intern(metric.name));
       type.add_int64(TypeField::kUnit, intern(unit_name(metric.unit)));
     }
-    message_.add_int64(ProfileField::kDefaultSampleType, intern(what_.metric.name));
+    const bool listed = std::ranges::any_of(metrics_, [&](const Metric& one) { return one.name == what_.metric.name; });
+    message_.add_int64(ProfileField::kDefaultSampleType, intern(listed ? what_.metric.name : metrics_[0].name));
     message_.add_int64(ProfileField::kTime, profile_.start_ns);
     message_.add_int64(ProfileField::kDuration, profile_.end_ns - profile_.start_ns);
     // A mapping that has its functions keeps pprof from looking for the binary.

@@ -59,6 +59,12 @@ void graft_stacks(Report& report, Heap& heap) {
   }
 }
 
+// A frame that is in no node stands below an instrumented function, which has its allocations.
+void mark_allocating_for_callers(Profile& profile) {
+  for (Function& function : profile.functions) function.allocates_for_caller = !function.timed();
+  for (const Node& node : profile.tree.nodes) profile.functions[node.function].allocates_for_caller = false;
+}
+
 void forget_peak(CallTree& tree) {
   for (Node& node : tree.nodes) node.costs.heap.peak_bytes = 0;
 }
@@ -84,6 +90,7 @@ void Merger::add(Report report) {
   for (Index& function : thread.open) function = functions[function];
   for (Node& node : report.tree.nodes) {
     node.function = functions[node.function];
+    if (node.costs.estimated && node.parent != kNone) report.tree.nodes[node.parent].costs.callee_estimated = true;
     thread.calls += node.costs.calls;
     thread.total_ns += node.costs.self_ns;
   }
@@ -93,7 +100,7 @@ void Merger::add(Report report) {
   renumber_timeline(report, functions);
 
   const std::vector<Index> nodes = tree_.merge(report.tree);
-  if (report.heap) add_sites(*report.heap, functions, nodes);
+  if (report.heap) add_sites(*report.heap, thread.process, functions, nodes);
   if (options_.thread_trees) {
     TreeBuilder own;
     own.merge(report.tree);
@@ -185,13 +192,17 @@ void Merger::attach_sites(Report& report, Index process) {
     for (Site& site : heap_.sites) site.costs.peak_bytes = 0;
   }
   graft_stacks(report, *report.heap);
-  for (Site& site : report.heap->sites) {
-    if (process != heap_.peak_process) site.costs.peak_bytes = 0;
-    report.tree.nodes[site.node].costs.heap += site.costs;
-  }
+  for (const Site& site : report.heap->sites) report.tree.nodes[site.node].costs.heap += costs_of(site, process);
 }
 
-void Merger::add_sites(const Heap& heap, const std::vector<Index>& functions, const std::vector<Index>& nodes) {
+HeapCosts Merger::costs_of(const Site& site, Index process) const {
+  HeapCosts costs = site.costs;
+  if (process != heap_.peak_process) costs.peak_bytes = 0;
+  return costs;
+}
+
+void Merger::add_sites(const Heap& heap, Index process, const std::vector<Index>& functions,
+                       const std::vector<Index>& nodes) {
   heap_.frees += heap.frees;
   heap_.unknown_frees += heap.unknown_frees;
   std::vector<Index> files;
@@ -215,7 +226,8 @@ void Merger::add_sites(const Heap& heap, const std::vector<Index>& functions, co
                                                    static_cast<Index>(heap_.sites.size()));
     if (added) heap_.sites.push_back({nodes[site.node], frame, site.instrumented, site.runtime});
     Site& sum = heap_.sites[entry->second];
-    sum.costs += site.costs;
+    sum.costs += costs_of(site, process);
+    if (site.costs.peak_bytes > 0) heap_.peak_shares.push_back({process, entry->second, site.costs.peak_bytes});
     for (const auto& [size, blocks] : site.sizes) sum.sizes[size] += blocks;
     heap_.totals += site.costs;
     heap_.totals.peak_bytes = peak;
@@ -250,6 +262,7 @@ void Merger::renumber_timeline(Report& report, const std::vector<Index>& functio
 
 void Merger::finish_functions() {
   sum_functions(profile_);
+  mark_allocating_for_callers(profile_);
   const double hook = hook_ns(profile_);
   for (Function& function : profile_.functions) {
     sort_latency(function);
@@ -283,6 +296,7 @@ void Merger::warn_of_gaps() {
 
 Profile Merger::finish() {
   profile_.raw = options_.raw;
+  profile_.chosen_threads = !options_.thread.empty();
   profile_.tree = tree_.take();
   profile_.tree.counters.resize(profile_.counters.size(),
                                 std::vector<int64_t>(profile_.counters.empty() ? 0 : profile_.tree.nodes.size()));

@@ -34,7 +34,8 @@ class Merger {
   void add_counters(Report& report);
   void add_ticks(const Report& report);
   void attach_sites(Report& report, Index process);
-  void add_sites(const Heap& heap, const std::vector<Index>& functions, const std::vector<Index>& nodes);
+  HeapCosts costs_of(const Site& site, Index process) const;
+  void add_sites(const Heap& heap, Index process, const std::vector<Index>& functions, const std::vector<Index>& nodes);
   void add_to_rank(const Report& report);
   void renumber_timeline(Report& report, const std::vector<Index>& functions);
   void finish_functions();

@@ -21,6 +21,7 @@ Costs& Costs::operator+=(const Costs& other) {
   self_ns += other.self_ns;
   heap += other.heap;
   estimated |= other.estimated;
+  callee_estimated |= other.callee_estimated;
   return *this;
 }
 

@@ -29,7 +29,10 @@ struct Costs {
   int64_t self_ns = 0;
   HeapCosts heap;
   bool estimated = false;  // Some calls were counted but not timed.
+  bool callee_estimated = false;
 
+  // Self time is what the callees' totals leave.
+  bool self_estimated() const { return estimated || callee_estimated; }
   Costs& operator+=(const Costs& other);
 };
 

@@ -47,7 +47,8 @@ std::optional<int64_t> percentile_ns(const Function& function, double share) {
   if (calls == 0) return std::nullopt;
   // The margin keeps 0.99 * 100 from rounding up to the 100th call.
   const auto wanted = std::max<int64_t>(1, static_cast<int64_t>(std::ceil(share * static_cast<double>(calls) - 1e-6)));
-  if (wanted >= calls && function.max_ns) return function.max_ns;
+  // The maximum also covers open calls, which have no rank here.
+  if (wanted >= calls && calls >= function.costs.calls && function.max_ns) return function.max_ns;
   int64_t seen = 0;
   int64_t ns = 0;
   for (auto bucket = function.latency.begin(); bucket != function.latency.end() && seen < wanted; ++bucket) {
@@ -55,6 +56,16 @@ std::optional<int64_t> percentile_ns(const Function& function, double share) {
     ns = std::llround(bucket->ns);
   }
   return std::min(std::max(ns, function.min_ns.value_or(ns)), function.max_ns.value_or(ns));
+}
+
+std::optional<std::string> unnumbered_lambda(const Function& function) {
+  if (!is_lambda(function.name)) return std::nullopt;
+  std::string bare;
+  for (const char letter : function.signature) {
+    const bool numbers = bare.ends_with('#') || bare.ends_with("$_") || bare.ends_with("'lambda");
+    if (!numbers || letter < '0' || letter > '9') bare += letter;
+  }
+  return bare;
 }
 
 std::string display_name(const Function& function) {

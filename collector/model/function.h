@@ -34,6 +34,8 @@ struct Function {
   std::vector<LatencyBucket> latency;  // Ascending.
   std::vector<int64_t> counters;       // Self values, one for each of Profile::counters.
   bool too_short = false;              // Its mean call is shorter than the hooks around it, so its times are rough.
+  // It is not timed, and what it allocates counts for an instrumented caller: its own zeros say nothing.
+  bool allocates_for_caller = false;
 
   // If not, its calls and times were not measured and must be shown as missing.
   bool timed() const { return kind != FunctionKind::kUnwound; }
@@ -45,6 +47,9 @@ void sort_latency(Function& function);
 
 // The duration that `share` (0.5, 0.99) of the timed calls do not exceed, within 6.25% of the measured duration.
 std::optional<int64_t> percentile_ns(const Function& function, double share);
+
+// The signature without the number that the compiler gave it among its function's lambdas. Nothing for other functions.
+std::optional<std::string> unnumbered_lambda(const Function& function);
 
 // The name to show people: `name`, but a lambda reads as "lambda at file.cpp:12".
 std::string display_name(const Function& function);

@@ -28,12 +28,20 @@ struct Site {
   std::map<int64_t, int64_t> sizes;  // Largest size of a class -> blocks.
 };
 
+// What one site had live at one process's peak.
+struct PeakShare {
+  Index process = kNone;
+  Index site = kNone;
+  int64_t bytes = 0;
+};
+
 struct Heap {
   HeapCosts totals;  // Its `peak_bytes` is that of the largest process.
   int64_t frees = 0;
   int64_t unknown_frees = 0;
   Index peak_process = kNone;
   std::vector<Site> sites;
+  std::vector<PeakShare> peak_shares;  // Of every process, not only the largest.
   std::vector<Frame> frames;
   std::vector<std::string> files;
 };

@@ -25,6 +25,11 @@ Costs overall_costs(const Profile& profile) {
   return sum;
 }
 
+bool is_heap_only(const Profile& profile) {
+  const Costs overall = overall_costs(profile);
+  return profile.heap && overall.calls == 0 && overall.total_ns == 0;
+}
+
 void sum_functions(Profile& profile) {
   const CallTree& tree = profile.tree;
   const std::vector<Costs> sums = costs_by_function(tree, profile.functions.size());

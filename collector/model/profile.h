@@ -52,6 +52,7 @@ struct Thread {
   int64_t calls = 0;
   int64_t total_ns = 0;  // Time in instrumented functions.
   std::optional<int64_t> overhead_ns;
+  int64_t filtered_calls = 0;  // They ran the hooks, but are in no other figure.
   int64_t events = 0;
   int64_t dropped_events = 0;
   std::vector<Index> open;    // Functions open at the end, outermost first.
@@ -91,7 +92,8 @@ struct Profile {
   std::string run_id;
   std::string folder;  // That of the first report.
   bool snapshot = false;
-  bool raw = false;  // Whether the profiler's own cost is still in the times.
+  bool raw = false;             // Whether the profiler's own cost is still in the times.
+  bool chosen_threads = false;  // Others were left out, but the peak of the heap is still the whole process's.
   int64_t start_ns = 0;
   int64_t end_ns = 0;
   std::vector<Process> processes;  // Never empty.
@@ -113,6 +115,9 @@ Index find_counter(const Profile& profile, const std::string& name);
 
 // Sums over all threads: `total_ns` is the time in instrumented functions.
 Costs overall_costs(const Profile& profile);
+
+// Whether it has allocations to show, but no calls or times.
+bool is_heap_only(const Profile& profile);
 
 // Sets each function's `costs` and `counters` from `tree`.
 void sum_functions(Profile& profile);

@@ -2,6 +2,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "collector/analysis/overhead.h"
 #include "collector/analysis/overview.h"
 #include "collector/analysis/plumbing.h"
 #include "collector/analysis/selection.h"

@@ -44,14 +44,13 @@ Json figures_data(const Profile& profile) {
 }
 
 Json edges_data(const Profile& profile) {
-  const Costs overall = overall_costs(profile);
-  const bool timed = overall.calls > 0 || overall.total_ns > 0;
-  const Metric metric = require_metric(profile, timed || !profile.heap ? "self-ns" : "alloc-bytes");
+  const Metric metric = require_metric(profile, is_heap_only(profile) ? "alloc-bytes" : "self-ns");
   const std::vector<CallEdge> edges = call_edges(profile.tree, {metric});
-  return {{"caller", column(edges, &CallEdge::caller)},
-          {"callee", column(edges, &CallEdge::callee)},
-          {"calls", column(edges, &CallEdge::calls)},
-          {"value", column(edges, [](const CallEdge& edge) { return edge.inclusive[0]; })}};
+  return {
+      {"caller", column(edges, &CallEdge::caller)},
+      {"callee", column(edges, &CallEdge::callee)},
+      {"calls", column(edges, &CallEdge::calls)},
+      {"value", column(edges, [](const CallEdge& edge) { return edge.recursive ? Json() : Json(edge.inclusive[0]); })}};
 }
 
 }  // namespace
@@ -103,6 +102,8 @@ Json totals_data(const Profile& profile) {
   };
   return {{"figures", figures_data(profile)},
           {"estimated", column(profile.functions, [](const Function& function) { return function.costs.estimated; })},
+          {"selfEstimated",
+           column(profile.functions, [](const Function& function) { return function.costs.self_estimated(); })},
           {"tree",
            {{"parent", column(nodes, &Node::parent)},
             {"fn", column(nodes, &Node::function)},

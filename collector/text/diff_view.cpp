@@ -38,15 +38,15 @@ std::string relative(const Change& change) {
   return ratio >= 10 ? fmt::format("x{:.0f}", ratio) : (ratio > 1 ? "+" : "") + format_percent(ratio - 1);
 }
 
-std::vector<Cell> cells_of(const Change& change, Unit unit, bool estimated = false) {
-  const auto text = [&](std::optional<double> value) {
+std::vector<Cell> cells_of(const Change& change, Unit unit, const FunctionDiff& row = {}) {
+  const auto text = [&](std::optional<double> value, bool estimated) {
     return value_text(value ? std::optional(std::llround(*value)) : std::nullopt, unit, estimated);
   };
   const Style style = !change.moved() ? Style::kFaint : change.delta() > 0 ? Style::kBad : Style::kGood;
   std::string delta = (change.delta() > 0 ? "+" : "") + format_value(change.delta(), unit);
   if (change.verdict == Verdict::kSame) delta = change.before && change.after ? "same" : kMissing;
-  return {text(change.before),
-          text(change.after),
+  return {text(change.before, row.estimated_before),
+          text(change.after, row.estimated_after),
           {delta, style},
           {relative(change), style},
           {change.noise.value_or(0) > 0 ? "±" + format_value(change.noise.value_or(0), unit) : "", Style::kFaint}};
@@ -61,7 +61,7 @@ void print_overall(const Diff& diff, Terminal& out) {
   add("allocations", diff.overall.allocs, Unit::kCount);
   add("allocated bytes", diff.overall.alloc_bytes, Unit::kBytes);
   add("peak bytes", diff.overall.peak_bytes, Unit::kBytes);
-  add("leaked bytes", diff.overall.leaked_bytes, Unit::kBytes);
+  add(diff.cut_short ? "bytes still allocated" : "leaked bytes", diff.overall.leaked_bytes, Unit::kBytes);
   add("time in functions", diff.overall.self_ns, Unit::kNanoseconds);
   add("wall time", diff.wall_ns, Unit::kNanoseconds);
   out.gap();
@@ -88,9 +88,9 @@ bool print_section(const Diff& diff, const Section& section, size_t top, Termina
   for (const FunctionDiff* row : rows) {
     Subject subject = subject_of(row->function);
     subject.mark = !row->in_before ? " (new)" : !row->in_after ? " (gone)" : "";
-    table.add(cells_of(row->changes.*section.change, section.unit, row->function.costs.estimated), std::move(subject));
+    table.add(cells_of(row->changes.*section.change, section.unit, *row), std::move(subject));
   }
-  out.heading(section.title);
+  out.heading(diff.cut_short && section.change == &Changes::leaked_bytes ? "Bytes still allocated" : section.title);
   table.print(out);
   print_omitted(all, rows.size(), "function", out);
   return true;
@@ -139,7 +139,12 @@ void print_diff(const Diff& diff, const std::string& before_name, const std::str
   bool changed = false;
   for (const Section& section : kSections) changed |= print_section(diff, section, top, out);
   print_ranks(diff, top, out);
-  if (!changed) out.heading("No function changed.");
+  const auto on_both_sides = [](const Change& change) { return change.before && change.after; };
+  if (!on_both_sides(diff.overall.calls) && !on_both_sides(diff.overall.allocs)) {
+    out.heading("Neither calls nor allocations were recorded on both sides, so no function can be compared.");
+  } else if (!changed) {
+    out.heading("No function changed.");
+  }
   if (diff.before_runs + diff.after_runs > 2) return;
   out.gap();
   out.paragraph(

@@ -43,9 +43,11 @@ std::vector<FigureColumn> columns_for(const Profile& profile, const std::string&
 std::string figure_text(const Function& function, const Figure& figure, double hook_ns) {
   const std::optional<int64_t> value = figure.of(function);
   if (function.kind == FunctionKind::kMarker && value == 0 && figure.key == "calls") return kMissing;
+  if (function.allocates_for_caller && is_heap_figure(figure.key)) return kMissing;
   const bool of_one_call = figure.unit == Unit::kNanoseconds && (figure.key[0] == 'p' || figure.key[0] == 'm');
   if (value && of_one_call && static_cast<double>(*value) < hook_ns) return "<" + format_duration(hook_ns);
-  return value_text(value, figure.unit, function.costs.estimated);
+  return value_text(value, figure.unit,
+                    figure.key == "self-ns" ? function.costs.self_estimated() : function.costs.estimated);
 }
 
 std::vector<Index> listed_functions(const Profile& profile, const Selection& selection) {
@@ -65,7 +67,7 @@ void print_legend(const Profile& profile, const std::vector<Index>& functions, T
     out.paragraph("too short to time: a call takes less than its hooks do, so the times are rough", Style::kFaint,
                   "* ");
   }
-  if (any([](const Function& function) { return function.costs.estimated; })) print_estimate_legend(out);
+  if (any([](const Function& function) { return function.costs.self_estimated(); })) print_estimate_legend(out);
 }
 
 void print_counters(const Profile& profile, const std::vector<Index>& functions, Terminal& out) {
@@ -92,12 +94,12 @@ void print_counters(const Profile& profile, const std::vector<Index>& functions,
     std::vector<Cell> cells;
     cells.reserve(columns.size());
     for (const Figure& figure : figures)
-      cells.emplace_back((function.costs.estimated ? "~" : "") + value_text(figure.of(function), figure.unit));
+      cells.emplace_back((function.costs.self_estimated() ? "~" : "") + value_text(figure.of(function), figure.unit));
     const Derived derived = derive(profile, function);
     const auto percent = [](std::optional<double> rate) { return rate ? format_percent(*rate) : ""; };
     cells.insert(
         cells.begin() + after_cpu,
-        {derived.waiting_ns ? value_text(derived.waiting_ns, Unit::kNanoseconds, function.costs.estimated) : "",
+        {derived.waiting_ns ? value_text(derived.waiting_ns, Unit::kNanoseconds, function.costs.self_estimated()) : "",
          derived.ipc ? fmt::format("{:.2f}", *derived.ipc) : "", percent(derived.branch_miss_rate),
          percent(derived.cache_miss_rate)});
     table.add(std::move(cells), subject_of(function));
@@ -114,7 +116,7 @@ void print_ranks(const Profile& profile, const std::vector<Index>& functions, Te
   for (const Index index : functions) {
     if (!profile.functions[index].timed()) continue;
     const RankSpread spread = rank_spread(profile, index, &RankCosts::self_ns);
-    const std::string mark = profile.functions[index].costs.estimated ? "~" : "";
+    const std::string mark = profile.functions[index].costs.self_estimated() ? "~" : "";
     table.add({mark + duration(spread.min),
                mark + format_duration(spread.mean),
                mark + duration(spread.max),
@@ -165,9 +167,9 @@ void print_thread(const Profile& profile, const Thread& thread, const std::vecto
     const bool timed = profile.functions[index].timed();
     const auto shown = [&](const std::string& text) { return timed ? text : kMissing; };
     table.add(
-        {shown(value_text(own.self_ns, Unit::kNanoseconds, own.estimated)), shown(share(own.self_ns, thread.total_ns)),
-         shown(value_text(own.total_ns, Unit::kNanoseconds, own.estimated)), shown(format_count(own.calls)),
-         profile.heap ? format_count(own.heap.allocs) : ""},
+        {shown(value_text(own.self_ns, Unit::kNanoseconds, own.self_estimated())),
+         shown(share(own.self_ns, thread.total_ns)), shown(value_text(own.total_ns, Unit::kNanoseconds, own.estimated)),
+         shown(format_count(own.calls)), profile.heap ? format_count(own.heap.allocs) : ""},
         subject_of(profile.functions[index]));
   }
   table.print(out);

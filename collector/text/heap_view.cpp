@@ -93,6 +93,8 @@ void print_section(const Profile& profile, const std::vector<SiteGroup>& all, co
       groups.push_back(&group);
     whole += group.costs.*section.figure;
   }
+  if (section.figure == &HeapCosts::peak_bytes && profile.chosen_threads && profile.heap)
+    whole = std::max(whole, profile.heap->totals.peak_bytes);
   std::stable_sort(groups.begin(), groups.end(), [&](const SiteGroup* a, const SiteGroup* b) {
     return a->costs.*section.figure > b->costs.*section.figure;
   });
@@ -117,7 +119,8 @@ std::string blocks_text(const HeapCosts& costs) {
 
 std::string peak_title(const Profile& profile, const Heap& heap) {
   const Process& process = profile.processes[heap.peak_process];
-  std::string title = "Peak: " + bytes(heap.totals.peak_bytes);
+  std::string title =
+      (profile.chosen_threads ? "Peak of the whole process: " : "Peak: ") + bytes(heap.totals.peak_bytes);
   if (!process.heap) return title;
   if (process.heap->peak_error_bytes > 0) title += " (within " + bytes(process.heap->peak_error_bytes) + ")";
   if (process.heap->peak_time_ns) title += " after " + duration(*process.heap->peak_time_ns - process.start_ns);

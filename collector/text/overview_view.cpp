@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <map>
 
+#include "collector/analysis/overhead.h"
 #include "collector/analysis/overview.h"
 #include "collector/analysis/ranks.h"
 #include "collector/support/text.h"
@@ -110,11 +111,12 @@ void print_sizes(const Profile& profile, Terminal& out) {
 void print_heap_line(const Profile& profile, Terminal& out) {
   if (!profile.heap) return field("Heap", "not recorded", out);
   const HeapCosts& totals = profile.heap->totals;
-  field("Heap",
-        fmt::format("{} of {} in all, {} at the peak, {} {}", count_of(totals.allocs, "allocation"),
-                    bytes(totals.alloc_bytes), bytes(totals.peak_bytes),
-                    totals.leaks == 0 ? "nothing" : bytes(totals.leaked_bytes), leak_word(profile)),
-        out);
+  field(
+      "Heap",
+      fmt::format("{} of {} in all, {} at the {}peak, {} {}", count_of(totals.allocs, "allocation"),
+                  bytes(totals.alloc_bytes), bytes(totals.peak_bytes), profile.chosen_threads ? "whole process's " : "",
+                  totals.leaks == 0 ? "nothing" : bytes(totals.leaked_bytes), leak_word(profile)),
+      out);
 }
 
 void print_imbalance(const Profile& profile, Terminal& out) {

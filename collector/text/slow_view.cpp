@@ -60,20 +60,30 @@ void print_group(const Profile& profile, const SlowGroup& group, size_t top, Ter
 
 void print_slow_calls(const Profile& profile, const SlowCalls& slow, size_t top, Terminal& out) {
   const Function& function = slow.function;
+  const bool estimated = function.costs.estimated;
+  const bool recursive = slow.outermost < function.costs.calls;
+  const double hook = hook_ns(profile);
   out.heading(fmt::format("{}: {}, typically {}, at most {}", brief_name(function),
-                          count_of(function.costs.calls, "call"), duration(slow.typical_ns),
-                          value_text(function.max_ns, Unit::kNanoseconds)));
+                          count_of(slow.outermost, recursive ? "outermost call" : "call"),
+                          static_cast<double>(slow.typical_ns) < hook
+                              ? "<" + format_duration(hook)
+                              : value_text(slow.typical_ns, Unit::kNanoseconds, estimated),
+                          value_text(function.max_ns, Unit::kNanoseconds, estimated)));
+  if (estimated) print_estimate_legend(out);
+  const bool some_missing = slow.thinned && slow.on_timeline < slow.outermost;
+  const std::string no_call = some_missing ? "No call on the timeline" : "No call";
   int64_t found = 0;
   for (const SlowGroup& group : slow.groups) found += static_cast<int64_t>(group.calls.size());
   if (slow.none_stood_out) {
-    out.paragraph("No call took twice as long as a typical one. These are the slowest.");
+    out.paragraph(found == 0 ? "There is no other call to compare it with."
+                             : no_call + " took twice as long as a typical one. These are the slowest.");
   } else if (found == 0) {
-    out.paragraph("No call took " + duration(slow.threshold_ns) + " or more.");
+    out.paragraph(no_call + " took " + duration(slow.threshold_ns) + " or more.");
   } else {
     out.paragraph(fmt::format("{} took {} or more, for {}.", count_of(found, "call"), duration(slow.threshold_ns),
                               count_of(static_cast<int64_t>(slow.groups.size()), "reason")));
   }
-  if (slow.thinned && slow.on_timeline < function.costs.calls) {
+  if (some_missing) {
     out.paragraph(fmt::format("Only the {} on the timeline could be examined. It keeps the longest calls, unless "
                               "HPERF_EVENTS says otherwise.",
                               count_of(slow.on_timeline, "call")),

@@ -1,5 +1,6 @@
 #include <fmt/format.h>
 
+#include "collector/analysis/overhead.h"
 #include "collector/support/units.h"
 #include "collector/text/views.h"
 #include "collector/text/wording.h"
@@ -37,12 +38,19 @@ void print_suggestion(const Profile& profile, const Suggestion& suggestion, size
   };
   out.paragraph(fmt::format("The hooks of {} cost {}, beside the program's own {}.", count_of(suggestion.calls, "call"),
                             cost_of(suggestion.calls), duration(suggestion.program_ns)));
+  if (suggestion.filtered_calls > 0) {
+    out.paragraph(fmt::format("Those of {} cost up to {} more. For flags that drop these too, record without filters.",
+                              count_of(suggestion.filtered_calls, "filtered call"), cost_of(suggestion.filtered_calls)),
+                  Style::kWarning);
+  }
+  if (is_mostly_scopes(profile)) out.paragraph("Most are scopes, which no flag drops.", Style::kWarning);
   if (suggestion.dropped.empty() && suggestion.unnameable.empty())
-    return out.paragraph("No function is both hot and tiny, so there is nothing worth leaving out.");
+    return out.paragraph("No recorded function is both hot and tiny, so there is nothing worth leaving out.");
 
   if (!suggestion.dropped.empty()) {
     out.heading("With gcc, build with");
     print_flags(gcc_flags(suggestion), out);
+    out.paragraph("Keep any other exclusions that the build has: gcc adds repeated lists together.");
     out.paragraph(fmt::format("Estimated saving: {} of the calls and {} of hooks, which leaves {}.",
                               share(suggestion.dropped_calls, suggestion.calls), cost_of(suggestion.dropped_calls),
                               cost_of(suggestion.calls - suggestion.dropped_calls)));

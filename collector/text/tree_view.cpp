@@ -13,11 +13,6 @@ namespace {
 
 constexpr size_t kMostFunctions = 5;
 
-Metric metric_or_default(const Profile& profile, const std::string& name) {
-  if (!name.empty()) return require_metric(profile, name);
-  return require_metric(profile, overall_costs(profile).calls == 0 && profile.heap ? "allocs" : "self-ns");
-}
-
 std::string noun_of(const Metric& metric) { return metric.name == "self-ns" ? "time" : metric.name; }
 
 void print_edges(const Profile& profile, std::vector<CallEdge> edges, Index CallEdge::*other, const Metric& metric,
@@ -30,8 +25,7 @@ void print_edges(const Profile& profile, std::vector<CallEdge> edges, Index Call
   Table table({{noun_of(metric)}, {"calls"}}, other == &CallEdge::caller ? "called by" : "calls into");
   for (const CallEdge& edge : edges) {
     const Function& callee = profile.functions[edge.callee];
-    const bool recursive = edge.caller == edge.callee;
-    table.add({recursive ? "recursion" : value_text(edge.inclusive[0], metric.unit, callee.costs.estimated),
+    table.add({edge.recursive ? "recursion" : value_text(edge.inclusive[0], metric.unit, callee.costs.estimated),
                callee.timed() ? format_count(edge.calls) : kMissing},
               edge.*other == kNone ? Subject{"(the start of a thread)"} : subject_of(profile.functions[edge.*other]));
   }
@@ -43,7 +37,7 @@ void print_edges(const Profile& profile, std::vector<CallEdge> edges, Index Call
 }  // namespace
 
 void print_tree(const Profile& profile, const TreeView& view, Terminal& out) {
-  const Metric metric = metric_or_default(profile, view.metric);
+  const Metric metric = require_metric(profile, view.metric);
   int64_t whole = 0;
   for (Index node = 0; node < static_cast<Index>(profile.tree.nodes.size()); ++node)
     whole += metric.of(profile.tree, node);
@@ -60,10 +54,10 @@ void print_tree(const Profile& profile, const TreeView& view, Terminal& out) {
     subject.lead.assign(2 * static_cast<size_t>(row.depth), ' ');
     if (row.cut) subject.mark = " ...";
     table.add({value_text(row.value, metric.unit, row.estimated), share(row.value, whole),
-               view.inverted ? "" : value_text(row.self, metric.unit, row.estimated),
+               view.inverted ? "" : value_text(row.self, metric.unit, row.self_estimated),
                row.calls > 0 ? format_count(row.calls) : ""},
               std::move(subject));
-    estimated |= row.estimated && metric.unit == Unit::kNanoseconds;
+    estimated |= (row.estimated || row.self_estimated) && metric.unit == Unit::kNanoseconds;
     cut |= row.cut;
   }
   out.heading(fmt::format(
@@ -78,7 +72,7 @@ void print_tree(const Profile& profile, const TreeView& view, Terminal& out) {
 }
 
 void print_callers_and_callees(const Profile& profile, const std::vector<Index>& functions, size_t top, Terminal& out) {
-  const Metric metric = metric_or_default(profile, "");
+  const Metric metric = require_metric(profile, "");
   const std::vector<CallEdge> edges = call_edges(profile.tree, {metric});
   std::vector<Index> shown = functions;
   std::stable_sort(shown.begin(), shown.end(), [&](Index a, Index b) {

@@ -72,9 +72,6 @@ std::string open_path(const Profile& profile, const Thread& thread) {
   return path_text(profile, without_plumbing(profile, thread.open));
 }
 
-const char* leak_word(const Profile& profile) {
-  const auto cut_short = [](const Process& process) { return ended_abruptly(process.ending); };
-  return std::any_of(profile.processes.begin(), profile.processes.end(), cut_short) ? "still allocated" : "leaked";
-}
+const char* leak_word(const Profile& profile) { return was_cut_short(profile) ? "still allocated" : "leaked"; }
 
 }  // namespace hperf

@@ -113,7 +113,7 @@ suite('totals', {
     const callers = await viewer.rows('section:has(> h2:text-is("Callers"))');
     assert.deepEqual(callers, [
       { name: 'order', calls: ORDERS, value: expected['total-ns'] },
-      { name: expected.name, calls: ORDERS * 24, value: 0 },
+      { name: expected.name, calls: ORDERS * 24, value: null },
     ]);
     const bars = await viewer.page
       .locator('.histogram > div')

@@ -240,6 +240,9 @@ class Suggest(ReadingTest):
         after = self.profile(self.compile(source, *flags, instrument=False))
         self.assertEqual(after.paths(), {"main": 1, "main;walk": 20})
         self.assertIn("nothing worth leaving out", hperf("suggest", after.folder))
+        without_headers = self.compile(source, "-finstrument-functions-exclude-file-list=/usr/include")
+        flags = hperf("suggest", self.profile(without_headers).folder, "--flags", "gcc").split()
+        self.assertEqual(self.profile(self.compile(source, *flags, instrument=False)).paths(), after.paths())
         self.assertIn("-finstrument-functions", self.refused("suggest", self.profile("ls").folder))
 
     def test_no_flags_are_advised_against_the_cost_of_allocations(self):

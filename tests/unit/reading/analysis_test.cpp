@@ -3,6 +3,7 @@
 #include "collector/analysis/budgets.h"
 #include "collector/analysis/diff.h"
 #include "collector/analysis/names.h"
+#include "collector/analysis/overhead.h"
 #include "collector/analysis/ranks.h"
 #include "collector/analysis/suggest.h"
 #include "collector/support/error.h"
@@ -99,7 +100,9 @@ TEST(Suggest, NoFlagDropsAFunctionThatMatters) {
   for (Function& function : profile.functions) function.file = "/src/app.c";
   profile.threads.push_back({.overhead_ns = 40'000'000});
   const Suggestion suggestion = suggest_instrumentation(profile);
-  EXPECT_EQ(gcc_flags(suggestion), "-finstrument-functions -finstrument-functions-exclude-function-list=peek");
+  EXPECT_EQ(gcc_flags(suggestion),
+            "-finstrument-functions -finstrument-functions-exclude-file-list=/usr/include,/usr/lib "
+            "-finstrument-functions-exclude-function-list=peek");
   EXPECT_THAT(suggestion.unnameable, ElementsAre(0));
   EXPECT_EQ(suggestion.dropped_calls, 1'000'000);
 }
@@ -112,6 +115,16 @@ TEST(Suggest, TheCostOfAllocationsIsNoSaving) {
   EXPECT_EQ(suggest_instrumentation(profile).call_cost_ns, 50'000);
   profile.functions[0].costs.heap.allocs = 300'000;
   EXPECT_EQ(suggest_instrumentation(profile).call_cost_ns, 25);
+}
+
+TEST(Overhead, SlowHooksAreBlamedOnTheirCounters) {
+  Profile profile = profile_with({"step"});
+  profile.functions[0].costs = {100'000, 5'000'000, 5'000'000};
+  profile.processes[0].hook_ns = 900;
+  profile.threads.push_back({.overhead_ns = 90'000'000});
+  EXPECT_THAT(overhead_advice(profile), testing::Optional(testing::HasSubstr("hperf suggest")));
+  profile.counters.push_back({.name = "page-faults", .available = true});
+  EXPECT_THAT(overhead_advice(profile), testing::Optional(testing::HasSubstr("without HPERF_COUNTERS")));
 }
 
 }  // namespace

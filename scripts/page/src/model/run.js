@@ -48,7 +48,7 @@ export class Run {
 
   /** @type {(key: string, fn: number) => boolean} */
   isEstimate(key, fn) {
-    return this.totals.estimated[fn] && this.isSampled(key);
+    return (key === 'self-ns' ? this.totals.selfEstimated : this.totals.estimated)[fn] && this.isSampled(key);
   }
 
   /**

@@ -50,9 +50,11 @@
  * @typedef {object} Totals
  * @property {Record<string, (number | null)[]>} figures For each figure, such as "p99-ns", each function's value.
  * @property {boolean[]} estimated For each function.
+ * @property {boolean[]} selfEstimated For each function: also true if a callee’s time is an estimate.
  * @property {{parent: number[], fn: number[], estimated: number[], columns: Columns}} tree
  * @property {({row: number[], columns: Columns} | null)[]} threads Each thread's share of the tree, if the page has it.
- * @property {{caller: number[], callee: number[], calls: number[], value: number[]}} edges Time or else bytes.
+ * @property {{caller: number[], callee: number[], calls: number[], value: (number | null)[]}} edges
+ *   Time or else bytes; null for recursion.
  */
 
 /**
