@@ -23,7 +23,7 @@ bool CallStack::start(Arena& arena, format::Thread& thread, EventBudget budget, 
   guest_stack_ = {};
   open_labels_ = 0;
   tree_.start(arena, thread);
-  timeline_.start(arena, thread.pages, budget, g_settings.counter_count + g_settings.cpu_time);
+  timeline_.start(arena, thread, budget, g_settings.counter_count + g_settings.cpu_time);
   // Outermost scopes share this limit, so it must outrank every stack address.
   frames_[0] = {.node = tree_.root(), .limit = INTPTR_MAX, .guess = &tree_.root()->first_child};
   tls.top = frames_;

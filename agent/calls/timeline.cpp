@@ -20,10 +20,10 @@ uint64_t process_allowance_taken;
 
 void Timeline::reset_process_allowance() { process_allowance_taken = 0; }
 
-void Timeline::start(Arena& arena, format::Ref& pages, EventBudget budget, size_t value_count) {
+void Timeline::start(Arena& arena, format::Thread& thread, EventBudget budget, size_t value_count) {
   *this = {};
   arena_ = &arena;
-  pages_ = &pages;
+  thread_ = &thread;
   budget_ = budget;
   event_size_ = sizeof(Event) + value_count * sizeof(uint64_t);
   slots_per_page_ = sizeof(EventPage::events) / event_size_;
@@ -35,6 +35,7 @@ void Timeline::start(Arena& arena, format::Ref& pages, EventBudget budget, size_
   if (budget.events == 0) {
     shortest_call_ = smallest_block_ = UINT64_MAX;
     drops_calls_ = true;
+    thread.timeline_was_full = 1;
   }
 }
 
@@ -105,7 +106,7 @@ EventPage* Timeline::add_page(Class& pages) {
     const auto fresh = arena_->place<EventPage>();
     if (!fresh) return nullptr;
     fresh->event_size = event_size_;
-    fresh.publish(*pages_);
+    fresh.publish(thread_->pages);
     page = fresh.record;
   }
   (pages.newest != nullptr ? pages.newest->next_in_class : pages.oldest) = page;
@@ -128,6 +129,7 @@ bool Timeline::raise_allowance() {
 
 // Drops the least important page, unless the event of class `rank` that needs the room is less important still.
 bool Timeline::make_room(uint32_t rank) {
+  thread_->timeline_was_full = 1;
   const bool for_heap = rank >= kCallClasses;
   // Calls and the heap share the budget. When it is short, the heap keeps a quarter.
   const bool from_heap =

@@ -12,7 +12,7 @@ namespace hperf {
 class Timeline {
  public:
   // `value_count` words follow each event.
-  void start(Arena& arena, format::Ref& pages, EventBudget budget, size_t value_count);
+  void start(Arena& arena, format::Thread& thread, EventBudget budget, size_t value_count);
   // For a new recording.
   static void reset_process_allowance();
 
@@ -42,7 +42,7 @@ class Timeline {
   void write(format::EventPage& page, uint32_t slot, const format::Event& event);
 
   Arena* arena_;
-  format::Ref* pages_;
+  format::Thread* thread_;
   EventBudget budget_;
   uint32_t event_size_;
   uint32_t slots_per_page_;

@@ -109,6 +109,7 @@ struct Thread {
   uint64_t cpu_synced_ns;
   uint32_t counters_multiplexed;
   int32_t counter_errors[kMaxCounters];  // errno; a counter with one is missing for this thread
+  uint32_t timeline_was_full;
 };
 
 // The finished ticks of one tag.

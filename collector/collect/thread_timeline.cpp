@@ -43,6 +43,11 @@ struct Enclosing {
   Ticks end;
 };
 
+// A hook counts first and stores the event next. One that was stopped in between has dropped nothing.
+bool lacks_only_event_in_flight(const format::Header& header, const format::Thread& thread, int64_t missing) {
+  return missing == 1 && thread.timeline_was_full == 0 && thread.end == 0 && thread.tid != header.ending_tid;
+}
+
 }  // namespace
 
 // Goes backwards in time, so that each call is met before what it holds.
@@ -92,9 +97,12 @@ ThreadTimeline order_events(const Image& image, const CapturedThread& thread, co
 
   int64_t heap_operations = bounded(thread.record.frees);
   for (const CapturedSite& site : thread.sites) heap_operations = add_figures(heap_operations, site.allocs);
-  timeline.has_every_call = calls >= totals.calls;
-  timeline.dropped =
-      2 * std::max<int64_t>(0, totals.calls - calls) + std::max<int64_t>(0, heap_operations - heap_events);
+  const int64_t missing_calls = std::max<int64_t>(0, totals.calls - calls);
+  const int64_t missing_heap_events = std::max<int64_t>(0, heap_operations - heap_events);
+  timeline.has_every_call = missing_calls == 0;
+  if (!lacks_only_event_in_flight(image.capture.header, thread.record, missing_calls + missing_heap_events)) {
+    timeline.dropped = 2 * missing_calls + missing_heap_events;
+  }
   return timeline;
 }
 

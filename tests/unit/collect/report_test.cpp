@@ -92,6 +92,17 @@ TEST_F(Report, OpenCallsRunToTheEndAndAreAMinimumOnlyAlone) {
   EXPECT_EQ(at("/dropped-events"), "4");
 }
 
+TEST_F(Report, ACallInFlightIsNotDropped) {
+  recording_.add_node(nullptr, "poll", 1, 0);
+  EXPECT_EQ(at("/dropped-events"), "0");
+}
+
+TEST_F(Report, OneCallThatHadNoRoomIsDropped) {
+  recording_.add_node(nullptr, "poll", 1, 100);
+  recording_.thread().timeline_was_full = 1;
+  EXPECT_EQ(at("/dropped-events"), "2");
+}
+
 TEST_F(Report, AnInheritedFrameHasTimeButNoCall) {
   Node& main = recording_.add_node(nullptr, "main", 0, 0);
   main.start = 2000;
