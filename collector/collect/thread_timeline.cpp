@@ -43,11 +43,6 @@ struct Enclosing {
   Ticks end;
 };
 
-// A hook counts first and stores the event next. One that was stopped in between has dropped nothing.
-bool lacks_only_event_in_flight(const format::Header& header, const format::Thread& thread, int64_t missing) {
-  return missing == 1 && thread.timeline_was_full == 0 && thread.end == 0 && thread.tid != header.ending_tid;
-}
-
 }  // namespace
 
 // Goes backwards in time, so that each call is met before what it holds.
@@ -100,9 +95,9 @@ ThreadTimeline order_events(const Image& image, const CapturedThread& thread, co
   const int64_t missing_calls = std::max<int64_t>(0, totals.calls - calls);
   const int64_t missing_heap_events = std::max<int64_t>(0, heap_operations - heap_events);
   timeline.has_every_call = missing_calls == 0;
-  if (!lacks_only_event_in_flight(image.capture.header, thread.record, missing_calls + missing_heap_events)) {
-    timeline.dropped = 2 * missing_calls + missing_heap_events;
-  }
+  // A hook counts first and stores the event next. The process's end, a fault or a cancellation may come between.
+  const bool cut_short = missing_calls + missing_heap_events == 1 && thread.record.timeline_was_full == 0;
+  timeline.dropped = cut_short ? 0 : 2 * missing_calls + missing_heap_events;
   return timeline;
 }
 
