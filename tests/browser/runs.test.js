@@ -130,7 +130,10 @@ suite('runs', {
     assert.ok(functions.some((row) => row.estimated) && functions.some((row) => row['too-short']));
     for (const row of functions.filter(({ calls }) => calls > 0)) {
       const line = `.list tr:has(.name[title="${row.name}"])`;
-      assert.equal((await viewer.text(`${line} [data-column=self-ns] data`)).startsWith('~'), Boolean(row['self-estimated']));
+      assert.equal(
+        (await viewer.text(`${line} [data-column=self-ns] data`)).startsWith('~'),
+        Boolean(row['self-estimated']),
+      );
       assert.equal((await viewer.text(line)).includes('*'), Boolean(row['too-short']));
     }
     await viewer.press('3');
