@@ -22,8 +22,7 @@ bool any_plumbing(const Profile& profile, const std::vector<Index>& functions) {
 // For each site, whether the functions made its allocations. One that was not timed is found in the unwound frames.
 std::vector<bool> sites_of(const Profile& profile, const Heap& heap, const std::vector<Index>& functions,
                            bool with_callees) {
-  std::vector<bool> member(profile.functions.size());
-  for (const Index function : functions) member[function] = true;
+  const std::vector<bool> member = mask_of(profile, functions);
   const bool folds = !any_plumbing(profile, functions);
   const auto counts_for_caller = [&](Index function) {
     return with_callees || (folds && is_plumbing(profile.functions[function]));

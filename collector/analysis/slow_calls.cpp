@@ -188,8 +188,7 @@ int64_t typical_duration(const SlowCalls& slow, const std::vector<SlowCall>& kep
 SlowCalls find_slow_calls(const Profile& profile, const std::vector<Index>& functions,
                           std::optional<int64_t> threshold_ns) {
   SlowCalls result{.function = sum_of(profile, functions)};
-  std::vector<bool> wanted(profile.functions.size());
-  for (const Index function : functions) wanted[function] = true;
+  const std::vector<bool> wanted = mask_of(profile, functions);
   std::vector<SlowCall> calls = outermost_calls(profile, wanted);
   for (const Index node : topmost_nodes(profile.tree, wanted)) result.outermost += profile.tree.nodes[node].costs.calls;
   result.on_timeline = static_cast<int64_t>(calls.size());

@@ -44,14 +44,17 @@ void sum_functions(Profile& profile) {
   }
 }
 
+std::vector<bool> mask_of(const Profile& profile, const std::vector<Index>& functions) {
+  std::vector<bool> mask(profile.functions.size());
+  for (const Index function : functions) mask[function] = true;
+  return mask;
+}
+
 Function sum_of(const Profile& profile, const std::vector<Index>& functions) {
   Function sum = profile.functions[functions[0]];
   if (functions.size() == 1) return sum;
-  std::vector<bool> member(profile.functions.size());
-  member[functions[0]] = true;
   for (size_t at = 1; at < functions.size(); ++at) {
     const Function& other = profile.functions[functions[at]];
-    member[functions[at]] = true;
     if (other.timed()) sum.kind = other.kind;
     sum.costs += other.costs;
     if (other.min_ns && other.max_ns) sum.widen(*other.min_ns, *other.max_ns);
@@ -60,7 +63,7 @@ Function sum_of(const Profile& profile, const std::vector<Index>& functions) {
   }
   sort_latency(sum);
   sum.costs.total_ns = 0;
-  for (const Index node : topmost_nodes(profile.tree, member))
+  for (const Index node : topmost_nodes(profile.tree, mask_of(profile, functions)))
     sum.costs.total_ns += profile.tree.nodes[node].costs.total_ns;
   return sum;
 }

@@ -122,6 +122,9 @@ bool is_heap_only(const Profile& profile);
 // Sets each function's `costs` and `counters` from `tree`.
 void sum_functions(Profile& profile);
 
+// For each of the profile's functions, whether it is among these.
+std::vector<bool> mask_of(const Profile& profile, const std::vector<Index>& functions);
+
 // Several functions as one, under the first one's name. Time in which they call each other counts once.
 Function sum_of(const Profile& profile, const std::vector<Index>& functions);
 

@@ -2,8 +2,6 @@
 
 #include <fmt/format.h>
 
-#include <algorithm>
-
 #include "collector/analysis/names.h"
 #include "collector/analysis/overview.h"
 #include "collector/analysis/plumbing.h"
