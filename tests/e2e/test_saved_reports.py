@@ -1,35 +1,81 @@
-"""Reports of every release, saved by tests/fixtures/save-reports, must keep giving the same answers."""
+"""What each release stored, saved by tests/fixtures/save-reports, must keep giving that release's answers."""
 
+import gzip
 import json
+import re
+from collections import Counter
 
-from harness import ROOT, hperf
+from answers import READERS, ask, figures_and_names, kind_of, unpack_recording
+from harness import ROOT, hperf, read_report
 from reading import ReadingTest, by_name, hperf_json
 
 FIXTURES = ROOT / "tests" / "fixtures"
-FORMATS = ("folded", "chrome", "speedscope", "pprof", "callgrind", "csv")
+PROSE = {"notes", "remarks", "reason"}
+
+
+def as_intended_today(kind, saved):
+    """Every change of an answer since it was saved is named here."""
+    return saved
+
+
+def is_subsequence(part, whole):
+    rest = iter(whole)
+    return all(word in rest for word in part)
 
 
 class SavedReports(ReadingTest):
     def assert_holds(self, found, saved, where):
-        """A later version may add keys, and word its notes anew."""
+        """A later version may add keys, and word its sentences anew."""
         if isinstance(saved, dict):
-            for key in saved.keys() - {"notes"}:
+            for key in saved.keys() - PROSE:
+                self.assertIn(key, found, where)
                 self.assert_holds(found[key], saved[key], f"{where}/{key}")
         elif isinstance(saved, list):
-            for at, (one, other) in enumerate(zip(found, saved, strict=True)):
+            self.assertEqual(len(found), len(saved), where)
+            for at, (one, other) in enumerate(zip(found, saved)):
                 self.assert_holds(one, other, f"{where}/{at}")
         else:
             self.assertEqual(found, saved, where)
 
-    def test_every_saved_run(self):
-        summaries = sorted(FIXTURES.glob("*/*.summary.json"))
-        self.assertGreaterEqual(len(summaries), 7)
-        for summary in summaries:
-            folder = summary.with_name(summary.name.removesuffix(".summary.json"))
-            self.assert_holds(hperf_json("report", folder), json.loads(summary.read_text()), summary.name)
-            for command in (["report"], ["diff", folder], ["view", "-o", self.work / "page.html"],
-                            *(["export", "--format", name, "-o", self.work / name] for name in FORMATS)):
-                hperf(*command, folder)
+    def assert_text_holds(self, found, saved, names):
+        """A table's row keeps its figures and names in their order, and may gain columns. Prose only keeps them."""
+        lines = [figures_and_names(line, names) for line in found.splitlines()]
+        for row in saved.splitlines():
+            if len(re.split(r"  +", row.strip())) > 2:
+                wanted = figures_and_names(row, names)
+                self.assertTrue(any(is_subsequence(wanted, line) for line in lines), f"{row}\nis not in\n{found}")
+        missing = Counter(figures_and_names(saved, names)) - Counter(figures_and_names(found, names))
+        self.assertEqual(missing, Counter(), f"\n{saved}\nbecame\n{found}")
+
+    def test_every_saved_answer(self):
+        files = sorted(FIXTURES.glob("*/*.answers.json.gz"))
+        self.assertGreaterEqual(len(files), 8)
+        for file in files:
+            answers = json.loads(gzip.decompress(file.read_bytes()))
+            summary = json.loads(next(one["output"] for one in answers if kind_of(one["arguments"]) == "json"))
+            names = {row["name"] for row in summary["functions"] + summary["thread-list"]} | {"SIGSEGV", "SIGKILL"}
+            for saved in answers:
+                with self.subTest(release=file.parent.name, command=" ".join(saved["arguments"])):
+                    found, kind = ask(saved["arguments"], file.parent), kind_of(saved["arguments"])
+                    self.assertEqual(found["status"], saved["status"])
+                    if kind == "text":
+                        self.assert_text_holds(found["output"], saved["output"], names)
+                    else:
+                        read = READERS[kind]
+                        self.assert_holds(read(found["output"]), as_intended_today(kind, read(saved["output"])), "")
+
+    def test_every_saved_recording_gives_the_saved_reports(self):
+        recordings = sorted(FIXTURES.glob("*/*/*.hperf.rec.gz"))
+        self.assertTrue(recordings)
+        for number, packed in enumerate(recordings):
+            folder = self.work / str(number)
+            recording = unpack_recording(packed.parent, folder)
+            hperf("report", ".", cwd=folder)
+            self.assertFalse(recording.exists())
+            found, saved = ({path.name: read_report(path) for path in place.glob("*.hperf.json")}
+                            for place in (folder, packed.parent))
+            self.assertEqual(found.keys(), saved.keys())
+            self.assert_holds(found, saved, packed.name)
 
     def test_the_first_release_says_what_its_programs_did(self):
         saved = FIXTURES / "1.0"
@@ -39,3 +85,6 @@ class SavedReports(ReadingTest):
         self.assertEqual(by_name(hperf_json("heap", saved / "heap-only")["sites"])["lose_block"]["leaked-bytes"], 3000)
         self.assertIn("order-77", hperf("slow", "request", saved / "service", "--top", 0))
         self.assertIn("rank 2 is the outlier", hperf("report", saved / "ranks"))
+        self.assertRegex(hperf("report", saved / "unfinished"), r"main > die\n.*work > wait_for_ever")
+        unfinished = by_name(hperf_json("report", saved / "unfinished")["functions"])
+        self.assertEqual((unfinished["scratch"]["temporaries"], unfinished["lose_block"]["leaked-bytes"]), (70, 3000))
