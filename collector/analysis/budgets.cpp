@@ -6,9 +6,9 @@
 #include <cctype>
 #include <map>
 
-#include "collector/analysis/names.h"
 #include "collector/support/error.h"
 #include "collector/support/units.h"
+#include "collector/symbols/names.h"
 
 namespace hperf {
 namespace {
@@ -110,8 +110,9 @@ std::vector<Budget> parse_budgets(const Rule& rule) {
     const std::string_view before = trim(rest.substr(0, equals));
     const size_t start = before.find_last_of(" \t") + 1;
     const std::string_view word = before.substr(start);
-    if (word.find("operator") != std::string_view::npos) break;
     std::string_view limit = trim(rest.substr(equals + 1));
+    const bool in_brackets = !budgets.empty() && limit.find_first_of(">)") != std::string_view::npos;
+    if (in_brackets || word.find("operator") != std::string_view::npos) break;
     if (!budgets.empty() && limit.ends_with(',')) limit.remove_suffix(1);
     budgets.insert(budgets.begin(), parse_limit(word, limit, rule.origin));
     rest = trim(before.substr(0, start));
@@ -155,7 +156,7 @@ SourceBudgets find_source_budgets(const Profile& profile) {
         if (!budget.subject.empty())
           throw InputError(rule.origin + ": expected budget_METRIC=LIMIT, but found \"" + budget.subject + "\"");
         const std::string& name = profile.functions[below[0]].name;
-        budget.subject = below.size() > 1 ? without_template_arguments(name) : name;
+        budget.subject = below.size() > 1 ? symbols::without_template_arguments(name) : name;
         budget.functions = below;
         result.budgets.push_back(std::move(budget));
       }

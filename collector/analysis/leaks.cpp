@@ -25,7 +25,8 @@ std::vector<bool> matching_sites(const Profile& profile, const Heap& heap, const
   std::vector<bool> functions, nodes, frames, sites;
   for (const Function& function : profile.functions) {
     functions.push_back(matches(wildcard, function.name) || matches(wildcard, function.signature) ||
-                        matches(wildcard, function.file) || matches(wildcard, function.module));
+                        matches(wildcard, display_name(function)) || matches(wildcard, function.file) ||
+                        matches(wildcard, function.module));
   }
   for (const Node& node : profile.tree.nodes)
     nodes.push_back(functions[node.function] || (node.parent != kNone && nodes[node.parent]));

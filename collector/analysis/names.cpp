@@ -63,32 +63,15 @@ std::vector<std::string> distinct_names(const Profile& profile) {
   return names;
 }
 
-std::string without_template_arguments(const std::string& name, std::string_view instead) {
-  std::string bare;
-  int depth = 0;
-  for (const char letter : name) {
-    const bool in_operator = depth == 0 && (bare.ends_with("operator") || bare.ends_with("operator<"));
-    if (letter == '<' && !in_operator) {
-      if (depth++ == 0) bare += instead;
-    } else if (depth > 0) {
-      depth -= letter == '>';
-    } else {
-      bare += letter;
-    }
-  }
-  return bare;
-}
-
 std::vector<Index> find_functions(const Profile& profile, const std::string& wanted) {
-  const auto is_or_ends = [&](const std::string& name) { return name == wanted || name.ends_with("::" + wanted); };
   const std::vector<std::string> shown = distinct_names(profile);
   const std::function<bool(const Function&, const std::string&)> tests[] = {
       [&](const Function& function, const std::string& name) {
-        return function.name == wanted || function.signature == wanted || name == wanted ||
-               without_template_arguments(function.name) == wanted;
+        return function.signature == wanted || name == wanted || symbols::spells(wanted, function.name) ||
+               symbols::spells(wanted, display_name(function));
       },
-      [&](const Function& function, const std::string&) {
-        return is_or_ends(function.name) || is_or_ends(without_template_arguments(function.name));
+      [&](const Function& function, const std::string& name) {
+        return symbols::spells_end(wanted, function.name) || symbols::spells_end(wanted, name);
       },
       [&](const Function& function, const std::string& name) {
         return matches(wanted, function.name) || matches(wanted, name);

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <string>
-#include <string_view>
 #include <vector>
 
 #include "collector/model/profile.h"
@@ -11,14 +10,11 @@ namespace hperf {
 // Each function's display name, with its place or signature added where it would be mistaken for another's.
 std::vector<std::string> distinct_names(const Profile& profile);
 
-// The functions that a user means by a name: those with that name or signature; or else those of which it is the end,
-// or the template; or else those that match it as a wildcard.
+// The functions that a user means by a name: those with that signature, or that name in a form that is shown; or else
+// those of which it is the end; or else those that match it as a wildcard.
 std::vector<Index> find_functions(const Profile& profile, const std::string& wanted);
 
 // The same, but if there are none it throws an InputError that offers similar names.
 std::vector<Index> require_functions(const Profile& profile, const std::string& wanted);
-
-// "ns::Walker::walk" for "ns::Walker<int>::walk".
-std::string without_template_arguments(const std::string& name, std::string_view instead = "");
 
 }  // namespace hperf

@@ -7,6 +7,17 @@
 #include "collector/support/pattern.h"
 
 namespace hperf {
+namespace {
+
+bool is_named(const Function& function, const std::string& wanted) {
+  if (matches_part(wanted, function.name)) return true;
+  const std::string shown = display_name(function);
+  return matches_part(wanted, shown) || wanted == function.signature || symbols::spells(wanted, shown) ||
+         symbols::spells_end(wanted, function.name) ||
+         wanted == shown + " (" + short_location(function.file, function.line) + ")";
+}
+
+}  // namespace
 
 std::vector<Index> select_functions(const Profile& profile, const Selection& selection) {
   const std::vector<Function>& functions = profile.functions;
@@ -18,7 +29,7 @@ std::vector<Index> select_functions(const Profile& profile, const Selection& sel
   for (size_t at = 0; at < functions.size(); ++at) {
     const Function& function = functions[at];
     if (!matches_part(selection.file, function.file)) continue;
-    if (!matches_part(selection.name, function.name) && !matches_part(selection.name, display_name(function))) continue;
+    if (!is_named(function, selection.name)) continue;
     chosen.push_back(static_cast<Index>(at));
     if (!by_name) weights[at] = {figure.of(function).value_or(-1), function.costs.heap.allocs};
   }

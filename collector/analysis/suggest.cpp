@@ -8,6 +8,7 @@
 #include "collector/analysis/overhead.h"
 #include "collector/analysis/selection.h"
 #include "collector/support/error.h"
+#include "collector/symbols/names.h"
 
 namespace hperf {
 namespace {
@@ -23,10 +24,8 @@ std::string plain_end(const std::string& text, std::string_view also_allowed) {
   return text.substr(text.find_last_not_of(std::string(kNameLetters) + std::string(also_allowed)) + 1);
 }
 
-std::string name_part(std::string name) {
-  for (int depth = 0; name.ends_with('>') || (depth > 0 && !name.empty()); name.pop_back())
-    depth += (name.back() == '>') - (name.back() == '<');
-  return plain_end(name, "");
+std::string name_part(const std::string& name) {
+  return plain_end(std::string(symbols::without_last_template_arguments(name)), "");
 }
 
 // An inlined member of a template that the library instantiates has the library's address, and so no known source.

@@ -5,6 +5,8 @@
 #include <initializer_list>
 #include <string_view>
 
+#include "collector/symbols/names.h"
+
 namespace hperf {
 namespace {
 
@@ -12,21 +14,6 @@ std::string_view base_name(std::string_view path) { return path.substr(path.rfin
 
 bool starts_with_any(std::string_view text, std::initializer_list<std::string_view> starts) {
   return std::any_of(starts.begin(), starts.end(), [&](std::string_view start) { return text.starts_with(start); });
-}
-
-// gcc writes "f::{lambda(int)#1}::operator()", and clang "f::$_0::operator()" or "f::'lambda'(int)::operator()".
-bool is_lambda(std::string_view name) {
-  const size_t call = name.rfind("::operator()");
-  if (call == std::string_view::npos) return false;
-  const std::string_view arguments = name.substr(call + std::string_view("::operator()").size());
-  if (!arguments.empty() && arguments[0] != '<') return false;
-  int nesting = 0;
-  size_t start = call;
-  for (; start > 0 && (nesting > 0 || name[start - 1] != ':'); --start) {
-    nesting += std::string_view(")}>").find(name[start - 1]) != std::string_view::npos;
-    nesting -= std::string_view("({<").find(name[start - 1]) != std::string_view::npos;
-  }
-  return starts_with_any(name.substr(start), {"{lambda", "'lambda", "<lambda", "$_"});
 }
 
 }  // namespace
@@ -59,22 +46,12 @@ std::optional<int64_t> percentile_ns(const Function& function, double share) {
 }
 
 std::optional<std::string> unnumbered_lambda(const Function& function) {
-  if (!is_lambda(function.name)) return std::nullopt;
-  std::string bare;
-  for (const char letter : function.signature) {
-    const bool numbers = bare.ends_with('#') || bare.ends_with("$_") || bare.ends_with("'lambda");
-    if (!numbers || letter < '0' || letter > '9') bare += letter;
-  }
-  return bare;
+  if (!symbols::is_lambda(function.name)) return std::nullopt;
+  return symbols::without_lambda_numbers(function.signature);
 }
 
 std::string display_name(const Function& function) {
-  if (function.line == 0 || function.file.empty() || !is_lambda(function.name)) return function.name;
-  return "lambda at " + short_location(function.file, function.line);
-}
-
-std::string short_location(const std::string& file, int32_t line) {
-  return std::string(base_name(file)) + (line == 0 || file.empty() ? "" : ":" + std::to_string(line));
+  return symbols::display_name(function.name, function.file, function.line);
 }
 
 bool is_plumbing(const Function& function) {

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "collector/model/call_tree.h"
+#include "collector/symbols/shown_name.h"
 
 namespace hperf {
 
@@ -54,8 +55,7 @@ std::optional<std::string> unnumbered_lambda(const Function& function);
 // The name to show people: `name`, but a lambda reads as "lambda at file.cpp:12".
 std::string display_name(const Function& function);
 
-// "file.cpp:12" without the folder, or less if less is known.
-std::string short_location(const std::string& file, int32_t line);
+using symbols::short_location;
 
 // Whether it belongs to the C or C++ standard library or runtime. Other system libraries are worth seeing.
 bool is_plumbing(const Function& function);

@@ -61,7 +61,12 @@ Json place_data(const std::string& file, int32_t line) {
 
 Json name_data(const Function& function, const std::string& name) {
   Json data = place_data(function.file, function.line);
-  data.update({{"name", name}, {"signature", function.signature}, {"plumbing", is_plumbing(function)}});
+  const symbols::NameEnds ends = symbols::ends_of(name);
+  data.update({{"name", name},
+               {"shortName", ends.with_class},
+               {"ownName", ends.alone},
+               {"signature", function.signature},
+               {"plumbing", is_plumbing(function)}});
   return data;
 }
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cctype>
 #include <cerrno>
 #include <cstdio>
 #include <cstring>
@@ -11,6 +12,20 @@
 #include "collector/support/units.h"
 
 namespace hperf {
+namespace {
+
+// A "#" is part of a name inside a word, as in `{lambda()#1}`, and where it numbers a namesake, as in `f #2 calls=1`.
+size_t start_of_comment(const std::string& line) {
+  const std::string spaced = " " + line;
+  const size_t mark = spaced.find(" #");
+  if (mark == 0 || mark == std::string::npos) return mark;
+  const size_t equals = line.find('=');
+  const bool numbers =
+      std::isdigit(static_cast<unsigned char>(line[mark + 1])) != 0 && equals > mark && equals < line.size();
+  return numbers ? spaced.find(" #", mark + 1) : mark;
+}
+
+}  // namespace
 
 std::string_view trim(std::string_view text) {
   constexpr std::string_view kSpace = " \t\r\n";
@@ -50,9 +65,8 @@ std::vector<Rule> read_rules(const std::filesystem::path& path) {
   int number = 0;
   for (std::string& line : read_lines(path)) {
     ++number;
-    // Inside a word, "#" is part of a name such as {lambda()#1}.
     std::replace(line.begin(), line.end(), '\t', ' ');
-    const std::string_view text = trim(std::string_view(line).substr(0, (" " + line).find(" #")));
+    const std::string_view text = trim(std::string_view(line).substr(0, start_of_comment(line)));
     if (!text.empty()) rules.push_back({std::string(text), path.string() + ":" + std::to_string(number)});
   }
   return rules;

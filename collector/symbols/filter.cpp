@@ -4,14 +4,14 @@
 
 #include <algorithm>
 
+#include "collector/support/line_file.h"
+#include "collector/symbols/names.h"
+#include "collector/symbols/shown_name.h"
+
 namespace hperf {
 namespace {
 
-std::string_view trim(std::string_view text) {
-  constexpr std::string_view kSpaces = " \t\r\n";
-  text.remove_prefix(std::min(text.size(), text.find_first_not_of(kSpaces)));
-  return text.substr(0, text.find_last_not_of(kSpaces) + 1);
-}
+constexpr std::string_view kLambda = "lambda at ";
 
 bool any_matches(const std::vector<Pattern>& patterns, const NamedFunction& function) {
   return std::any_of(patterns.begin(), patterns.end(), [&](const Pattern& one) { return one.matches(function); });
@@ -45,31 +45,27 @@ bool Pattern::matches_path(std::string_view path) const {
 bool Pattern::matches(const NamedFunction& function) const {
   if (subject_ == Subject::kFile) return matches_path(function.definition.file);
   if (subject_ == Subject::kModule) return matches_path(function.module);
-  return matches_text(function.name) ||
-         (function.name.find('<') != std::string::npos && matches_text(without_template_arguments(function.name))) ||
-         (glob_.find('(') != std::string::npos && matches_text(function.signature));
+  const std::string& name = function.name;
+  if (symbols::spells(glob_, name) || matches_text(name)) return true;
+  if (name.find('<') != std::string::npos && matches_text(symbols::without_template_arguments(name))) return true;
+  if (glob_.find('(') != std::string::npos && matches_text(function.signature)) return true;
+  if (!needs_sources()) return false;
+  const auto [file, line] = function.definition;
+  const std::string shown = symbols::display_name(name, file, line);
+  return matches_text(shown) || glob_ == shown + " (" + symbols::short_location(file, line) + ")";
+}
+
+// As in `lambda at app.cpp:12` and `helper (app.c:3)`.
+bool Pattern::needs_sources() const {
+  return subject_ == Subject::kFile || glob_.starts_with(kLambda) ||
+         (glob_.find(" (") != std::string::npos && glob_.ends_with(')'));
 }
 
 std::vector<Pattern> parse_patterns(std::string_view list) {
   std::vector<Pattern> patterns;
-  size_t start = 0;
-  const auto end_pattern = [&](size_t end) {
-    if (const std::string_view text = trim(list.substr(start, end - start)); !text.empty()) patterns.emplace_back(text);
-    start = end + 1;
-  };
-  int nesting = 0;
-  for (size_t at = 0; at < list.size(); ++at) {
-    if (const size_t length = operator_brackets(list, at)) {
-      at += length - 1;
-    } else if (list[at] == '<' || list[at] == '(') {
-      ++nesting;
-    } else if (list[at] == '>' || list[at] == ')') {
-      nesting = std::max(0, nesting - 1);
-    } else if (list[at] == ',' && (nesting == 0 || list.find_first_of(">)", at) == std::string_view::npos)) {
-      end_pattern(at);  // also after a bracket that never closes, as in `Walker<*,main`
-    }
+  for (const std::string_view text : symbols::split_names(list)) {
+    if (!trim(text).empty()) patterns.emplace_back(trim(text));
   }
-  end_pattern(list.size());
   return patterns;
 }
 

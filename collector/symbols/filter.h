@@ -16,7 +16,7 @@ class Pattern {
   explicit Pattern(std::string_view text);
 
   const std::string& text() const { return text_; }
-  bool needs_sources() const { return subject_ == Subject::kFile; }
+  bool needs_sources() const;
   bool matches(const NamedFunction& function) const;
 
  private:

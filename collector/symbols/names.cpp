@@ -2,149 +2,233 @@
 
 #include <algorithm>
 #include <cctype>
-#include <optional>
-#include <stdexcept>
+#include <cstdint>
+#include <initializer_list>
 
-#define HAVE_DECL_BASENAME 1  // or libiberty declares its own, which conflicts with glibc's
-#include <libiberty/demangle.h>
-
-namespace hperf {
+namespace hperf::symbols {
 namespace {
 
-// The demangler's stack grows with the symbol, and its output can grow exponentially.
-constexpr size_t kMaxSymbolBytes = 16 * 1024;
-constexpr size_t kMaxSignatureBytes = 4 * 1024 * 1024;
-
 constexpr std::string_view kAnonymous = "(anonymous namespace)";
+constexpr size_t kLongestLambdaParameters = 40;  // in a name that is too long
 
-std::optional<std::string> run_demangler(const std::string& symbol, int options) {
-  if (symbol.size() > kMaxSymbolBytes) return std::nullopt;
-  thread_local std::string text;
-  text.clear();
-  const auto append = [](const char* part, size_t size, void*) {
-    if (text.size() > kMaxSignatureBytes) throw std::length_error("signature");  // this demangler owns no memory
-    text.append(part, size);
-  };
-  try {
-    if (cplus_demangle_v3_callback(symbol.c_str(), options | DMGL_NO_RECURSE_LIMIT, append, nullptr) != 0) return text;
-  } catch (const std::length_error&) {
-    return std::nullopt;
+enum class Kind : uint8_t {
+  kText,
+  kSeparator,  // `::`
+  kArguments,  // a template's, with their brackets and all that is in them
+  kOpen,       // `(`
+  kClose,      // `)`
+};
+
+struct Token {
+  Kind kind;
+  std::string_view text;
+  int depth;  // the parentheses around it, not counting its own
+};
+
+bool is_word_letter(char letter) { return std::isalnum(static_cast<unsigned char>(letter)) != 0 || letter == '_'; }
+
+bool starts_with_any(std::string_view text, std::initializer_list<std::string_view> starts) {
+  return std::any_of(starts.begin(), starts.end(), [&](std::string_view start) { return text.starts_with(start); });
+}
+
+// libiberty writes `{lambda(int)#1}` and LLVM `'lambda0'(int)`; clang itself names some `$_0`.
+bool starts_a_lambda(std::string_view text) { return starts_with_any(text, {"{lambda", "'lambda", "<lambda", "$_"}); }
+
+// The length of the word at the start of a text. The brackets of `operator<<` and its kin are part of theirs.
+size_t word_length(std::string_view text) {
+  const size_t length = std::find_if_not(text.begin(), text.end(), is_word_letter) - text.begin();
+  if (text.substr(0, length) != "operator") return length;
+  const std::string_view rest = text.substr(length);
+  if (rest.starts_with("<<") && rest.size() > 2 && is_word_letter(rest[2])) return length + 1;  // `<` with `<int>`
+  for (const std::string_view sign : {"<=>", "<<", ">>", "->", "()", "<", ">"}) {
+    if (rest.starts_with(sign)) return length + sign.size();
   }
-  return std::nullopt;
+  return length;
 }
 
-bool marks_a_clone(std::string_view part) {
-  constexpr std::string_view kMarks[] = {"isra", "constprop", "part",       "cold",       "lto_priv",
-                                         "llvm", "__uniq",    "localalias", "specialized"};
-  return (!part.empty() && part.find_first_not_of("0123456789") == std::string_view::npos) ||
-         std::find(std::begin(kMarks), std::end(kMarks), part) != std::end(kMarks);
-}
-
-// Other suffixes, such as `._omp_fn` and a coroutine's `.resume`, name code of their own.
-std::string_view without_clone_marks(std::string_view symbol) {
-  for (size_t dot = symbol.rfind('.'); dot != std::string_view::npos && dot > 0; dot = symbol.rfind('.')) {
-    if (!marks_a_clone(symbol.substr(dot + 1))) break;
-    symbol = symbol.substr(0, dot);
-  }
-  return symbol;
-}
-
-// Just past the bracket that closes the one at `open`, or the end.
-size_t end_of_group(std::string_view text, size_t open) {
+// The length of the `<...>` at the start of a text, or 0 if it never closes.
+size_t angled_length(std::string_view text) {
   int angles = 0;
   int rounds = 0;  // within these, `<` and `>` may be comparisons
-  for (size_t at = open; at < text.size(); ++at) {
-    const char letter = text[at];
-    if (letter != '<' && letter != '>' && letter != '(' && letter != ')' && letter != '-') continue;
-    if (const size_t length = operator_brackets(text, at)) {
-      at += length - 1;
+  for (size_t at = 0; at < text.size();) {
+    if (is_word_letter(text[at]) || text.substr(at, 2) == "->") {
+      at += text[at] == '-' ? 2 : word_length(text.substr(at));
       continue;
     }
-    if (letter == '(') ++rounds;
-    if (letter == ')') --rounds;
-    if (rounds == 0 && letter == '<' && (at == open || text[at - 1] != ')')) ++angles;
-    if (rounds == 0 && letter == '>') --angles;
-    if (rounds == 0 && angles == 0) return at + 1;
+    const char letter = text[at++];
+    rounds += (letter == '(') - (letter == ')');
+    if (rounds != 0) continue;
+    if (letter == '<' && (at == 1 || text[at - 2] != ')')) ++angles;
+    if (letter == '>' && --angles == 0) return at;
   }
-  return text.size();
+  return 0;
 }
 
-// Replaces each outermost group in `<>` or `()` with what `replace(group, text after it)` gives.
-template <class Replace>
-std::string rewrite_groups(std::string_view text, Replace replace) {
-  std::string result;
-  for (size_t at = 0; at < text.size();) {
-    size_t end = at + std::max<size_t>(1, operator_brackets(text, at));
-    if (text.substr(at).starts_with(kAnonymous)) {
-      end = at + kAnonymous.size();
-    } else if ((text[at] == '<' || text[at] == '(') && operator_brackets(text, at) == 0) {
-      end = end_of_group(text, at);
-      result += replace(text.substr(at, end - at), text.substr(end));
-      at = end;
+class Scanner {
+ public:
+  explicit Scanner(std::string_view text) : rest_(text) {}
+
+  std::vector<Token> scan() && {
+    while (!rest_.empty()) scan_token();
+    return std::move(tokens_);
+  }
+
+ private:
+  void take(Kind kind, size_t length) {
+    tokens_.push_back({kind, rest_.substr(0, length), depth_});
+    rest_.remove_prefix(length);
+  }
+
+  // Rust writes a template's arguments as `::<T>`, and has `<T as Trait>` and `<impl T>` for a scope.
+  void scan_angles(size_t before) {
+    const size_t length = angles_pair_up_ ? angled_length(rest_.substr(before)) : 0;
+    angles_pair_up_ = length > 0;  // searching on from each further `<` would take quadratic time
+    const bool is_scope = tokens_.empty() || tokens_.back().kind == Kind::kSeparator;
+    take(length == 0 || is_scope ? Kind::kText : Kind::kArguments, before + std::max<size_t>(length, 1));
+  }
+
+  void scan_token() {
+    if (is_word_letter(rest_[0])) {
+      take(Kind::kText, word_length(rest_));
+    } else if (rest_[0] == '<') {
+      scan_angles(0);
+    } else if (rest_.starts_with("::<") && !starts_with_any(rest_.substr(2), {"<impl ", "<lambda"})) {
+      scan_angles(2);
+    } else if (rest_.starts_with("::")) {
+      take(Kind::kSeparator, 2);
+    } else if (rest_.starts_with(kAnonymous)) {
+      take(Kind::kText, kAnonymous.size());
+    } else if (rest_[0] == '(') {
+      take(Kind::kOpen, 1);
+      ++depth_;
+    } else if (rest_[0] == ')' && depth_ > 0) {
+      --depth_;
+      take(Kind::kClose, 1);
+    } else {
+      take(Kind::kText, 1);
     }
-    result += text.substr(at, end - at);
-    at = end;
+  }
+
+  std::string_view rest_;
+  std::vector<Token> tokens_;
+  int depth_ = 0;
+  bool angles_pair_up_ = true;
+};
+
+std::vector<Token> tokens_of(std::string_view text) { return Scanner(text).scan(); }
+
+size_t start_of(const Token& token, std::string_view whole) { return token.text.data() - whole.data(); }
+size_t end_of(const Token& token, std::string_view whole) { return start_of(token, whole) + token.text.size(); }
+
+std::string replace_arguments(std::string_view name, std::string_view instead) {
+  if (name.find('<') == std::string_view::npos) return std::string(name);
+  std::string result;
+  for (const Token& token : tokens_of(name)) {
+    const bool replaced = token.kind == Kind::kArguments;
+    if (replaced && instead.empty() && result.ends_with("< ")) result.pop_back();  // `operator<< <int>`
+    result += replaced ? instead : token.text;
   }
   return result;
 }
 
-void erase_all(std::string& text, std::string_view from, std::string_view up_to) {
-  for (size_t at = text.find(from); at != std::string::npos; at = text.find(from, at)) {
-    const size_t end = text.find(up_to, at + from.size());
-    if (end == std::string::npos) return;
-    text.erase(at, end + up_to.size() - at);
+void erase_abi_tags(std::string& text) {
+  for (size_t at = 0; (at = text.find("[abi:", at)) != std::string::npos;) {
+    text.erase(at, std::min(text.find(']', at), text.size()) + 1 - at);
   }
 }
 
-// A local entity's name holds the parameters of the function around it. A lambda's own stay: they are in its name.
-std::string outline(std::string_view qualified, bool elide) {
-  std::string name = rewrite_groups(qualified, [&](std::string_view group, std::string_view rest) -> std::string_view {
-    if (group[0] == '<') return elide ? "<...>" : group;
-    if (!rest.starts_with('#')) return "";
-    return elide && group.size() > 40 ? "(...)" : group;
-  });
-  erase_all(name, "[abi:", "]");
-  for (size_t at = name.find(" const::"); at != std::string::npos; at = name.find(" const::", at)) name.erase(at, 6);
+// A local entity's name holds the parameters and qualifiers of the function around it. A lambda's own stay.
+std::string outline(std::string_view qualified, const std::vector<Token>& tokens, bool elide) {
+  std::string name;
+  size_t open = 0;
+  bool after_parameters = false;
+  for (const Token& token : tokens) {
+    if (token.depth > 0) continue;
+    if (token.kind == Kind::kOpen) {
+      open = start_of(token, qualified);
+    } else if (token.kind == Kind::kClose) {
+      const std::string_view parameters = qualified.substr(open, end_of(token, qualified) - open);
+      after_parameters = !name.ends_with("{lambda") && !name.ends_with('\'') &&
+                         !qualified.substr(end_of(token, qualified)).starts_with('#');
+      if (!after_parameters) name += elide && parameters.size() > kLongestLambdaParameters ? "(...)" : parameters;
+    } else if (token.kind == Kind::kSeparator || !after_parameters) {
+      after_parameters = false;
+      name += elide && token.kind == Kind::kArguments ? "<...>" : token.text;
+    }
+  }
+  erase_abi_tags(name);
   return name;
 }
 
 }  // namespace
 
-size_t operator_brackets(std::string_view text, size_t at) {
-  constexpr std::string_view kWord = "operator";
-  if (at < kWord.size() || text[at - 1] != 'r' || !text.substr(0, at).ends_with(kWord)) return 0;
-  const unsigned char before = at > kWord.size() ? text[at - kWord.size() - 1] : ' ';
-  if (std::isalnum(before) != 0 || before == '_') return 0;
-  for (const std::string_view symbol : {"<=>", "<<", ">>", "->", "()", "<", ">"}) {
-    if (text.substr(at).starts_with(symbol)) return symbol.size();
-  }
-  return 0;
-}
-
 std::string short_name(std::string_view qualified) {
-  std::string name = outline(qualified, false);
-  return name.size() <= kMaxNameBytes ? name : outline(qualified, true);
+  const std::vector<Token> tokens = tokens_of(qualified);
+  std::string name = outline(qualified, tokens, false);
+  return name.size() <= kMaxNameBytes ? name : outline(qualified, tokens, true);
 }
 
-std::string without_template_arguments(std::string_view name) {
-  std::string bare = rewrite_groups(
-      name, [](std::string_view group, std::string_view) { return group[0] == '<' ? std::string_view() : group; });
-  if (bare.ends_with(' ')) bare.pop_back();  // `operator<< <int>`
+std::string without_template_arguments(std::string_view name) { return replace_arguments(name, ""); }
+
+std::string with_elided_template_arguments(std::string_view name) { return replace_arguments(name, "<...>"); }
+
+std::string_view without_last_template_arguments(std::string_view name) {
+  const std::vector<Token> tokens = tokens_of(name);
+  if (tokens.empty() || tokens.back().kind != Kind::kArguments) return name;
+  return name.substr(0, start_of(tokens.back(), name));
+}
+
+std::string without_anonymous_namespaces(std::string_view name) {
+  std::string result;
+  for (size_t at = 0; (at = name.find("(anonymous namespace)::")) != std::string_view::npos;) {
+    result += name.substr(0, at);
+    name.remove_prefix(at + kAnonymous.size() + 2);
+  }
+  return result += name;
+}
+
+std::vector<std::string_view> scopes_of(std::string_view name) {
+  std::vector<std::string_view> scopes;
+  size_t start = 0;
+  for (const Token& token : tokens_of(name)) {
+    if (token.kind != Kind::kSeparator || token.depth > 0) continue;
+    const std::string_view scope = name.substr(start, start_of(token, name) - start);
+    const std::string_view rest = name.substr(end_of(token, name));
+    if (scope.empty() || scope.ends_with(' ') || rest.empty()) return {name};  // free text
+    if (scope.starts_with("operator ") && !starts_a_lambda(rest)) continue;    // `operator std::string`
+    scopes.push_back(scope);
+    start = end_of(token, name);
+  }
+  scopes.push_back(name.substr(start));
+  return scopes;
+}
+
+bool is_lambda(std::string_view name) {
+  if (name.find("::operator()") == std::string_view::npos) return false;
+  const std::vector<std::string_view> scopes = scopes_of(without_last_template_arguments(name));
+  return scopes.size() > 1 && scopes.back() == "operator()" && starts_a_lambda(scopes.end()[-2]);
+}
+
+std::string without_lambda_numbers(std::string_view signature) {
+  std::string bare;
+  for (const char letter : signature) {
+    const bool numbers = bare.ends_with('#') || bare.ends_with("$_") || bare.ends_with("'lambda");
+    if (!numbers || letter < '0' || letter > '9') bare += letter;
+  }
   return bare;
 }
 
-FunctionName demangle(std::string_view symbol) {
-  symbol = without_clone_marks(symbol.substr(0, symbol.find('@')));
-  if (!symbol.starts_with("_Z")) return {std::string(symbol), std::string(symbol)};
-  const std::string mangled(symbol.substr(0, symbol.find('.')));
-  const std::string_view suffix = symbol.substr(mangled.size());
-  const std::optional<std::string> qualified = run_demangler(mangled, DMGL_NO_OPTS);
-  std::optional<std::string> signature = run_demangler(mangled, DMGL_PARAMS | DMGL_ANSI);
-  FunctionName result{qualified ? short_name(*qualified) : mangled.substr(0, kMaxNameBytes),
-                      std::move(signature).value_or(mangled)};
-  result.name += suffix;
-  result.signature += suffix;
-  return result;
+std::vector<std::string_view> split_names(std::string_view list) {
+  std::vector<std::string_view> names;
+  const size_t last_close = list.rfind(')') + 1;  // a `(` after it, as in `parse(*,main`, holds no comma
+  size_t start = 0;
+  for (const Token& token : tokens_of(list)) {
+    if (token.text != "," || (token.depth > 0 && start_of(token, list) < last_close)) continue;
+    names.push_back(list.substr(start, start_of(token, list) - start));
+    start = end_of(token, list);
+  }
+  names.push_back(list.substr(start));
+  return names;
 }
 
-}  // namespace hperf
+}  // namespace hperf::symbols

@@ -9,6 +9,7 @@
 
 #include "collector/support/shared_work.h"
 #include "collector/symbols/debug_info.h"
+#include "collector/symbols/names.h"
 
 namespace hperf {
 namespace {
@@ -164,7 +165,7 @@ class Symbolizer {
     draft.function.definition = info.definition_of(die);
     if (draft.symbol == nullptr) {
       draft.function.signature = info.qualified_name(die);
-      draft.function.name = short_name(draft.function.signature);
+      draft.function.name = symbols::short_name(draft.function.signature);
     }
     return known->second;
   }

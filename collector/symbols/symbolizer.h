@@ -10,7 +10,7 @@
 
 #include "agent/format/units.h"
 #include "collector/symbols/binary.h"
-#include "collector/symbols/names.h"
+#include "collector/symbols/demangle.h"
 #include "collector/symbols/source_line.h"
 
 namespace hperf {

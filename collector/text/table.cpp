@@ -4,6 +4,7 @@
 #include <numeric>
 
 #include "collector/support/text.h"
+#include "collector/symbols/names.h"
 
 namespace hperf {
 namespace {
@@ -23,8 +24,9 @@ std::string fit_name(const Subject& subject, size_t room) {
   if (display_width(subject.name) <= room) return subject.name;
   const std::string& brief = subject.brief.empty() ? subject.name : subject.brief;
   if (display_width(brief) <= room) return brief;
-  for (size_t at = brief.find("::"); at != std::string::npos; at = brief.find("::", at + 2)) {
-    if (display_width(std::string_view(brief).substr(at + 2)) < room) return "…" + brief.substr(at + 2);
+  for (const std::string_view scope : symbols::scopes_of(brief)) {
+    const std::string_view end = std::string_view(brief).substr(scope.data() - brief.data());
+    if (display_width(end) < room) return "…" + std::string(end);
   }
   return shorten(brief, room);
 }

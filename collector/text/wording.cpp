@@ -2,10 +2,10 @@
 
 #include <fmt/format.h>
 
-#include "collector/analysis/names.h"
 #include "collector/analysis/overview.h"
 #include "collector/analysis/plumbing.h"
 #include "collector/support/units.h"
+#include "collector/symbols/names.h"
 
 namespace hperf {
 
@@ -26,7 +26,7 @@ std::string value_text(std::optional<int64_t> value, Unit unit, bool estimated) 
 std::string brief_name(const Function& function) {
   constexpr size_t kLongestWholeName = 40;
   const std::string name = display_name(function);
-  return name.size() > kLongestWholeName ? without_template_arguments(name, "<...>") : name;
+  return name.size() > kLongestWholeName ? symbols::with_elided_template_arguments(name) : name;
 }
 
 Subject subject_of(const Function& function) { return subject_of(function, function.file, function.line); }
@@ -38,7 +38,7 @@ Subject subject_of(const Function& function, const std::string& file, int32_t li
       (line > 0 || subject.name.starts_with(subject.place + "+")))
     subject.place.clear();
   if (function.kind == FunctionKind::kScope) subject.place = "(scope)";
-  subject.brief = without_template_arguments(subject.name, "<...>");
+  subject.brief = symbols::with_elided_template_arguments(subject.name);
   return subject;
 }
 

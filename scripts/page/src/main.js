@@ -27,6 +27,7 @@ function destinations(run) {
   const functions = costliestFirst.map((fn) => ({
     kind: 'function',
     name: run.functions[fn].name,
+    shortName: run.functions[fn].shortName,
     go: () => state.go(toFunction(run, fn)),
   }));
   return [...threads, ...functions];

@@ -1,9 +1,8 @@
 // A list of everywhere that the page can go, narrowed by typing.
 import { el, fill, span } from '#page/core/dom.js';
-import { shortName } from '#page/core/names.js';
 import { wordMatcher } from '#page/core/search.js';
 
-/** @typedef {{kind: string, name: string, go: () => void}} Destination */
+/** @typedef {{kind: string, name: string, shortName?: string, go: () => void}} Destination */
 
 const SHOWN = 12;
 
@@ -40,13 +39,13 @@ export class Palette {
   #narrow() {
     const matches = wordMatcher(this.#input.value);
     this.#shown = this.destinations()
-      .filter(({ name }) => matches(name))
+      .filter(({ name, shortName }) => matches(name, shortName ?? null))
       .slice(0, SHOWN);
     const items = this.#shown.map((item) =>
       el(
         'li',
         { title: item.name, onclick: () => this.#pick(item) },
-        span('clip spring', shortName(item.name)),
+        span('clip spring', item.shortName ?? item.name),
         span('muted', item.kind),
       ),
     );

@@ -44,7 +44,8 @@ TEST(Names, NamesakesAreToldApart) {
 }
 
 TEST(Budgets, ANameMayHoldSpacesAndEqualsSigns) {
-  for (const std::string subject : {"Map<int, long>::find", "Big::operator=", "Big::operator==", "operator new"}) {
+  for (const std::string subject : {"Map<int, long>::find", "Big::operator=", "Big::operator==", "operator new",
+                                    "<dyn Iterator<Item = u8>>::next"}) {
     const std::vector<Budget> budgets = parse_budgets({subject + " p99 = 1.5 ms, Alloc_Bytes=2KiB calls=+10%", "test"});
     ASSERT_EQ(budgets.size(), 3U);
     EXPECT_EQ(budgets[0].subject, subject);

@@ -26,11 +26,13 @@ TEST(Filter, CommasWithinBracketsDoNotSplit) {
   EXPECT_EQ(split(" a , Map<int, long>::*,f(int, int),,"), (Texts{"a", "Map<int, long>::*", "f(int, int)"}));
   EXPECT_EQ(split("operator<,operator>,A::operator(),b"), (Texts{"operator<", "operator>", "A::operator()", "b"}));
   EXPECT_EQ(split("Map<*,main"), (Texts{"Map<*", "main"}));
+  EXPECT_EQ(split("parse(*,main"), (Texts{"parse(*", "main"}));
 }
 
 TEST(Filter, PatternsThatMatch) {
   for (const char* text : {"file::*", "file::Map<int, long>::operator[]", "file::Map::operator*", "*(Key const&)",
-                           "file:map.h", "file:util/*", "file:./src/*.h", "file:/home/*", "module:libstore*"}) {
+                           "file:map.h", "file:util/*", "file:./src/*.h", "file:/home/*", "module:libstore*",
+                           "file::Map<...>::operator[]", "…operator[]", "file::Map<int, long>::operator[] (map.h:3)"}) {
     EXPECT_TRUE(Pattern(text).matches(lookup())) << text;
   }
 }

@@ -1,50 +1,16 @@
 #include "collector/symbols/names.h"
 
+#include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
 #include <random>
 
-namespace hperf {
+#include "collector/symbols/shown_name.h"
+
+namespace hperf::symbols {
 namespace {
 
-TEST(Names, LeaveOutReturnTypeParametersTagsAndCloneMarks) {
-  const std::pair<const char*, const char*> cases[] = {
-      {"f", "f"},
-      {"main.cold", "main"},
-      {"scan.constprop.0.isra.0", "scan"},
-      {"scan.llvm.123456", "scan"},
-      {"main._omp_fn.0", "main._omp_fn"},
-      {"_GLOBAL__sub_I_main.cpp", "_GLOBAL__sub_I_main.cpp"},
-      {"memcpy@@GLIBC_2.14", "memcpy"},
-      {"_Znot_a_name", "_Znot_a_name"},
-      {"_Z5parsePKc.part.0", "parse"},
-      {"_Z4taskv.resume", "task.resume"},
-      {"_ZN2ns6WalkerIiE4walkEv", "ns::Walker<int>::walk"},
-      {"_ZNK7DoublerclEi", "Doubler::operator()"},
-      {"_Zli3_kby", "operator\"\" _kb"},
-      {"_Z3maxIiET_S0_S0_", "max<int>"},
-      {"_Z4pickIiEPFvT_Ev", "pick<int>"},
-      {"_Z5labelB5cxx11v", "label"},
-      {"_ZN12_GLOBAL__N_14stepEv", "(anonymous namespace)::step"},
-      {"_ZZ3runiENKUlcE_clEc", "run::{lambda(char)#1}::operator()"},
-      {"_ZZNK1A3runEiENKUlvE_clEv", "A::run::{lambda()#1}::operator()"},
-      {"_ZZ4mainENK3$_0clEv", "main::$_0::operator()"},
-      {"_ZlsIiEvR1AT_", "operator<< <int>"},
-      {"_ZNK1AltERKS_", "A::operator<"},
-      {"_ZNK1AptEv", "A::operator->"},
-      {"_ZNK1AcvbEv", "A::operator bool"},
-      {"_Znam", "operator new[]"},
-      {"_ZNSt8functionIFviEEclEi", "std::function<void (int)>::operator()"},
-      {"_ZThn8_N1B3runEv", "non-virtual thunk to B::run"},
-  };
-  for (const auto& [symbol, name] : cases) EXPECT_EQ(demangle(symbol).name, name) << symbol;
-}
-
-TEST(Names, SignatureIsWhole) {
-  EXPECT_EQ(demangle("_ZNK7DoublerclEi.isra.0").signature, "Doubler::operator()(int) const");
-  EXPECT_EQ(demangle("_Z3maxIiET_S0_S0_").signature, "int max<int>(int, int)");
-  EXPECT_EQ(demangle("f").signature, "f");
-}
+using testing::ElementsAre;
 
 TEST(Names, TemplateArgumentsAreElidedOnlyPastTheLimit) {
   const std::string fits = "A<" + std::string(kMaxNameBytes - 6, 'x') + ">::f";
@@ -56,36 +22,73 @@ TEST(Names, TemplateArgumentsAreElidedOnlyPastTheLimit) {
   EXPECT_EQ(short_name("cooperator<" + wide + ">"), "cooperator<...>");
 }
 
-// Walker<P<P<...>, P<...>>>::walk(), whose demangled length doubles with each level.
-std::string doubling_symbol(int levels) {
-  std::string type = "1PIiiE";
-  for (int level = 1; level < levels; ++level) {
-    const char inner = "0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZ"[level];
-    type = (level + 1 < levels ? "S0_I" : "1PI") + (level == 1 ? "S0_IiiE" : type) + 'S' + inner + "_E";
+TEST(Names, ALocalEntityLosesTheParametersAndQualifiersOfItsFunction) {
+  EXPECT_EQ(short_name("A::run(int) const &::{lambda(char)#1}::operator()"), "A::run::{lambda(char)#1}::operator()");
+  EXPECT_EQ(short_name("run[abi:cxx11](int)::'lambda0'(char)::operator()"), "run::'lambda0'(char)::operator()");
+}
+
+TEST(Names, TemplateArgumentsAreToldFromOtherAngleBrackets) {
+  const std::pair<const char*, const char*> cases[] = {
+      {"ns::Walker<Pair<int, long> >::walk<char>", "ns::Walker::walk"},
+      {"A<int>::operator<< <int>", "A::operator<<"},
+      {"A<int>::operator<<int>", "A::operator<"},
+      {"A<int>::operator<=>", "A::operator<=>"},
+      {"A<&B::operator> >::operator->", "A::operator->"},
+      {"f::{lambda(Box<int>)#1}::operator()", "f::{lambda(Box)#1}::operator()"},
+      {"<Vec<T> as Drop>::drop", "<Vec<T> as Drop>::drop"},
+      {"core::num::<impl u8>::pow", "core::num::<impl u8>::pow"},
+      {"core::ptr::drop_in_place::<fn(u8) -> Vec<u8>>", "core::ptr::drop_in_place"},
+      {"while a < b", "while a < b"},
+  };
+  for (const auto& [name, bare] : cases) EXPECT_EQ(without_template_arguments(name), bare);
+}
+
+TEST(Names, ScopesEndOutsideBracketsAndConversions) {
+  EXPECT_THAT(scopes_of("ns::Walker<a::b>::walk(c::d)"), ElementsAre("ns", "Walker<a::b>", "walk(c::d)"));
+  EXPECT_THAT(scopes_of("Path::operator std::string"), ElementsAre("Path", "operator std::string"));
+  EXPECT_THAT(scopes_of("A::operator()::{lambda(a::b)#1}::operator()"),
+              ElementsAre("A", "operator()", "{lambda(a::b)#1}", "operator()"));
+  EXPECT_THAT(scopes_of("<a::B as c::D>::run::<e::F>"), ElementsAre("<a::B as c::D>", "run::<e::F>"));
+  EXPECT_THAT(scopes_of("this :: that"), ElementsAre("this :: that"));
+}
+
+TEST(Names, OnlyALambdasBodyIsALambda) {
+  EXPECT_TRUE(is_lambda("A::operator bool::{lambda(auto:1)#1}::operator()<int>"));
+  for (const char* name : {"f::{lambda()#1}::~{lambda}", "f::$_0::operator()::Local::operator()",
+                           "std::function<f::{lambda()#1}>::operator()"}) {
+    EXPECT_FALSE(is_lambda(name)) << name;
   }
-  return "_ZN6WalkerI" + type + "E4walkEv";
 }
 
-TEST(Names, AHugeNameKeepsItsSignature) {
-  const FunctionName function = demangle(doubling_symbol(14));
-  EXPECT_EQ(function.name, "Walker<...>::walk");
-  EXPECT_GT(function.signature.size(), 64U * 1024);
+TEST(Names, EveryShortenedFormLeadsBack) {
+  const std::string name = "library::(anonymous namespace)::version_3::lexer<std::vector<int> >::scan<char>";
+  const NameEnds ends = ends_of(name);
+  EXPECT_EQ(ends.with_class, "lexer::scan");
+  EXPECT_EQ(ends.alone, "scan");
+  EXPECT_TRUE(spells_end(ends.with_class, name));
+  EXPECT_TRUE(spells_end("library::version_3::lexer::scan", name));
+  EXPECT_FALSE(spells_end("exer::scan", name));
+  for (const char* text : {"…lexer<...>::scan<...>", "library::…scan<...>", "library::(anon…"}) {
+    EXPECT_TRUE(spells(text, name)) << text;
+  }
+  EXPECT_FALSE(spells("…parse", name));
+  EXPECT_FALSE(spells("ab…bc", "abc"));
+  EXPECT_TRUE(spells("two\\x0alines", "two\nlines"));
 }
 
-TEST(Names, AnExplosiveNameStaysMangled) {
-  const std::string symbol = doubling_symbol(34);
-  EXPECT_EQ(demangle(symbol).signature, symbol);
-}
-
-TEST(Names, BracketsInAnyOrderNeverLengthenAShortName) {
+TEST(Names, BracketsInAnyOrderLoseNoScopeAndLengthenNoName) {
   std::mt19937 random(1);
-  const char* parts[] = {"<", ">", "(", ")", "operator", "::", "a", "#", "[abi:", "]", " const", "-"};
+  const char* parts[] = {"<", ">", "(", ")", "operator", "::", "a", "#", "[abi:", "]", " const", "-", ","};
   for (int round = 0; round < 5000; ++round) {
     std::string text;
     for (size_t count = random() % 12; count > 0; --count) text += parts[random() % std::size(parts)];
     EXPECT_LE(short_name(text).size(), text.size()) << text;
+    EXPECT_TRUE(spells(with_elided_template_arguments(text), text)) << text;
+    std::string joined;
+    for (const std::string_view scope : scopes_of(text)) joined.append(scope).append("::");
+    EXPECT_EQ(joined, text + "::");
   }
 }
 
 }  // namespace
-}  // namespace hperf
+}  // namespace hperf::symbols

@@ -20,9 +20,9 @@ export const matcher = () => wordMatcher(state.text('q'));
 
 /**
  * For each function, whether the search finds it.
- * @param {{name: string, file: string | null}[]} functions
+ * @param {{name: string, shortName: string, file: string | null}[]} functions
  */
 export function matchingFunctions(functions) {
   const matches = matcher();
-  return functions.map(({ name, file }) => matches(name, file));
+  return functions.map(({ name, shortName, file }) => matches(name, shortName, file));
 }

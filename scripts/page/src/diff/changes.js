@@ -62,8 +62,8 @@ export function changeTable({ functions, overall }, metric) {
   const matches = matcher();
   const keys = KEYS.filter((key) => deltaOf(overall[key]) !== null);
   const rows = functions.filter(
-    ({ name, file, changes }) =>
-      matches(name, file) && (state.flag('unchanged') || keys.some((key) => moved(changes[key]))),
+    ({ name, shortName, file, changes }) =>
+      matches(name, shortName, file) && (state.flag('unchanged') || keys.some((key) => moved(changes[key]))),
   );
   /** @type {Column<FunctionDiff>[]} */
   const columns = [

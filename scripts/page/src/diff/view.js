@@ -1,6 +1,7 @@
 // Two runs as one flame graph, red where a path grew and blue where it shrank, above the table of changes.
 import { div, el, fill, span } from '#page/core/dom.js';
 import { place, plural, signed, time } from '#page/core/format.js';
+import { shortForms } from '#page/core/names.js';
 import { matchingFunctions } from '#page/core/search.js';
 import { state } from '#page/core/state.js';
 import { blend, theme } from '#page/core/theme.js';
@@ -114,7 +115,7 @@ export function diffView(diff) {
     if (choiceChanged()) built = build();
     const found = matchingFunctions(functions);
     graph.show(built.root, {
-      name,
+      labels: (frame) => (frame.parent ? shortForms(functions[frame.fn]) : [name(frame)]),
       amount,
       tooltip,
       colour: (frame) => changeColour(...totals(frame)),

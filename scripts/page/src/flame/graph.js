@@ -1,5 +1,4 @@
 // Draws a flame graph. What the frames mean, and what a click does, is the caller's business.
-import { shortForms } from '#page/core/names.js';
 import { faded, theme } from '#page/core/theme.js';
 import { Surface } from '#page/widgets/surface.js';
 import { hideTooltip, showTooltip } from '#page/widgets/tooltip.js';
@@ -10,7 +9,7 @@ import { hideTooltip, showTooltip } from '#page/widgets/tooltip.js';
 
 /**
  * @typedef {object} Appearance
- * @property {(frame: Frame) => string} name
+ * @property {(frame: Frame) => string[]} labels The longest first.
  * @property {(frame: Frame) => string} amount
  * @property {(frame: Frame) => string} colour
  * @property {(frame: Frame) => boolean} found Whether the search leaves the frame lit.
@@ -137,7 +136,7 @@ export class FlameGraph {
     if (width < 28) return;
     context.fillStyle = lit ? theme().ink : theme().muted;
     const place = { x: x + 5, y: y + ROW_HEIGHT / 2, width: width - 9 };
-    this.#surface.label(shortForms(appearance.name(frame)), appearance.amount(frame), place);
+    this.#surface.label(appearance.labels(frame), appearance.amount(frame), place);
   }
 
   /** @param {MouseEvent} event */

@@ -1,5 +1,6 @@
 import { div, el, fill, span } from '#page/core/dom.js';
 import { percent, place } from '#page/core/format.js';
+import { shortForms } from '#page/core/names.js';
 import { matchingFunctions, searching } from '#page/core/search.js';
 import { state } from '#page/core/state.js';
 import { frameColour } from '#page/core/theme.js';
@@ -122,7 +123,7 @@ export function flameView(run) {
     if (choiceChanged()) built = build();
     const found = matchingFunctions(run.functions);
     const focus = graph.show(built.root, {
-      name: nameOf,
+      labels: (frame) => (frame.fn >= 0 ? shortForms(run.functions[frame.fn]) : [nameOf(frame)]),
       amount: (frame) => (isEstimate(frame) ? '~' : '') + built.metric.unit(frame.width),
       colour: (frame) => frameColour(run.functions[frame.fn]),
       found: (frame) => found[frame.fn],

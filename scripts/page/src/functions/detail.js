@@ -1,7 +1,6 @@
 // Everything about one function.
 import { div, el, span } from '#page/core/dom.js';
 import { bytes, count, moment, plural, time } from '#page/core/format.js';
-import { shortName } from '#page/core/names.js';
 import { state } from '#page/core/state.js';
 import { latencyChart } from '#page/functions/latency.js';
 import { sandwich } from '#page/functions/sandwich.js';
@@ -135,7 +134,7 @@ export function functionDetail(run, fn) {
   const spread = run.data.ranks?.rows.find((row) => row.fn === fn)?.spreads['self-ns'];
   return [
     heading,
-    info.signature !== shortName(info.name) && el('p', { className: 'signature' }, info.signature),
+    info.signature !== info.shortName && el('p', { className: 'signature' }, info.signature),
     sourcePath(info),
     facts(
       keys.map((key) => [

@@ -1,6 +1,7 @@
 // A function between its callers and its callees, as two small flame graphs.
 import { div, el } from '#page/core/dom.js';
 import { percent } from '#page/core/format.js';
+import { shortForms } from '#page/core/names.js';
 import { state } from '#page/core/state.js';
 import { frameColour } from '#page/core/theme.js';
 import { Frame } from '#page/flame/frame.js';
@@ -44,7 +45,7 @@ export function sandwich(run, fn) {
     graph.element.style.height = `${rows * ROW_HEIGHT}px`;
     graph.element.style.marginBottom = callers ? `${-ROW_HEIGHT}px` : '';
     graph.show(root, {
-      name,
+      labels: (frame) => shortForms(run.functions[frame.fn]),
       amount,
       colour: (frame) => frameColour(run.functions[frame.fn]),
       found: () => true,

@@ -76,7 +76,7 @@ export function memoryView(run) {
     const { keys, whenEmpty } = ranking();
     const matches = matcher();
     /** @param {import('#page/model/types.js').Place} place */
-    const isFound = ({ fn, file }) => matches(run.functions[fn].name, file);
+    const isFound = ({ fn, file }) => matches(run.functions[fn].name, run.functions[fn].shortName, file);
     const rows = rankedSites(heap, keys[0]).filter(
       (site) => isFound(sites[site].place) || sites[site].stacks.some(({ places }) => places.some(isFound)),
     );

@@ -31,6 +31,8 @@
 /**
  * @typedef {object} FunctionName
  * @property {string} name
+ * @property {string} shortName As a list shows it: `lexer::scan`.
+ * @property {string} ownName For narrow places: `scan`.
  * @property {string} signature
  * @property {string | null} file
  * @property {number | null} line

@@ -1,7 +1,7 @@
 // The few functions and sites that matter most, each a way into another view.
 import { div, el, span } from '#page/core/dom.js';
 import { count, percent, time } from '#page/core/format.js';
-import { matcher } from '#page/core/search.js';
+import { matcher, matchingFunctions } from '#page/core/search.js';
 import { RANKINGS, ownLeaks, rankedSites } from '#page/memory/rankings.js';
 import { runtimeBadge } from '#page/memory/site.js';
 import { measure } from '#page/model/measures.js';
@@ -35,8 +35,8 @@ function card(title, more, findings, whenEmpty) {
 
 /** @type {(run: Run, cost: (fn: number) => number) => number[]} */
 function costliest(run, cost) {
-  const matches = matcher();
-  const rows = run.listed.filter((fn) => cost(fn) > 0 && matches(run.functions[fn].name, run.functions[fn].file));
+  const found = matchingFunctions(run.functions);
+  const rows = run.listed.filter((fn) => cost(fn) > 0 && found[fn]);
   return rows.sort((left, right) => cost(right) - cost(left)).slice(0, SHOWN);
 }
 
@@ -106,7 +106,10 @@ export function memoryCards(run) {
     } = RANKINGS[at];
     const whole = key === 'leaked-bytes' ? ownLeaks(heap, key) : heap.totals[key];
     const findings = rankedSites(heap, key)
-      .filter((site) => matches(run.functions[heap.sites[site].place.fn].name, heap.sites[site].place.file))
+      .filter((site) => {
+        const { fn, file } = heap.sites[site].place;
+        return matches(run.functions[fn].name, run.functions[fn].shortName, file);
+      })
       .slice(0, SHOWN)
       .map((site) => {
         const { place, costs, runtime } = heap.sites[site];

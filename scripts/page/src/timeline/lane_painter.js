@@ -105,7 +105,7 @@ export class LanePainter {
     const { left, width } = extent(viewport, calls, call);
     if (width < MIN_LABEL_WIDTH) return;
     const label = calls.columns.labels[call];
-    const names = shortForms(this.functions[calls.fn[call]].name);
+    const names = shortForms(this.functions[calls.fn[call]]);
     const forms = label === undefined ? names : [`${names[0]} · ${label}`, ...names];
     surface.context.fillStyle = this.marks.get(calls)?.[call] === 0 ? theme().muted : theme().ink;
     surface.label(forms, time(calls.duration[call]), { x: left + 4, y: y + LANE_HEIGHT / 2, width: width - 7 });

@@ -1,7 +1,6 @@
 // The ways from one view into another.
 import { el, span } from '#page/core/dom.js';
 import { place } from '#page/core/format.js';
-import { shortName } from '#page/core/names.js';
 import { frameColour } from '#page/core/theme.js';
 import { spanAround } from '#page/timeline/viewport.js';
 import { link } from '#page/widgets/controls.js';
@@ -17,8 +16,8 @@ export function swatch(info) {
   return mark;
 }
 
-/** @param {{name: string}} info */
-export const nameText = ({ name }) => el('span', { className: 'name', title: name }, shortName(name));
+/** @param {import('#page/model/types.js').FunctionName} info */
+export const nameText = ({ name, shortName }) => el('span', { className: 'name', title: name }, shortName);
 
 /** @type {(run: Run, fn: number) => import('#page/core/state.js').Changes} */
 export const toFunction = (run, fn) => ({
