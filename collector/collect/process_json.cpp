@@ -6,6 +6,7 @@
 #include <nlohmann/json.hpp>
 
 #include "collector/collect/notes.h"
+#include "collector/support/secrets.h"
 
 namespace hperf {
 namespace {
@@ -88,7 +89,7 @@ std::string process_json(const Capture& capture, const std::vector<std::string>&
   return dump({{"pid", header.pid},
                {"parent-pid", header.parent_pid},
                {"program", capture.program},
-               {"command", split_command(capture.command)},
+               {"command", mask_secrets(split_command(capture.command))},
                {"host", capture.host},
                {"rank", header.rank >= 0 ? Json(header.rank) : Json()},
                {"first", capture.has(format::kFirstProcess)},

@@ -1,2 +1,2 @@
-add_library(hperf_support STATIC line_file.cpp output_file.cpp text.cpp units.cpp)
+add_library(hperf_support STATIC line_file.cpp output_file.cpp secret_signs.cpp secrets.cpp text.cpp units.cpp)
 target_link_libraries(hperf_support PUBLIC fmt::fmt)
