@@ -46,7 +46,7 @@ void add_record(CLI::App& app, std::span<char* const> arguments) {
     }
     // CLI11 would take an argument such as `[a,b]` for a list, so the command comes from argv itself.
     const auto tail = arguments.last(std::count(command->parse_order().begin(), command->parse_order().end(), words));
-    end_with(record({tail.begin(), tail.end()}, variables));
+    end_with(record({tail.begin(), tail.end()}, variables, arguments));
   });
 }
 

@@ -15,7 +15,9 @@
 #include "collector/collect/folder.h"
 #include "collector/launch/agent_path.h"
 #include "collector/launch/child.h"
+#include "collector/launch/title.h"
 #include "collector/support/error.h"
+#include "collector/support/secrets.h"
 #include "collector/support/text.h"
 
 namespace hperf {
@@ -80,10 +82,14 @@ bool logging_is_off() {
 
 }  // namespace
 
-int record(const std::vector<std::string>& command, const std::map<std::string, std::string>& settings) {
+int record(const std::vector<std::string>& command, const std::map<std::string, std::string>& settings,
+           std::span<char* const> arguments) {
+  // A client wipes its password from `ps`, which is no use while ours still shows it.
+  set_title(arguments, mask_secrets({arguments.begin(), arguments.end()}));
   const fs::path agent = find_agent();
   for (const auto& [name, value] : settings) setenv(name.c_str(), value.c_str(), 1);
-  unsetenv("HPERF_RUN");  // a new run, even inside another
+  // A value that names no run asks for a new one, even inside another. An outer agent would restore an unset variable.
+  setenv("HPERF_RUN", fmt::format("new-{}", getpid()).c_str(), 1);
   preload(agent);
 
   fs::path folder = variable("HPERF_OUTPUT");
@@ -96,7 +102,7 @@ int record(const std::vector<std::string>& command, const std::map<std::string, 
   }
 
   const uint64_t launch_ns = read_clock_ns(CLOCK_MONOTONIC);
-  const ChildOutcome child = run_child(command);
+  const ChildOutcome child = run_child(command, arguments);
   if (child.started) {
     for (const fs::path& place : folder.empty() ? folders_left_to_the_agent(child.pid) : std::vector{folder}) {
       finish_run(place, {uint32_t(child.pid), launch_ns, child.wait_status});
