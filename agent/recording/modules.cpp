@@ -62,11 +62,15 @@ bool read_mapped_path(const dl_find_object& object, Path& path) {
   return false;
 }
 
+// As /proc/self/fd/3, which means another file in another process or at a later time.
+bool names_a_descriptor(std::string_view name) { return name.starts_with("/proc/") || name.starts_with("/dev/fd/"); }
+
 const Path& path_of(const dl_find_object& object) {
   static Path path;
   const char* name = object.dlfo_link_map->l_name;
   if (name[0] == '\0') return program;
-  if (name[0] == '/' || is_sealed() || std::strchr(name, '/') == nullptr) return path.assign(name);
+  const bool is_lasting = name[0] == '/' && !names_a_descriptor(name);
+  if (is_lasting || is_sealed() || std::strchr(name, '/') == nullptr) return path.assign(name);
   if (!read_mapped_path(object, path)) make_absolute(name, path);
   return path;
 }
@@ -82,8 +86,9 @@ format::Module* record_module(const dl_find_object& object, std::string_view bui
   module->end = reinterpret_cast<uintptr_t>(object.dlfo_map_end);
   module->build_id_size = build_id.size();
   std::copy(build_id.begin(), build_id.end(), module->build_id);
-  if (struct stat status{};
-      !is_sealed() && read_status(module->is_program ? "/proc/thread-self/exe" : path.c_str(), status)) {
+  const char* name = object.dlfo_link_map->l_name;
+  const char* file = module->is_program ? "/proc/thread-self/exe" : names_a_descriptor(name) ? name : path.c_str();
+  if (struct stat status{}; !is_sealed() && read_status(file, status)) {
     module->inode = status.st_ino;
     module->file_size = status.st_size;
     module->modified_ns = status.st_mtim.tv_sec * 1'000'000'000 + status.st_mtim.tv_nsec;

@@ -88,6 +88,9 @@ std::vector<Index> find_functions(const Profile& profile, const std::string& wan
 }
 
 std::vector<Index> require_functions(const Profile& profile, const std::string& wanted) {
+  if (wanted == "[runtime]") {
+    throw InputError("[runtime] is a sum of the standard library's functions; `hperf report --no-fold` names them");
+  }
   std::vector<Index> found = find_functions(profile, wanted);
   if (!found.empty()) return found;
   const std::string sought = lower(wanted);

@@ -4,32 +4,26 @@
 #include <tuple>
 
 #include "collector/analysis/metrics.h"
+#include "collector/analysis/names.h"
 #include "collector/support/pattern.h"
 
 namespace hperf {
-namespace {
-
-bool is_named(const Function& function, const std::string& wanted) {
-  if (matches_part(wanted, function.name)) return true;
-  const std::string shown = display_name(function);
-  return matches_part(wanted, shown) || wanted == function.signature || symbols::spells(wanted, shown) ||
-         symbols::spells_end(wanted, function.name) ||
-         wanted == shown + " (" + short_location(function.file, function.line) + ")";
-}
-
-}  // namespace
 
 std::vector<Index> select_functions(const Profile& profile, const Selection& selection) {
   const std::vector<Function>& functions = profile.functions;
   const bool by_name = selection.sort == "name";
   const std::string usual = is_heap_only(profile) ? "allocs" : "self";
   const Figure figure = require_figure(profile, by_name || selection.sort.empty() ? usual : selection.sort);
+  const std::vector<Index> named =
+      selection.name.empty() ? std::vector<Index>() : find_functions(profile, selection.name);
   std::vector<Index> chosen;
   std::vector<std::pair<int64_t, int64_t>> weights(functions.size());
   for (size_t at = 0; at < functions.size(); ++at) {
     const Function& function = functions[at];
     if (!matches_part(selection.file, function.file)) continue;
-    if (!is_named(function, selection.name)) continue;
+    if (!matches_part(selection.name, function.name) && !matches_part(selection.name, display_name(function)) &&
+        !std::binary_search(named.begin(), named.end(), static_cast<Index>(at)))
+      continue;
     chosen.push_back(static_cast<Index>(at));
     if (!by_name) weights[at] = {figure.of(function).value_or(-1), function.costs.heap.allocs};
   }

@@ -17,9 +17,11 @@
 #include "collector/collect/live_process.h"
 #include "collector/collect/recording_file.h"
 #include "collector/collect/time_base.h"
-#include "collector/symbols/binary.h"
+#include "collector/symbols/loaded_file.h"
 
 namespace hperf {
+
+using symbols::LoadedModule;
 
 struct Callee {
   bool is_scope;

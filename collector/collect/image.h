@@ -10,6 +10,9 @@
 
 namespace hperf {
 
+using symbols::FunctionId, symbols::NamedFunction, symbols::Origin, symbols::SourceFrame, symbols::SourceLine,
+    symbols::Symbols;
+
 class Log;
 
 enum class Marker : uint8_t { kPathsNotKept, kFramesNotKept, kUnknownCaller };

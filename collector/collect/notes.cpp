@@ -50,7 +50,7 @@ void add_agent_notes(const format::Header& header, std::vector<std::string>& not
 void add_unmatched_patterns(const Image& image, const char* variable, const std::string& list,
                             std::vector<std::string>& notes) {
   const std::vector<FunctionId>& ran = image.symbols.of_entry;
-  for (const Pattern& pattern : parse_patterns(list)) {
+  for (const symbols::Pattern& pattern : symbols::parse_patterns(list)) {
     const auto matches = [&](FunctionId function) { return pattern.matches(image.symbols.functions[function]); };
     if (std::any_of(ran.begin(), ran.end(), matches)) continue;
     notes.push_back(fmt::format("{}: '{}' matched no instrumented function that ran in this process{}", variable,

@@ -4,7 +4,7 @@
 #include <cstdint>
 #include <span>
 
-#include "collector/symbols/symbolizer.h"
+#include "collector/collect/image.h"
 
 namespace hperf {
 

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "collector/collect/collect.h"
+#include "collector/symbols/binary.h"
 #include "collector/symbols/filter.h"
 
 namespace hperf {
@@ -15,21 +16,22 @@ std::vector<uint64_t> select_functions(const std::filesystem::path& recording, u
   const auto module =
       std::find_if(modules.begin(), modules.end(), [&](const LoadedModule& one) { return one.id == module_id; });
   if (module == modules.end()) throw InputError(fmt::format("{} has no module {}", recording.native(), module_id));
-  const Filter filter{parse_patterns(file.text(file.header().include_patterns)),
-                      parse_patterns(file.text(file.header().exclude_patterns))};
+  const symbols::Filter filter{symbols::parse_patterns(file.text(file.header().include_patterns)),
+                               symbols::parse_patterns(file.text(file.header().exclude_patterns))};
   const std::optional<LiveProcess> process = owner_of(file);
   const std::string proc_folder = process ? process->folder() : "";
 
-  const Binary binary(*module, proc_folder);
+  symbols::PathPool paths;
+  symbols::Binary binary(*module, proc_folder, paths);
   if (!binary.found()) throw InputError("cannot read the symbols of " + module->path);
-  SymbolRequest request{.with_sources = filter.needs_sources()};
-  for (const Symbol& symbol : binary.functions()) {
-    request.entries.push_back(format::code_address(module_id, format::address_of(symbol.address + module->bias)));
+  symbols::SymbolRequest request{.with_sources = filter.needs_sources()};
+  for (const uint64_t address : binary.entry_points()) {
+    request.entries.push_back(format::code_address(module_id, format::address_of(address + module->bias)));
   }
-  const Symbols symbols = symbolize(modules, proc_folder, request);
+  const symbols::Symbols symbols = symbolize(modules, proc_folder, request);
 
-  NamedFunction without_symbol;
-  without_symbol.module = module->path;
+  symbols::NamedFunction without_symbol;
+  without_symbol.module = binary.path();
   const bool excluded_by_default = filter.excludes(without_symbol);
   std::vector<uint64_t> words{excluded_by_default ? 1U : 0U};
   for (size_t i = 0; i < request.entries.size(); ++i) {

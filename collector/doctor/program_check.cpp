@@ -11,10 +11,12 @@
 
 #include "collector/doctor/checks.h"
 #include "collector/support/error.h"
-#include "collector/symbols/elf_file.h"
+#include "collector/symbols/binary.h"
 
 namespace hperf {
 namespace {
+
+using symbols::ElfFile, symbols::Symbol;
 
 constexpr char kEnterHook[] = "__cyg_profile_func_enter";
 
@@ -113,11 +115,16 @@ class ProgramCheck {
 
   Finding debug_information() const {
     constexpr char kSubject[] = "debug information";
-    if (file_.has_dwarf()) return {Verdict::kFine, kSubject, "in the file itself"};
-    if (open_debug_file(file_.build_id()) || file_.open_linked_debug_file(std::filesystem::canonical(path_))) {
-      return {Verdict::kFine, kSubject, "in a separate file"};
+    symbols::PathPool paths;
+    symbols::Binary binary(symbols::program_in(file_), "", paths);
+    const bool has_lines = !binary.debug_info().empty();
+    if (const Symbol* main = binary.table().named("main"))
+      binary.debug_info().function_at(main->address);  // opens its .dwo
+    if (const std::string problem = binary.debug_problem(); !problem.empty()) {
+      return {Verdict::kLimited, kSubject, "it cannot be read: " + problem};
     }
-    if (file_.functions(ElfFile::Table::kFull).empty()) {
+    if (has_lines) return {Verdict::kFine, kSubject, file_.has_dwarf() ? "in the file itself" : "in a separate file"};
+    if (binary.is_stripped()) {
       return {Verdict::kLimited, kSubject, "it is stripped, so most functions show as addresses; rebuild with -g"};
     }
     return {Verdict::kLimited, kSubject, "functions have names but no files or lines; rebuild with -g"};

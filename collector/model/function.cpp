@@ -2,21 +2,11 @@
 
 #include <algorithm>
 #include <cmath>
-#include <initializer_list>
-#include <string_view>
 
 #include "collector/symbols/names.h"
+#include "collector/symbols/origin.h"
 
 namespace hperf {
-namespace {
-
-std::string_view base_name(std::string_view path) { return path.substr(path.rfind('/') + 1); }
-
-bool starts_with_any(std::string_view text, std::initializer_list<std::string_view> starts) {
-  return std::any_of(starts.begin(), starts.end(), [&](std::string_view start) { return text.starts_with(start); });
-}
-
-}  // namespace
 
 void Function::widen(int64_t shortest, int64_t longest) {
   min_ns = std::min(shortest, min_ns.value_or(shortest));
@@ -55,11 +45,7 @@ std::string display_name(const Function& function) {
 }
 
 bool is_plumbing(const Function& function) {
-  if (!function.system) return false;
-  return starts_with_any(function.name, {"std::", "_", "operator new", "operator delete"}) ||
-         function.file.find("/c++/") != std::string::npos ||
-         starts_with_any(base_name(function.module),
-                         {"libc.so", "libstdc++", "libc++", "libgcc", "libm.so", "ld-linux"});
+  return function.system && symbols::is_standard_library(function.name, function.file, function.module);
 }
 
 const char* kind_name(FunctionKind kind) {

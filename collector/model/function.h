@@ -57,7 +57,7 @@ std::string display_name(const Function& function);
 
 using symbols::short_location;
 
-// Whether it belongs to the C or C++ standard library or runtime. Other system libraries are worth seeing.
+// Whether it belongs to a standard library or runtime. Other system libraries are worth seeing.
 bool is_plumbing(const Function& function);
 
 const char* kind_name(FunctionKind kind);

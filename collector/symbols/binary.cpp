@@ -1,63 +1,12 @@
 #include "collector/symbols/binary.h"
 
-#include <fmt/format.h>
-
 #include <algorithm>
-#include <cstring>
-#include <filesystem>
-#include <initializer_list>
-#include <tuple>
 
-namespace hperf {
+#include "collector/symbols/debug_files.h"
+#include "collector/symbols/suffixes.h"
+
+namespace hperf::symbols {
 namespace {
-
-bool starts_with_any(std::string_view text, std::initializer_list<std::string_view> starts) {
-  return std::any_of(starts.begin(), starts.end(), [&](std::string_view start) { return text.starts_with(start); });
-}
-
-Origin origin_of(std::string_view path, std::string_view name) {
-  if (name.starts_with("libagent.so")) return Origin::kAgent;
-  if (name.starts_with("ld-linux")) return Origin::kLoader;
-  if (starts_with_any(name, {"libjemalloc", "libtcmalloc", "libmimalloc", "libtbbmalloc"})) return Origin::kAllocator;
-  if (starts_with_any(name,
-                      {"libc.so", "libm.so", "libdl.so", "libpthread.so", "libresolv.so", "libnss_", "libstdc++.so",
-                       "libgcc_s.so", "libc++.so", "libc++abi.so", "libgomp.so", "libomp.so", "linux-vdso"})) {
-    return Origin::kRuntime;
-  }
-  return starts_with_any(path, {"/lib/", "/lib64/", "/usr/lib/", "/usr/lib64/"}) ? Origin::kSystem : Origin::kUser;
-}
-
-std::unique_ptr<ElfFile> open_if_same(const std::string& path, const LoadedModule& module) {
-  std::unique_ptr<ElfFile> file = ElfFile::open(path);
-  if (!file) return nullptr;
-  const struct stat& status = file->status();
-  const bool same = !module.build_id.empty()
-                        ? file->build_id() == module.build_id
-                        : status.st_ino == module.inode && uint64_t(status.st_size) == module.file_size &&
-                              status.st_mtim.tv_sec == module.modified_ns / 1'000'000'000 &&
-                              status.st_mtim.tv_nsec == module.modified_ns % 1'000'000'000;
-  return same ? std::move(file) : nullptr;
-}
-
-std::unique_ptr<ElfFile> open_loaded_file(const LoadedModule& module, const std::string& proc_folder) {
-  if (auto file = open_if_same(module.path, module)) return file;
-  if (proc_folder.empty()) return nullptr;
-  if (auto file = open_if_same(proc_folder + (module.is_program ? "/exe" : "/root" + module.path), module)) return file;
-  // Only a privileged user may follow these links.
-  const std::string first_mapping = fmt::format("{:x}-", module.start);
-  std::error_code error;
-  for (std::filesystem::directory_iterator entry(proc_folder + "/map_files", error), end; entry != end;
-       entry.increment(error)) {
-    if (entry->path().filename().native().starts_with(first_mapping)) return open_if_same(entry->path(), module);
-  }
-  return nullptr;
-}
-
-// Of several names for one address, the one that a programmer would write: `strdup`, not `__GI___strdup`.
-auto obscurity(const Symbol& symbol) {
-  return std::tuple(!symbol.global, std::strspn(symbol.name, "_"), std::strlen(symbol.name),
-                    std::string_view(symbol.name));
-}
 
 bool calls_the_hooks(const std::vector<Symbol>& symbols) {
   return std::any_of(symbols.begin(), symbols.end(), [](const Symbol& symbol) {
@@ -65,60 +14,136 @@ bool calls_the_hooks(const std::vector<Symbol>& symbols) {
   });
 }
 
-}  // namespace
-
-Binary::Binary(const LoadedModule& module, const std::string& proc_folder)
-    : path_(module.path), origin_(module.is_program ? Origin::kUser : origin_of(path_, file_name())) {
-  if (origin_ == Origin::kAgent) return;  // its frames are never shown
-  file_ = open_loaded_file(module, proc_folder);
-  if (!file_ || !file_->has_dwarf()) debug_file_ = open_debug_file(module.build_id);
-  if (file_ && !debug_file_ && !file_->has_dwarf()) debug_file_ = file_->open_linked_debug_file(path_);
-  read_functions();
+// The kernel calls every memfd deleted.
+std::string shown_path(const std::string& path) {
+  return is_memfd(path) ? path.substr(0, path.rfind(" (deleted)")) : path;
 }
 
-void Binary::read_functions() {
-  if (file_) functions_ = file_->functions(ElfFile::Table::kFull);
-  if (functions_.empty() && debug_file_) functions_ = debug_file_->functions(ElfFile::Table::kFull);
-  if (file_) {
+// Many kernels export only a jump to the code of `clock_gettime` and its kin.
+std::vector<Symbol> behind_jumps(const ElfFile& file) {
+  std::vector<Symbol> targets;
+  for (Symbol symbol : file.functions(ElfFile::Table::kDynamic)) {
+    symbol.address = jump_target(file, symbol).value_or(0);
+    targets.push_back(symbol);
+  }
+  return targets;
+}
+
+}  // namespace
+
+Binary::Binary(const LoadedModule& module, const std::string& proc_folder, PathPool& paths)
+    : path_(shown_path(module.path)),
+      origin_(module.is_program ? Origin::kUser : origin_of_library(path_)),
+      paths_(paths) {
+  if (origin_ == Origin::kAgent) return;  // its frames are never shown
+  file_ = open_loaded_file(module, proc_folder);
+  if (file_) unwind_table_ = UnwindTable(*file_);
+  if (!file_ || !file_->has_dwarf()) {
+    DebugFile found = find_debug_file(path_, module.build_id, file_.get());
+    debug_file_ = std::move(found.file);
+    debug_file_problem_ = std::move(found.problem);
+  }
+  read_symbols();
+}
+
+void Binary::read_symbols() {
+  std::vector<Symbol> symbols;
+  if (debug_file_) symbols = debug_file_->functions(ElfFile::Table::kFull);
+  if (file_ && symbols.empty()) symbols = file_->functions(ElfFile::Table::kFull);
+  const bool stripped = symbols.empty();
+  if (file_ && stripped) {
+    DebugFile found = unpack_mini_debug_info(*file_);
+    mini_debug_info_ = std::move(found.file);
+    if (mini_debug_info_) symbols = mini_debug_info_->functions(ElfFile::Table::kFull);
+    if (debug_file_problem_.empty()) debug_file_problem_ = std::move(found.problem);
+  }
+  is_stripped_ = symbols.empty();
+  if (file_ && (stripped || origin_ == Origin::kSystem)) {
     const std::vector<Symbol> dynamic = file_->functions(ElfFile::Table::kDynamic);
     if (origin_ == Origin::kSystem && calls_the_hooks(dynamic)) origin_ = Origin::kUser;
-    const bool stripped = functions_.empty();
-    std::copy_if(dynamic.begin(), dynamic.end(), std::back_inserter(functions_),
-                 [&](const Symbol& symbol) { return stripped || symbol.imported; });
+    if (stripped) symbols.insert(symbols.end(), dynamic.begin(), dynamic.end());
   }
-  std::erase_if(functions_, [](const Symbol& symbol) { return symbol.address == 0; });
-  std::sort(functions_.begin(), functions_.end(), [](const Symbol& a, const Symbol& b) {
-    return a.address != b.address ? a.address < b.address : obscurity(a) < obscurity(b);
-  });
-  const auto same_address = [](const Symbol& a, const Symbol& b) { return a.address == b.address; };
-  functions_.erase(std::unique(functions_.begin(), functions_.end(), same_address), functions_.end());
+  std::erase_if(symbols, [](const Symbol& symbol) { return symbol.imported; });
+  table_ = SymbolTable(std::move(symbols));
 }
 
 std::string_view Binary::file_name() const { return std::string_view(path_).substr(path_.rfind('/') + 1); }
 
-const Symbol* Binary::function_at(uint64_t address) const {
-  const auto after = std::partition_point(functions_.begin(), functions_.end(),
-                                          [&](const Symbol& symbol) { return symbol.address <= address; });
-  if (after == functions_.begin()) return nullptr;
-  const Symbol& symbol = after[-1];
-  return address - symbol.address < std::max<uint64_t>(symbol.size, 1) ? &symbol : nullptr;
+const std::vector<Stub>& Binary::stubs() {
+  if (!stubs_) stubs_ = file_ ? read_stubs(*file_) : std::vector<Stub>();
+  return *stubs_;
+}
+
+// `memcpy` for `__memcpy_avx_unaligned_erms`.
+const Symbol* Binary::routine_for(const Symbol& symbol) const {
+  if (origin_ != Origin::kRuntime || symbol.binding != Binding::kLocal) return &symbol;
+  const std::string_view name = without_processor(symbol.name);
+  if (name.empty()) return &symbol;
+  const Symbol* routine = table_.named(name);
+  if (routine == nullptr) routine = table_.named("__" + std::string(name));
+  return routine != nullptr ? routine : &symbol;
+}
+
+// The exported function that leads straight to code which has no symbol of its own.
+const Symbol* Binary::unlisted_function(uint64_t start) {
+  if (origin_ != Origin::kRuntime) return nullptr;
+  if (!unlisted_)
+    unlisted_.emplace(is_vdso(file_name()) ? behind_jumps(*file_) : resolve_indirect_functions(*file_, path_));
+  const Symbol* symbol = unlisted_->at(start);
+  return symbol != nullptr && symbol->address == start ? table_.named(symbol->name) : nullptr;
+}
+
+Code Binary::code_at(uint64_t address) {
+  if (const Symbol* symbol = table_.at(address)) return {symbol->address, routine_for(*symbol), nullptr};
+
+  const auto after =
+      std::partition_point(stubs().begin(), stubs().end(), [&](const Stub& stub) { return stub.start <= address; });
+  if (after != stubs().begin() && address < after[-1].end) return {after[-1].start, nullptr, &after[-1]};
+
+  const std::optional<uint64_t> start = unwind_table_.start_of(address);
+  if (!start) return {};
+  const Symbol* symbol = table_.at(*start);  // one from assembly may have no size
+  return {start, symbol != nullptr && symbol->size == 0 ? symbol : unlisted_function(*start), nullptr};
+}
+
+std::vector<uint64_t> Binary::entry_points() {
+  std::vector<uint64_t> starts;
+  for (const Symbol& symbol : table_.all()) starts.push_back(symbol.address);
+  for (const Stub& stub : stubs()) starts.push_back(stub.start);
+  for (size_t index = 0; index < unwind_table_.size(); ++index) starts.push_back(unwind_table_.start(index));
+  std::sort(starts.begin(), starts.end());
+  starts.erase(std::unique(starts.begin(), starts.end()), starts.end());
+  return starts;
 }
 
 const Symbol* Binary::exported(std::string_view name) {
-  if (exports_.empty() && file_) {
-    exports_ = file_->functions(ElfFile::Table::kDynamic);
-    std::erase_if(exports_, [](const Symbol& symbol) { return symbol.imported; });
-    std::sort(exports_.begin(), exports_.end(),
-              [](const Symbol& a, const Symbol& b) { return std::strcmp(a.name, b.name) < 0; });
+  if (!exports_) exports_.emplace(file_ ? file_->functions(ElfFile::Table::kDynamic) : std::vector<Symbol>());
+  const Symbol* symbol = exports_->named(name);
+  if (symbol == nullptr) return nullptr;
+  return symbol->indirect ? indirect_function(symbol->address) : table_.at(symbol->address);
+}
+
+const Symbol* Binary::indirect_function(uint64_t resolver) const {
+  const Symbol* end = table_.all().data() + table_.all().size();
+  for (const Symbol* symbol = table_.at(resolver); symbol && symbol != end && symbol->address == resolver; ++symbol) {
+    if (symbol->indirect) return symbol;
   }
-  const auto match =
-      std::partition_point(exports_.begin(), exports_.end(), [&](const Symbol& symbol) { return symbol.name < name; });
-  return match != exports_.end() && match->name == name ? &*match : nullptr;
+  return nullptr;
 }
 
-const ElfFile* Binary::dwarf_file() const {
-  if (origin_ != Origin::kUser) return nullptr;
-  return file_ && file_->has_dwarf() ? file_.get() : debug_file_.get();
+DebugInfo& Binary::debug_info() {
+  if (debug_info_) return *debug_info_;
+  if (origin_ == Origin::kUser && file_ && file_->has_dwarf()) {
+    dwarf_.emplace(*file_, path_);
+  } else if (origin_ == Origin::kUser && debug_file_ && debug_file_->has_dwarf()) {
+    dwarf_.emplace(*debug_file_, debug_file_->path());
+  }
+  return debug_info_.emplace(dwarf_ ? dwarf_->handle() : nullptr, paths_);
 }
 
-}  // namespace hperf
+std::string Binary::debug_problem() const {
+  if (!dwarf_) return debug_file_problem_;
+  return dwarf_->problem().empty() ? debug_info_->problem() : dwarf_->problem();
+}
+
+}  // namespace hperf::symbols

@@ -1,65 +1,76 @@
+// One program or library, and the function that each of its addresses belongs to. Addresses are those in the file.
 #pragma once
 
 #include <cstdint>
 #include <memory>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
 
-#include "collector/symbols/elf_file.h"
+#include "collector/symbols/debug_info.h"
+#include "collector/symbols/dwarf_file.h"
+#include "collector/symbols/loaded_file.h"
+#include "collector/symbols/origin.h"
+#include "collector/symbols/stubs.h"
+#include "collector/symbols/symbol_table.h"
+#include "collector/symbols/unwind_table.h"
 
-namespace hperf {
+namespace hperf::symbols {
 
-// One loading of a program or library: see format::Module.
-struct LoadedModule {
-  uint32_t id = 0;
-  std::string path;
-  bool is_program = false;
-  uint64_t bias = 0;
-  uint64_t start = 0;
-  uint64_t inode = 0;
-  uint64_t file_size = 0;
-  int64_t modified_ns = 0;
-  std::string build_id;
+struct Code {
+  std::optional<uint64_t> start;  // of the function or stub; unknown outside all symbols and unwind entries
+  const Symbol* symbol;           // null if it has none
+  const Stub* stub;               // null outside the PLT
 };
 
-enum class Origin : uint8_t {
-  kUser,
-  kSystem,   // any other library of the distribution
-  kRuntime,  // of C or C++
-  kLoader,
-  kAllocator,  // jemalloc and the like
-  kAgent,
-};
-
-// The symbols of the very file that was loaded. A file that has since taken its name is never used.
 class Binary {
  public:
-  // `proc_folder` is the process's folder under /proc while it lives, else empty.
-  Binary(const LoadedModule& module, const std::string& proc_folder);
+  // `proc_folder` is the process's folder under /proc while it lives, else empty. File names are kept in `paths`.
+  Binary(const LoadedModule& module, const std::string& proc_folder, PathPool& paths);
 
   const std::string& path() const { return path_; }
   std::string_view file_name() const;
   Origin origin() const { return origin_; }
   bool found() const { return file_ || debug_file_; }
+  // Whether only the exported functions have symbols.
+  bool is_stripped() const { return is_stripped_; }
+  const SymbolTable& table() const { return table_; }
 
-  // One for each address, ascending.
-  const std::vector<Symbol>& functions() const { return functions_; }
-  const Symbol* function_at(uint64_t address) const;
+  Code code_at(uint64_t address);
+  // Every address by which the hooks can know a function, ascending.
+  std::vector<uint64_t> entry_points();
   const Symbol* exported(std::string_view name);
+  // The IFUNC that has its resolver at this address.
+  const Symbol* indirect_function(uint64_t resolver) const;
 
-  // Null for the system's libraries too: one look-up in libc's takes longer than a whole collection should.
-  const ElfFile* dwarf_file() const;
+  // Empty for the system's libraries: one look-up in libc's takes longer than a whole collection should.
+  DebugInfo& debug_info();
+  // Why debug data that exists, and was needed so far, cannot be read, as the end of a sentence. Else empty.
+  std::string debug_problem() const;
 
  private:
-  void read_functions();
+  void read_symbols();
+  const std::vector<Stub>& stubs();
+  const Symbol* routine_for(const Symbol& symbol) const;
+  const Symbol* unlisted_function(uint64_t start);
 
   std::string path_;
   Origin origin_;
+  PathPool& paths_;
   std::unique_ptr<ElfFile> file_;
   std::unique_ptr<ElfFile> debug_file_;
-  std::vector<Symbol> functions_;
-  std::vector<Symbol> exports_;  // by name; read on first use
+  std::unique_ptr<ElfFile> mini_debug_info_;
+  std::string debug_file_problem_;
+  bool is_stripped_ = false;
+  SymbolTable table_;
+  UnwindTable unwind_table_;
+  // These are read on first use.
+  std::optional<std::vector<Stub>> stubs_;
+  std::optional<SymbolTable> exports_;
+  std::optional<SymbolTable> unlisted_;
+  std::optional<DwarfFile> dwarf_;
+  std::optional<DebugInfo> debug_info_;
 };
 
-}  // namespace hperf
+}  // namespace hperf::symbols

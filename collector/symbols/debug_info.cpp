@@ -1,11 +1,13 @@
 #include "collector/symbols/debug_info.h"
 
 #include <dwarf.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <filesystem>
+#include <tuple>
 
-namespace hperf {
+namespace hperf::symbols {
 namespace {
 
 // Far more links than a compiler makes, so that a damaged file's cycle ends.
@@ -17,14 +19,35 @@ void for_each_child(Dwarf_Die parent, Visit visit) {
   for (int status = dwarf_child(&parent, &child); status == 0; status = dwarf_siblingof(&child, &child)) visit(child);
 }
 
-Dwarf_Die follow(Dwarf_Die die, unsigned link) {
+std::optional<Dwarf_Die> linked_entry(Dwarf_Die die, unsigned link) {
   Dwarf_Attribute attribute;
-  for (int step = 0; step < kMaxLinks && dwarf_attr(&die, link, &attribute) != nullptr; ++step) {
-    Dwarf_Die target;
-    if (dwarf_formref_die(&attribute, &target) == nullptr) break;
-    die = target;
+  Dwarf_Die target;
+  if (dwarf_attr(&die, link, &attribute) == nullptr) return std::nullopt;
+  // libdw 0.188 would look for DWARF 5's form of a link into dwz's file in this one.
+  if (attribute.form == DW_FORM_ref_sup4) attribute.form = DW_FORM_GNU_ref_alt;
+  return dwarf_formref_die(&attribute, &target) != nullptr ? std::optional(target) : std::nullopt;
+}
+
+Dwarf_Die follow(Dwarf_Die die, unsigned link) {
+  for (int step = 0; step < kMaxLinks; ++step) {
+    const std::optional<Dwarf_Die> target = linked_entry(die, link);
+    if (!target) break;
+    die = *target;
   }
   return die;
+}
+
+// An entry's own attribute, or else that of its abstract form or its declaration.
+Dwarf_Attribute* find_attribute(Dwarf_Die die, unsigned name, Dwarf_Attribute& attribute) {
+  if (dwarf_tag(&die) == DW_TAG_compile_unit) return dwarf_attr_integrate(&die, name, &attribute);  // or its skeleton's
+  for (int step = 0; step < kMaxLinks; ++step) {
+    if (dwarf_attr(&die, name, &attribute) != nullptr) return &attribute;
+    std::optional<Dwarf_Die> next = linked_entry(die, DW_AT_abstract_origin);
+    if (!next) next = linked_entry(die, DW_AT_specification);
+    if (!next) break;
+    die = *next;
+  }
+  return nullptr;
 }
 
 Dwarf_Die declaration_of(Dwarf_Die function) {
@@ -33,32 +56,62 @@ Dwarf_Die declaration_of(Dwarf_Die function) {
 
 const char* text_attribute(Dwarf_Die die, unsigned name) {
   Dwarf_Attribute attribute;
-  return dwarf_formstring(dwarf_attr_integrate(&die, name, &attribute));
-}
-
-// With -gsplit-dwarf a unit's entries are in another file.
-Dwarf_Die full_unit(Dwarf_Die unit) {
-  uint8_t type = 0;
-  Dwarf_Die split{};
-  const bool is_split = dwarf_cu_info(unit.cu, nullptr, &type, nullptr, &split, nullptr, nullptr, nullptr) == 0 &&
-                        type == DW_UT_skeleton && split.addr != nullptr;
-  return is_split ? split : unit;
+  return dwarf_formstring(find_attribute(die, name, attribute));
 }
 
 bool is_class(int tag) { return tag == DW_TAG_class_type || tag == DW_TAG_structure_type || tag == DW_TAG_union_type; }
 
+struct LineTable {
+  explicit LineTable(Dwarf_Die unit) {
+    if (dwarf_getsrclines(&unit, &rows, &size) != 0) size = 0;
+  }
+  Dwarf_Line* row(size_t index) const { return dwarf_onesrcline(rows, index); }
+  uint64_t address(size_t index) const {
+    Dwarf_Addr value = 0;
+    dwarf_lineaddr(row(index), &value);
+    return value;
+  }
+  // Such a row holds the address after the code.
+  bool ends_code(size_t index) const {
+    bool ends = true;
+    dwarf_lineendsequence(row(index), &ends);
+    return ends;
+  }
+
+  Dwarf_Lines* rows = nullptr;
+  size_t size = 0;
+};
+
 }  // namespace
 
 // clang writes no .debug_aranges, so the units are asked one by one.
-DebugInfo::DebugInfo(Elf* elf, PathPool& paths)
-    : dwarf_(elf != nullptr ? dwarf_begin_elf(elf, DWARF_C_READ, nullptr) : nullptr), paths_(paths) {
+DebugInfo::DebugInfo(Dwarf* dwarf, PathPool& paths) : paths_(paths) {
+  if (dwarf == nullptr) return;
   Dwarf_CU* unit = nullptr;
   Dwarf_Die root;
-  while (dwarf_get_units(dwarf_, unit, &unit, nullptr, nullptr, &root, nullptr) == 0) add_ranges(root, unit_ranges_);
+  int status = 0;
+  while ((status = dwarf_get_units(dwarf, unit, &unit, nullptr, nullptr, &root, nullptr)) == 0) {
+    if (dwarf_tag(&root) == DW_TAG_invalid) problem_ = "it is damaged, or in a form that libdw does not know";
+    add_ranges(root, unit_ranges_);
+  }
+  if (status < 0) problem_ = fmt::format("libdw says \"{}\"", dwarf_errmsg(-1));
   sort_ranges(unit_ranges_);
 }
 
-DebugInfo::~DebugInfo() { dwarf_end(dwarf_); }
+// With -gsplit-dwarf a unit's entries are in another file.
+Dwarf_Die DebugInfo::full_unit(Dwarf_Die unit) {
+  uint8_t type = 0;
+  Dwarf_Die split{};
+  if (dwarf_cu_info(unit.cu, nullptr, &type, nullptr, &split, nullptr, nullptr, nullptr) != 0 ||
+      type != DW_UT_skeleton) {
+    return unit;
+  }
+  if (split.addr != nullptr) return split;
+  const char* name = text_attribute(unit, DW_AT_dwo_name);
+  if (name == nullptr) name = text_attribute(unit, DW_AT_GNU_dwo_name);
+  problem_ = fmt::format("its part {} is missing or of another build", whole_path(name, unit));
+  return unit;
+}
 
 void DebugInfo::add_ranges(Dwarf_Die die, std::vector<Range>& ranges) {
   Dwarf_Addr base = 0, start = 0, end = 0;
@@ -95,21 +148,22 @@ void DebugInfo::index_functions(Dwarf_Die root, Unit& unit) {
       }
       const bool may_hold_code = is_class(tag) || tag == DW_TAG_lexical_block ||
                                  (tag == DW_TAG_subprogram && !dwarf_hasattr(&child, DW_AT_declaration));
-      if (tag == DW_TAG_namespace || (everywhere && may_hold_code)) pending.push_back(child);
+      if (tag == DW_TAG_namespace || tag == DW_TAG_module || (everywhere && may_hold_code)) pending.push_back(child);
     });
   }
   sort_ranges(unit.functions);
 }
 
 // Only gcc's lambdas and local classes lie deeper than namespaces, so the slow search is often spared.
-DebugInfo::Range* DebugInfo::function_at(uint64_t address) {
+std::optional<Dwarf_Die> DebugInfo::function_at(uint64_t address) {
   const Range* root = find_range(unit_ranges_, address);
-  if (root == nullptr) return nullptr;
+  if (root == nullptr) return std::nullopt;
   Unit& unit = units_[root->die.addr];
   while (find_range(unit.functions, address) == nullptr && unit.searched != Search::kEverywhere) {
     index_functions(full_unit(root->die), unit);
   }
-  return find_range(unit.functions, address);
+  const Range* function = find_range(unit.functions, address);
+  return function != nullptr ? std::optional(function->die) : std::nullopt;
 }
 
 std::vector<DebugInfo::Range>& DebugInfo::blocks_in(Dwarf_Die scope) {
@@ -170,8 +224,8 @@ SourceLine DebugInfo::line_in_attributes(Dwarf_Die die, unsigned file_name, unsi
   Dwarf_Word line = 0, file = 0;
   Dwarf_Die unit;
   Dwarf_Files* files = nullptr;
-  if (dwarf_formudata(dwarf_attr_integrate(&die, line_name, &attribute), &line) != 0 ||
-      dwarf_formudata(dwarf_attr_integrate(&die, file_name, &attribute), &file) != 0 ||
+  if (dwarf_formudata(find_attribute(die, line_name, attribute), &line) != 0 ||
+      dwarf_formudata(find_attribute(die, file_name, attribute), &file) != 0 ||
       dwarf_cu_die(attribute.cu, &unit, nullptr, nullptr, nullptr, nullptr, nullptr, nullptr) == nullptr ||
       dwarf_getsrcfiles(&unit, &files, nullptr) != 0) {
     return {};
@@ -179,37 +233,84 @@ SourceLine DebugInfo::line_in_attributes(Dwarf_Die die, unsigned file_name, unsi
   return {whole_path(dwarf_filesrc(files, file, nullptr, nullptr), unit), uint32_t(line)};
 }
 
-SourceLine DebugInfo::line_at(uint64_t address) {
-  Range* unit = find_range(unit_ranges_, address);
-  Dwarf_Line* row = unit != nullptr ? dwarf_getsrc_die(&unit->die, address) : nullptr;
+SourceLine DebugInfo::line_of(Dwarf_Line* row, Dwarf_Die unit) {
   int line = 0;
   if (dwarf_lineno(row, &line) != 0) return {};
-  return {whole_path(dwarf_linesrc(row, nullptr, nullptr), unit->die), uint32_t(line)};
+  return {whole_path(dwarf_linesrc(row, nullptr, nullptr), unit), uint32_t(line)};
+}
+
+SourceLine DebugInfo::line_at(uint64_t address) {
+  Range* unit = find_range(unit_ranges_, address);
+  return unit != nullptr ? line_of(dwarf_getsrc_die(&unit->die, address), unit->die) : SourceLine{};
+}
+
+// An optimised function's first instruction has several lines, of which the first is its heading.
+SourceLine DebugInfo::first_line_at(uint64_t address) {
+  const Range* unit = find_range(unit_ranges_, address);
+  if (unit == nullptr) return {};
+  const LineTable table(unit->die);
+  size_t first = 0;
+  for (size_t end = table.size; first < end;) {
+    const size_t middle = first + (end - first) / 2;
+    if (table.address(middle) < address || (table.address(middle) == address && table.ends_code(middle))) {
+      first = middle + 1;
+    } else {
+      end = middle;
+    }
+  }
+  return first < table.size && table.address(first) == address ? line_of(table.row(first), unit->die)
+                                                               : line_at(address);
+}
+
+std::vector<uint64_t> DebugInfo::code_leading_up_to(SourceLine line, uint64_t near) {
+  const Range* unit = find_range(unit_ranges_, near);
+  if (unit == nullptr) return {};
+  const LineTable table(unit->die);
+  std::vector<std::tuple<uint32_t, uint64_t, uint64_t>> by_distance;
+  for (size_t index = 0; index < table.size; ++index) {
+    const SourceLine other = line_of(table.row(index), unit->die);
+    if (other.file != line.file || other.line == 0 || other.line > line.line || table.ends_code(index)) continue;
+    // Code is emitted before what was moved out of it, so higher addresses, which wrap around here, come last.
+    by_distance.emplace_back(line.line - other.line, near - table.address(index), table.address(index));
+  }
+  std::sort(by_distance.begin(), by_distance.end());
+  std::vector<uint64_t> addresses;
+  addresses.reserve(by_distance.size());
+  for (const auto& [lines, bytes, address] : by_distance) addresses.push_back(address);
+  return addresses;
 }
 
 SourceLine DebugInfo::definition_of(Dwarf_Die function) {
   const SourceLine own = line_in_attributes(function, DW_AT_decl_file, DW_AT_decl_line);
   if (own.line != 0) return own;
   // gcc gives the position of a lambda, or of an implicit constructor, to its class alone.
-  const std::vector<Dwarf_Die> scopes = scopes_around(declaration_of(function));
-  return scopes.empty() ? own : line_in_attributes(scopes.back(), DW_AT_decl_file, DW_AT_decl_line);
+  std::vector<Dwarf_Die> scopes = scopes_around(declaration_of(function));
+  return scopes.empty() || !is_class(dwarf_tag(&scopes.back()))
+             ? own
+             : line_in_attributes(scopes.back(), DW_AT_decl_file, DW_AT_decl_line);
 }
 
 SourceLine DebugInfo::definition_at(uint64_t address) {
-  const Range* function = function_at(address);
-  const SourceLine declared = function != nullptr ? definition_of(function->die) : SourceLine{};
-  return declared.line != 0 ? declared : line_at(address);
+  std::optional<Dwarf_Die> function = function_at(address);
+  if (!function) return first_line_at(address);
+  if (const SourceLine declared = definition_of(*function); declared.line != 0) return declared;
+  Dwarf_Addr base = 0, start = address, end = 0;
+  dwarf_ranges(&*function, 0, &base, &start, &end);  // `address` may be in its cold part
+  return first_line_at(start);
 }
 
 CodePosition DebugInfo::position_at(uint64_t address) {
   std::vector<Dwarf_Die> calls;
-  for (const Range* scope = function_at(address); scope != nullptr;) {
-    scope = find_range(blocks_in(scope->die), address);
-    if (scope != nullptr) calls.push_back(scope->die);
+  if (const std::optional<Dwarf_Die> function = function_at(address)) {
+    for (const Range* call = find_range(blocks_in(*function), address); call != nullptr;) {
+      calls.push_back(call->die);
+      call = find_range(blocks_in(call->die), address);
+    }
   }
   CodePosition position{{}, line_at(address)};
   for (auto call = calls.rbegin(); call != calls.rend(); ++call) {
-    position.inlined.push_back({follow(*call, DW_AT_abstract_origin), position.line});
+    Dwarf_Die function = follow(*call, DW_AT_abstract_origin);
+    if (dwarf_tag(&function) == DW_TAG_subprogram) position.inlined.push_back({function, position.line});
     position.line = line_in_attributes(*call, DW_AT_call_file, DW_AT_call_line);
   }
   return position;
@@ -220,22 +321,33 @@ std::optional<uint64_t> DebugInfo::out_of_line_copy(const Dwarf_Die& function) c
   return copy != copies_.end() ? std::optional(copy->second) : std::nullopt;
 }
 
+const char* DebugInfo::own_name(Dwarf_Die entry) { return text_attribute(entry, DW_AT_name); }
+
 const char* DebugInfo::linkage_name(Dwarf_Die function) {
   const char* name = text_attribute(function, DW_AT_linkage_name);
   return name != nullptr ? name : text_attribute(function, DW_AT_MIPS_linkage_name);
 }
 
-std::string DebugInfo::qualified_name(Dwarf_Die function) {
-  std::string qualified;
+bool DebugInfo::is_fortran(Dwarf_Die function) {
+  Dwarf_Die declaration = declaration_of(function);  // with link-time optimisation, in another unit
+  Dwarf_Die unit;
+  const int language = dwarf_srclang(dwarf_diecu(&declaration, &unit, nullptr, nullptr));
+  constexpr int kFortran18 = 0x2d;
+  return language == DW_LANG_Fortran77 || language == DW_LANG_Fortran90 || language == DW_LANG_Fortran95 ||
+         language == DW_LANG_Fortran03 || language == DW_LANG_Fortran08 || language == kFortran18;
+}
+
+std::vector<std::string_view> DebugInfo::scope_names(Dwarf_Die function) {
+  std::vector<std::string_view> names;
   for (Dwarf_Die scope : scopes_around(declaration_of(function))) {
     const int tag = dwarf_tag(&scope);
     if (tag == DW_TAG_lexical_block) continue;
-    const char* name = dwarf_diename(&scope);
-    qualified += name != nullptr ? name : tag == DW_TAG_namespace ? "(anonymous namespace)" : "{lambda}";
-    qualified += "::";
+    const char* name = own_name(scope);
+    names.emplace_back(name != nullptr ? name : tag == DW_TAG_namespace ? "(anonymous namespace)" : "{lambda}");
   }
-  const char* name = dwarf_diename(&function);
-  return qualified + (name != nullptr ? name : "[inlined]");
+  const char* name = own_name(function);
+  names.emplace_back(name != nullptr ? name : "[inlined]");
+  return names;
 }
 
-}  // namespace hperf
+}  // namespace hperf::symbols

@@ -11,7 +11,7 @@
 
 #include "collector/symbols/source_line.h"
 
-namespace hperf {
+namespace hperf::symbols {
 
 struct InlinedCall {
   Dwarf_Die function;  // its abstract form, which all its copies in one unit share
@@ -25,20 +25,26 @@ struct CodePosition {
 
 class DebugInfo {
  public:
-  // With a null or unusable `elf` every answer is empty. File names are kept in `paths`.
-  DebugInfo(Elf* elf, PathPool& paths);
-  DebugInfo(const DebugInfo&) = delete;
-  DebugInfo& operator=(const DebugInfo&) = delete;
-  ~DebugInfo();
+  // With a null `dwarf` every answer is empty. File names are kept in `paths`.
+  DebugInfo(Dwarf* dwarf, PathPool& paths);
 
+  bool empty() const { return unit_ranges_.empty(); }
+  // Why a part that was asked for cannot be read, as the end of a sentence. Else empty.
+  const std::string& problem() const { return problem_; }
+
+  std::optional<Dwarf_Die> function_at(uint64_t address);
   SourceLine definition_at(uint64_t address);
   CodePosition position_at(uint64_t address);
+  // The code of a line and of those above it in its file, within the unit of `near`. The closest comes first.
+  std::vector<uint64_t> code_leading_up_to(SourceLine line, uint64_t near);
 
   SourceLine definition_of(Dwarf_Die function);
   std::optional<uint64_t> out_of_line_copy(const Dwarf_Die& function) const;
+  static const char* own_name(Dwarf_Die entry);
   static const char* linkage_name(Dwarf_Die function);
-  // For functions that have no linkage name: those of C, and gcc's with internal linkage.
-  std::string qualified_name(Dwarf_Die function);
+  static bool is_fortran(Dwarf_Die function);
+  // Outermost first, and ending with its own. For functions that have no linkage name, such as gcc's static ones.
+  std::vector<std::string_view> scope_names(Dwarf_Die function);
 
  private:
   struct Range {
@@ -56,17 +62,19 @@ class DebugInfo {
   static void sort_ranges(std::vector<Range>& ranges);
   static Range* find_range(std::vector<Range>& ranges, uint64_t address);
 
-  Range* function_at(uint64_t address);
+  Dwarf_Die full_unit(Dwarf_Die unit);
   void index_functions(Dwarf_Die root, Unit& unit);
   std::vector<Range>& blocks_in(Dwarf_Die scope);
   const std::vector<Dwarf_Die>& children_of(Dwarf_Die parent);
   std::vector<Dwarf_Die> scopes_around(Dwarf_Die die);
   SourceLine line_at(uint64_t address);
+  SourceLine first_line_at(uint64_t address);
+  SourceLine line_of(Dwarf_Line* row, Dwarf_Die unit);
   SourceLine line_in_attributes(Dwarf_Die die, unsigned file_name, unsigned line_name);
   std::string_view whole_path(const char* file, Dwarf_Die unit);
 
-  Dwarf* dwarf_;
   PathPool& paths_;
+  std::string problem_;
   std::vector<Range> unit_ranges_;
   // These are keyed by Dwarf_Die::addr.
   std::unordered_map<const void*, Unit> units_;
@@ -76,4 +84,4 @@ class DebugInfo {
   std::unordered_map<const char*, std::string_view> whole_paths_;
 };
 
-}  // namespace hperf
+}  // namespace hperf::symbols

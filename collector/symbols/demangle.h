@@ -4,14 +4,20 @@
 #include <string>
 #include <string_view>
 
-namespace hperf {
+namespace hperf::symbols {
 
 struct FunctionName {
-  std::string name;  // without return type, parameters or ABI tags; template arguments are elided past kMaxNameBytes
+  std::string name;  // see short_name
   std::string signature;
 };
 
-// A compiler's clones, such as `f.isra.0` and `f.cold`, get the names of their original.
+// Reads the symbols of C++, Rust and Fortran. A compiler's clones, such as `f.isra.0` and `f.cold`, get the names of
+// their original.
 FunctionName demangle(std::string_view symbol);
 
-}  // namespace hperf
+// The names of something within a function, such as `{OpenMP region}`. The function's own may be empty.
+FunctionName name_within(const FunctionName& function, std::string_view label);
+
+bool is_rust_symbol(std::string_view symbol);
+
+}  // namespace hperf::symbols

@@ -8,7 +8,7 @@
 #include "collector/symbols/names.h"
 #include "collector/symbols/shown_name.h"
 
-namespace hperf {
+namespace hperf::symbols {
 namespace {
 
 constexpr std::string_view kLambda = "lambda at ";
@@ -46,13 +46,13 @@ bool Pattern::matches(const NamedFunction& function) const {
   if (subject_ == Subject::kFile) return matches_path(function.definition.file);
   if (subject_ == Subject::kModule) return matches_path(function.module);
   const std::string& name = function.name;
-  if (symbols::spells(glob_, name) || matches_text(name)) return true;
-  if (name.find('<') != std::string::npos && matches_text(symbols::without_template_arguments(name))) return true;
+  if (spells(glob_, name) || matches_text(name)) return true;
+  if (name.find('<') != std::string::npos && matches_text(without_template_arguments(name))) return true;
   if (glob_.find('(') != std::string::npos && matches_text(function.signature)) return true;
   if (!needs_sources()) return false;
   const auto [file, line] = function.definition;
-  const std::string shown = symbols::display_name(name, file, line);
-  return matches_text(shown) || glob_ == shown + " (" + symbols::short_location(file, line) + ")";
+  const std::string shown = display_name(name, file, line);
+  return matches_text(shown) || glob_ == shown + " (" + short_location(file, line) + ")";
 }
 
 // As in `lambda at app.cpp:12` and `helper (app.c:3)`.
@@ -63,7 +63,7 @@ bool Pattern::needs_sources() const {
 
 std::vector<Pattern> parse_patterns(std::string_view list) {
   std::vector<Pattern> patterns;
-  for (const std::string_view text : symbols::split_names(list)) {
+  for (const std::string_view text : split_names(list)) {
     if (!trim(text).empty()) patterns.emplace_back(trim(text));
   }
   return patterns;
@@ -78,4 +78,4 @@ bool Filter::excludes(const NamedFunction& function) const {
   return any_matches(exclude, function) || (!include.empty() && !any_matches(include, function));
 }
 
-}  // namespace hperf
+}  // namespace hperf::symbols

@@ -8,7 +8,7 @@
 
 #include "collector/symbols/symbolizer.h"
 
-namespace hperf {
+namespace hperf::symbols {
 
 // A glob on a function's name, `file:GLOB` or `module:GLOB`.
 class Pattern {
@@ -41,4 +41,4 @@ struct Filter {
   bool excludes(const NamedFunction& function) const;
 };
 
-}  // namespace hperf
+}  // namespace hperf::symbols

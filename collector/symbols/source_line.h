@@ -5,7 +5,7 @@
 #include <string_view>
 #include <unordered_set>
 
-namespace hperf {
+namespace hperf::symbols {
 
 // Holds each path once, at an address that never changes.
 using PathPool = std::unordered_set<std::string>;
@@ -15,4 +15,4 @@ struct SourceLine {
   uint32_t line = 0;      // 0 if unknown
 };
 
-}  // namespace hperf
+}  // namespace hperf::symbols

@@ -1,49 +1,33 @@
 #include "collector/symbols/symbolizer.h"
 
-#include <fmt/format.h>
-
+#include <algorithm>
 #include <map>
-#include <memory>
 #include <tuple>
 #include <unordered_map>
 
 #include "collector/support/shared_work.h"
-#include "collector/symbols/debug_info.h"
-#include "collector/symbols/names.h"
+#include "collector/symbols/binary.h"
+#include "collector/symbols/binary_notes.h"
+#include "collector/symbols/source_names.h"
 
-namespace hperf {
+namespace hperf::symbols {
 namespace {
 
 // Fewer names than this are demangled sooner than a thread starts.
 constexpr size_t kNamesWorthAThread = 64;
 
-struct OpenBinary {
-  OpenBinary(const LoadedModule& module, const std::string& proc_folder) : binary(module, proc_folder) {}
-
-  Binary binary;
-  std::unique_ptr<DebugInfo> debug_info;
-  size_t unnamed_entries = 0;
-  bool needed = false;
-};
-
 struct Place {
-  OpenBinary* file;  // null outside any module
+  Binary* binary;    // null outside any module
   uint64_t address;  // in the file
 };
 
 // A function before it is named, and before it is merged with its other copies.
 struct Draft {
-  OpenBinary* file;
-  const char* symbol;
+  Binary* binary;
+  const Symbol* symbol;  // null for an inlined function, a stub, or code that was stripped
   NamedFunction function;
+  bool instrumented = false;
 };
-
-bool belongs_to_system(const NamedFunction& function) {
-  const std::string_view file = function.definition.file;
-  return function.origin != Origin::kUser || file.starts_with("/usr/include/") || file.starts_with("/usr/lib/") ||
-         file.find("/include/c++/") != std::string_view::npos || function.name == "_start" ||
-         (file.empty() && (function.name.starts_with("std::") || function.name.starts_with("__gnu_cxx::")));
-}
 
 class Symbolizer {
  public:
@@ -53,141 +37,169 @@ class Symbolizer {
 
   Symbols run(const SymbolRequest& request) && {
     for (const format::CodeAddress entry : request.entries) symbols_.of_entry.push_back(draft_entry(entry));
-    std::vector<Place> calls;
-    for (const format::CodeAddress address : request.returns) {
-      const Place after_call = place_of(address);
-      calls.push_back({after_call.file, after_call.address - 1});
-      symbols_.of_return.push_back({{draft_at(calls.back(), after_call.address), {}, false}});
-    }
+    const std::vector<Place> calls = draft_frames(request.returns, 1, symbols_.of_return);
+    const std::vector<Place> instructions = draft_frames(request.instructions, 0, symbols_.of_instruction);
 
     // libdw is not thread-safe, so one thread reads the sources while another demangles.
-    std::vector<const char*> mangled(drafts_.size());
-    for (size_t i = 0; i < drafts_.size(); ++i) mangled[i] = drafts_[i].symbol;
+    std::vector<std::string_view> mangled;
+    mangled.reserve(drafts_.size());
+    for (const Draft& draft : drafts_) mangled.push_back(symbol_to_demangle(draft));
     std::vector<FunctionName> names(mangled.size());
-    SharedWork demangling(mangled.size(), mangled.size() >= kNamesWorthAThread, [&](size_t i) {
-      if (mangled[i] != nullptr) names[i] = demangle(mangled[i]);
-    });
-    if (request.with_sources) find_sources(calls, request.show_progress);
+    SharedWork demangling(mangled.size(), mangled.size() >= kNamesWorthAThread,
+                          [&](size_t i) { names[i] = demangle(mangled[i]); });
+    if (request.with_sources) {
+      const auto work = double(calls.size() + instructions.size() + drafts_.size());
+      double done = 0;
+      const std::function<void()> step = [&] { request.show_progress(std::min(1.0, ++done / work)); };
+      find_positions(calls, symbols_.of_return, step);
+      find_positions(instructions, symbols_.of_instruction, step);
+      find_definitions(step);
+    }
     demangling.finish();
     for (size_t i = 0; i < drafts_.size(); ++i) {
-      if (drafts_[i].symbol == nullptr) continue;
-      static_cast<FunctionName&>(drafts_[i].function) =
-          i < names.size() ? std::move(names[i]) : demangle(drafts_[i].symbol);
+      finish(drafts_[i], i < names.size() ? std::move(names[i]) : demangle(symbol_to_demangle(drafts_[i])));
     }
 
+    write_notes();
     merge_drafts();
-    explain_missing_names();
     return std::move(symbols_);
   }
 
  private:
   struct Loading {
     const LoadedModule* module;
-    OpenBinary* file = nullptr;
+    Binary* binary = nullptr;
   };
 
-  OpenBinary& open(Loading& loading) {
-    if (loading.file == nullptr) {
+  Binary& open(Loading& loading) {
+    if (loading.binary == nullptr) {
       const LoadedModule& module = *loading.module;
       const auto identity = std::tuple(module.path, module.build_id, module.inode, module.modified_ns);
-      loading.file = &files_.try_emplace(identity, module, proc_folder_).first->second;
+      loading.binary = &binaries_.try_emplace(identity, module, proc_folder_, symbols_.paths).first->second;
     }
-    return *loading.file;
-  }
-
-  DebugInfo& debug_info(OpenBinary& file) {
-    if (!file.debug_info) {
-      const ElfFile* elf = file.binary.dwarf_file();
-      file.debug_info = std::make_unique<DebugInfo>(elf != nullptr ? elf->handle() : nullptr, symbols_.paths);
-    }
-    return *file.debug_info;
+    return *loading.binary;
   }
 
   Place place_of(format::CodeAddress code) {
     const auto loading = modules_.find(format::module_of(code));
     if (loading == modules_.end()) return {nullptr, format::address_of(code)};
-    OpenBinary& file = open(loading->second);
-    file.needed = true;
-    return {&file, format::address_of(code) - loading->second.module->bias};
+    return {&open(loading->second), format::address_of(code) - loading->second.module->bias};
   }
 
-  FunctionId add_draft(OpenBinary* file, const char* symbol, std::optional<uint64_t> address) {
-    NamedFunction function;
+  FunctionId add_draft(Binary* binary, const Symbol* symbol, std::optional<uint64_t> address, FunctionName name = {}) {
+    NamedFunction function{std::move(name)};
     function.address = address;
-    if (file != nullptr) {
-      function.module = *symbols_.paths.insert(file->binary.path()).first;
-      function.origin = file->binary.origin();
+    if (binary != nullptr) {
+      function.module = *symbols_.paths.insert(binary->path()).first;
+      function.origin = binary->origin();
     }
-    drafts_.push_back({file, symbol, std::move(function)});
+    drafts_.push_back({binary, symbol, std::move(function)});
     return drafts_.size() - 1;
   }
 
-  // Code without a symbol is named after `shown_address`.
-  FunctionId draft_at(Place place, uint64_t shown_address) {
-    const Symbol* symbol = place.file != nullptr ? place.file->binary.function_at(place.address) : nullptr;
-    const uint64_t address = symbol != nullptr ? symbol->address : shown_address;
-    const auto [known, is_new] = drafts_by_address_.try_emplace({place.file, address}, drafts_.size());
-    if (!is_new) return known->second;
-    NamedFunction& function = drafts_[add_draft(place.file, symbol ? symbol->name : nullptr, address)].function;
-    if (symbol == nullptr) {
-      function.signature = function.name = place.file != nullptr
-                                               ? fmt::format("{}+{:#x}", place.file->binary.file_name(), address)
-                                               : fmt::format("{:#x}", address);
-    }
+  FunctionId draft_symbol(Binary& binary, const Symbol& symbol) {
+    const auto [known, is_new] = drafts_by_symbol_.try_emplace(&symbol, drafts_.size());
+    if (is_new) add_draft(&binary, survivor_of_folding(binary, symbol), symbol.address);
     return known->second;
   }
 
-  FunctionId draft_entry(format::CodeAddress entry) {
-    Place place = place_of(entry);
-    const Symbol* symbol = place.file != nullptr ? place.file->binary.function_at(place.address) : nullptr;
-    if (symbol == nullptr && place.file != nullptr) ++place.file->unnamed_entries;
-    if (symbol != nullptr && symbol->imported) place = behind_stub(symbol->name).value_or(place);
-    return draft_at(place, place.address);
+  // Where not even the unwind table has the code's start, it is named after `shown_address`.
+  FunctionId draft_at(Place place, uint64_t shown_address) {
+    const Code code = place.binary != nullptr ? place.binary->code_at(place.address) : Code{};
+    if (code.symbol != nullptr) return draft_symbol(*place.binary, *code.symbol);
+    const uint64_t start = code.start.value_or(shown_address);
+    const auto [known, is_new] = drafts_by_address_.try_emplace({place.binary, start}, drafts_.size());
+    if (is_new) add_draft(place.binary, nullptr, start, name_without_symbol(place.binary, start, code.stub));
+    return known->second;
   }
 
-  std::optional<Place> behind_stub(std::string_view name) {
+  // A hook gets a stub's address for a function of another module in a non-PIE program, and for gcc's target clones.
+  FunctionId draft_entry(format::CodeAddress entry) {
+    const Place place = place_of(entry);
+    const Stub* stub = place.binary != nullptr ? place.binary->code_at(place.address).stub : nullptr;
+    const std::optional<FunctionId> behind = stub != nullptr ? draft_behind(*place.binary, *stub) : std::nullopt;
+    const FunctionId function = behind ? *behind : draft_at(place, place.address);
+    drafts_[function].instrumented = true;
+    return function;
+  }
+
+  std::optional<FunctionId> draft_behind(Binary& owner, const Stub& stub) {
+    if (stub.symbol == nullptr) {
+      const Symbol* symbol = owner.indirect_function(stub.resolver);
+      if (symbol == nullptr) return std::nullopt;
+      return draft_symbol(owner, *owner.table().implementation(*symbol));
+    }
     for (auto& [id, loading] : modules_) {
-      OpenBinary& file = open(loading);
-      if (const Symbol* real = file.binary.exported(name.substr(0, name.find('@')))) return Place{&file, real->address};
+      Binary& binary = open(loading);
+      if (const Symbol* symbol = binary.exported(stub.symbol)) {
+        return draft_symbol(binary, *binary.table().implementation(*symbol));
+      }
     }
     return std::nullopt;
   }
 
-  FunctionId draft_inlined(OpenBinary& file, const Dwarf_Die& die) {
-    const auto [known, is_new] = drafts_by_die_.try_emplace(die.addr);
+  // Gives each address its outermost frame. A return address is `distance` past the instruction that it stands for.
+  std::vector<Place> draft_frames(const std::vector<format::CodeAddress>& addresses, uint64_t distance,
+                                  std::vector<std::vector<SourceFrame>>& frames) {
+    std::vector<Place> places;
+    for (const format::CodeAddress address : addresses) {
+      const Place given = place_of(address);
+      places.push_back({given.binary, given.address - distance});
+      frames.push_back({{draft_at(places.back(), given.address), {}, false}});
+    }
+    return places;
+  }
+
+  FunctionId draft_inlined(Place place, const Dwarf_Die& entry) {
+    const auto [known, is_new] = drafts_by_entry_.try_emplace(entry.addr);
     if (!is_new) return known->second;
-    DebugInfo& info = debug_info(file);
-    if (const std::optional<uint64_t> copy = info.out_of_line_copy(die); copy && file.binary.function_at(*copy)) {
-      return known->second = draft_at({&file, *copy}, *copy);
+    Binary& binary = *place.binary;
+    const std::optional<uint64_t> copy = binary.debug_info().out_of_line_copy(entry);
+    const Symbol* symbol = copy ? binary.table().at(*copy) : nullptr;
+    if (symbol != nullptr && binary.table().folded_with(*symbol).empty()) {
+      return known->second = draft_symbol(binary, *symbol);
     }
-    known->second = add_draft(&file, DebugInfo::linkage_name(die), std::nullopt);
-    Draft& draft = drafts_.back();
-    draft.function.definition = info.definition_of(die);
-    if (draft.symbol == nullptr) {
-      draft.function.signature = info.qualified_name(die);
-      draft.function.name = symbols::short_name(draft.function.signature);
-    }
+    known->second = add_draft(&binary, nullptr, std::nullopt, inlined_name(binary, entry, place.address));
+    drafts_.back().function.definition = binary.debug_info().definition_of(entry);
     return known->second;
   }
 
-  void find_sources(const std::vector<Place>& calls, const std::function<void(double)>& show_progress) {
-    const auto work = double(calls.size() + drafts_.size());
-    double done = 0;
-    for (size_t i = 0; i < calls.size(); ++i) {
-      show_progress(++done / work);
-      if (calls[i].file == nullptr) continue;
-      const CodePosition position = debug_info(*calls[i].file).position_at(calls[i].address);
-      std::vector<SourceFrame>& frames = symbols_.of_return[i];
+  void find_positions(const std::vector<Place>& places, std::vector<std::vector<SourceFrame>>& stacks,
+                      const std::function<void()>& step) {
+    for (size_t i = 0; i < places.size(); ++i) {
+      step();
+      if (places[i].binary == nullptr) continue;
+      const CodePosition position = places[i].binary->debug_info().position_at(places[i].address);
+      std::vector<SourceFrame>& frames = stacks[i];
       frames.back().line = position.line;
       for (const InlinedCall& call : position.inlined) {
-        frames.insert(frames.end() - 1, {draft_inlined(*calls[i].file, call.function), call.line, true});
+        frames.insert(frames.end() - 1, {draft_inlined(places[i], call.function), call.line, true});
       }
     }
+  }
+
+  void find_definitions(const std::function<void()>& step) {
     for (Draft& draft : drafts_) {
-      show_progress(++done / work);
-      if (draft.file == nullptr || !draft.function.address) continue;
-      draft.function.definition = debug_info(*draft.file).definition_at(*draft.function.address);
+      step();
+      if (draft.binary == nullptr || !draft.function.address) continue;
+      draft.function.definition = draft.binary->debug_info().definition_at(*draft.function.address);
     }
+  }
+
+  static std::string_view symbol_to_demangle(const Draft& draft) {
+    return draft.symbol != nullptr ? draft.binary->table().original_name(*draft.symbol) : "";
+  }
+
+  static void finish(Draft& draft, FunctionName demangled) {
+    NamedFunction& function = draft.function;
+    if (draft.symbol != nullptr) {
+      static_cast<FunctionName&>(function) = source_name(*draft.binary, *draft.symbol).value_or(std::move(demangled));
+      // Without a line, it is by their address that the parts and clones of a function are known to be one.
+      if (function.definition.line == 0) function.address = draft.binary->table().original(*draft.symbol)->address;
+    }
+    const bool is_rust = draft.symbol != nullptr && is_rust_symbol(draft.symbol->name);
+    function.system =
+        function.origin != Origin::kUser || is_system_code(function.name, function.definition.file, is_rust);
   }
 
   // By the rule of docs/report-format.md for when two functions are the same.
@@ -198,7 +210,6 @@ class Symbolizer {
     symbols_.functions.reserve(drafts_.size());  // so that the keys' signatures stay where they are
     for (Draft& draft : drafts_) {
       NamedFunction& function = symbols_.functions.emplace_back(std::move(draft.function));
-      function.system = belongs_to_system(function);
       const SourceLine& source = function.definition;
       const Identity identity{source.line != 0 ? source.line : function.address.value_or(0), source.file.data(),
                               function.module.data(), function.signature.size(), function.signature};
@@ -207,32 +218,31 @@ class Symbolizer {
       merged.push_back(entry->second);
     }
     for (FunctionId& function : symbols_.of_entry) function = merged[function];
-    for (std::vector<SourceFrame>& frames : symbols_.of_return) {
-      for (SourceFrame& frame : frames) frame.function = merged[frame.function];
+    for (auto* stacks : {&symbols_.of_return, &symbols_.of_instruction}) {
+      for (std::vector<SourceFrame>& frames : *stacks) {
+        for (SourceFrame& frame : frames) frame.function = merged[frame.function];
+      }
     }
   }
 
-  void explain_missing_names() {
-    for (const auto& [identity, file] : files_) {
-      const std::string& path = file.binary.path();
-      if (!file.needed || file.binary.origin() == Origin::kAgent || !path.starts_with('/')) continue;
-      if (!file.binary.found()) {
-        symbols_.notes.push_back(
-            path + " was rebuilt, removed or made unreadable after it was loaded, so its functions show as addresses");
-      } else if (file.unnamed_entries > 0) {
-        symbols_.notes.push_back(
-            path + " is stripped, so some functions show as addresses; keep its symbols, or its debug file beside it");
-      }
+  void write_notes() {
+    std::unordered_map<const Binary*, std::vector<SeenFunction>> seen;
+    for (const Draft& draft : drafts_) {
+      seen[draft.binary].push_back({draft.symbol, draft.function.name, draft.function.system, draft.instrumented});
+    }
+    for (const auto& [identity, binary] : binaries_) {
+      if (seen.contains(&binary)) add_notes(binary, seen[&binary], symbols_.notes);
     }
   }
 
   const std::string& proc_folder_;
   Symbols symbols_;
   std::map<uint32_t, Loading> modules_;
-  std::map<std::tuple<std::string, std::string, uint64_t, int64_t>, OpenBinary> files_;
+  std::map<std::tuple<std::string, std::string, uint64_t, int64_t>, Binary> binaries_;
   std::vector<Draft> drafts_;
-  std::map<std::pair<OpenBinary*, uint64_t>, FunctionId> drafts_by_address_;
-  std::unordered_map<const void*, FunctionId> drafts_by_die_;
+  std::unordered_map<const Symbol*, FunctionId> drafts_by_symbol_;
+  std::map<std::pair<Binary*, uint64_t>, FunctionId> drafts_by_address_;
+  std::unordered_map<const void*, FunctionId> drafts_by_entry_;  // by Dwarf_Die::addr
 };
 
 }  // namespace
@@ -242,4 +252,4 @@ Symbols symbolize(const std::vector<LoadedModule>& modules, const std::string& p
   return Symbolizer(modules, proc_folder).run(request);
 }
 
-}  // namespace hperf
+}  // namespace hperf::symbols

@@ -9,11 +9,12 @@
 #include <vector>
 
 #include "agent/format/units.h"
-#include "collector/symbols/binary.h"
 #include "collector/symbols/demangle.h"
+#include "collector/symbols/loaded_file.h"
+#include "collector/symbols/origin.h"
 #include "collector/symbols/source_line.h"
 
-namespace hperf {
+namespace hperf::symbols {
 
 // An index in Symbols::functions.
 using FunctionId = uint32_t;
@@ -33,8 +34,9 @@ struct SourceFrame {
 };
 
 struct SymbolRequest {
-  std::vector<format::CodeAddress> entries;  // of functions
-  std::vector<format::CodeAddress> returns;  // from calls
+  std::vector<format::CodeAddress> entries;       // of functions
+  std::vector<format::CodeAddress> returns;       // from calls
+  std::vector<format::CodeAddress> instructions;  // that were about to run, as in a sample
   bool with_sources = true;
   std::function<void(double)> show_progress = [](double) {};  // gets the share that is done
 };
@@ -43,8 +45,9 @@ struct Symbols {
   // Each once, however many addresses, clones, inlined copies and loadings it has.
   std::vector<NamedFunction> functions;
   std::vector<FunctionId> of_entry;
-  std::vector<std::vector<SourceFrame>> of_return;  // innermost first, and never empty
-  std::vector<std::string> notes;                   // why names are missing
+  std::vector<std::vector<SourceFrame>> of_return;       // innermost first, and never empty
+  std::vector<std::vector<SourceFrame>> of_instruction;  // likewise
+  std::vector<std::string> notes;                        // why names are missing or shared
   PathPool paths;
 };
 
@@ -52,4 +55,4 @@ struct Symbols {
 Symbols symbolize(const std::vector<LoadedModule>& modules, const std::string& proc_folder,
                   const SymbolRequest& request);
 
-}  // namespace hperf
+}  // namespace hperf::symbols

@@ -2,7 +2,7 @@
 
 #include <gtest/gtest.h>
 
-namespace hperf {
+namespace hperf::symbols {
 namespace {
 
 using Texts = std::vector<std::string>;
@@ -55,4 +55,4 @@ TEST(Filter, ExcludeWinsAndAnIncludeListExcludesTheRest) {
 }
 
 }  // namespace
-}  // namespace hperf
+}  // namespace hperf::symbols

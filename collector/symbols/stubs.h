@@ -1,0 +1,26 @@
+// Code that only jumps on, for x86-64 and AArch64. No symbol tells where it leads, so its instructions are read.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <vector>
+
+#include "collector/symbols/elf_file.h"
+
+namespace hperf::symbols {
+
+// An entry of the procedure linkage table (PLT).
+struct Stub {
+  uint64_t start;
+  uint64_t end;
+  const char* symbol;  // that it leads to; null if it leads to one of the file's own IFUNCs,
+  uint64_t resolver;   // which then has this address
+};
+
+// Ascending.
+std::vector<Stub> read_stubs(const ElfFile& file);
+
+// Where a function leads whose whole body is one jump.
+std::optional<uint64_t> jump_target(const ElfFile& file, const Symbol& function);
+
+}  // namespace hperf::symbols
