@@ -11,8 +11,9 @@ add_library(hperf_names STATIC names.cpp origin.cpp shown_name.cpp)
 target_link_libraries(hperf_names PRIVATE hperf_support)
 
 add_library(hperf_symbols STATIC
-  binary.cpp binary_notes.cpp debug_files.cpp debug_info.cpp demangle.cpp dwarf_file.cpp elf_file.cpp filter.cpp
-  loaded_file.cpp source_names.cpp stubs.cpp suffixes.cpp symbol_table.cpp symbolizer.cpp unwind_table.cpp)
+  binary.cpp binary_notes.cpp debug_files.cpp debug_info.cpp demangle.cpp dwarf_entry.cpp dwarf_file.cpp
+  elf_file.cpp filter.cpp loaded_file.cpp source_names.cpp stubs.cpp suffixes.cpp symbol_table.cpp
+  symbolizer.cpp unwind_table.cpp)
 target_link_libraries(hperf_symbols PUBLIC hperf_names
   PRIVATE hperf_support fmt::fmt LibLZMA::LibLZMA PkgConfig::libdw Threads::Threads ${CMAKE_DL_LIBS}
           ${DEFLATE_LIBRARY} ${IBERTY_LIBRARY} ${ZSTD_LIBRARY})

@@ -40,9 +40,6 @@ class DebugInfo {
 
   SourceLine definition_of(Dwarf_Die function);
   std::optional<uint64_t> out_of_line_copy(const Dwarf_Die& function) const;
-  static const char* own_name(Dwarf_Die entry);
-  static const char* linkage_name(Dwarf_Die function);
-  static bool is_fortran(Dwarf_Die function);
   // Outermost first, and ending with its own. For functions that have no linkage name, such as gcc's static ones.
   std::vector<std::string_view> scope_names(Dwarf_Die function);
 

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "collector/symbols/dwarf_entry.h"
 #include "collector/symbols/names.h"
 #include "collector/symbols/suffixes.h"
 
@@ -25,16 +26,16 @@ FunctionName name_by_scopes(DebugInfo& info, Dwarf_Die function) {
 }
 
 FunctionName name_of_entry(DebugInfo& info, Dwarf_Die function) {
-  const char* symbol = DebugInfo::linkage_name(function);
-  if (symbol == nullptr || (may_be_fortran(symbol) && DebugInfo::is_fortran(function))) {
+  const char* symbol = linkage_name(function);
+  if (symbol == nullptr || (may_be_fortran(symbol) && is_fortran(function))) {
     return name_by_scopes(info, function);
   }
   return demangle(symbol);
 }
 
 bool is_outlined(Dwarf_Die function) {
-  const char* name = DebugInfo::own_name(function);
-  const char* symbol = DebugInfo::linkage_name(function);
+  const char* name = own_name(function);
+  const char* symbol = linkage_name(function);
   return (name != nullptr && outlined_code(name)) || (symbol != nullptr && outlined_code(symbol));
 }
 
@@ -59,14 +60,14 @@ std::optional<FunctionName> source_name(Binary& binary, const Symbol& function) 
     return name_by_holder(info, function.address, info.definition_at(function.address), outlined->label);
   }
   const std::optional<Dwarf_Die> entry = info.function_at(function.address);
-  if (!entry || !DebugInfo::is_fortran(*entry)) return std::nullopt;
+  if (!entry || !is_fortran(*entry)) return std::nullopt;
   return name_by_scopes(info, *entry);
 }
 
 FunctionName inlined_name(Binary& binary, Dwarf_Die function, uint64_t address) {
   DebugInfo& info = binary.debug_info();
-  const char* symbol = DebugInfo::linkage_name(function);
-  if (symbol == nullptr) symbol = DebugInfo::own_name(function);
+  const char* symbol = linkage_name(function);
+  if (symbol == nullptr) symbol = own_name(function);
   const std::optional<OutlinedCode> outlined = outlined_code(symbol != nullptr ? symbol : "");
   if (!outlined) return name_of_entry(info, function);
   if (!outlined->holder.empty()) return demangle(symbol);
@@ -94,10 +95,10 @@ const Symbol* survivor_of_folding(Binary& binary, const Symbol& function) {
   if (folded.empty() || binary.origin() != Origin::kUser) return &function;
   std::optional<Dwarf_Die> entry = binary.debug_info().function_at(function.address);
   if (!entry) return &function;
-  const char* linkage_name = DebugInfo::linkage_name(*entry);
+  const char* linked_as = linkage_name(*entry);
   const std::string name = name_of_entry(binary.debug_info(), *entry).name;
   for (const Symbol* symbol : folded) {
-    const bool is_it = linkage_name ? without_marks(symbol->name) == linkage_name : demangle(symbol->name).name == name;
+    const bool is_it = linked_as ? without_marks(symbol->name) == linked_as : demangle(symbol->name).name == name;
     if (is_it) return symbol;
   }
   return &function;
