@@ -4,8 +4,10 @@ target_compile_options(hperf_guest_code INTERFACE
   -O2 -foptimize-sibling-calls -fno-tree-slp-vectorize -fPIC -fno-exceptions -fno-rtti -fno-threadsafe-statics -fno-stack-protector -fasynchronous-unwind-tables
   -fvisibility=hidden -ftls-model=initial-exec -U_FORTIFY_SOURCE)
 
-# Intel's Skylake family decodes a jump anew each time if it touches a 32-byte boundary: a twelfth of a call's cost.
 if(CMAKE_SYSTEM_PROCESSOR STREQUAL "x86_64")
+  # Signal frames are moved, which a shadow stack would not allow.
+  target_compile_options(hperf_guest_code INTERFACE -fcf-protection=none)
+  # Intel's Skylake family decodes a jump anew each time if it touches a 32-byte boundary: a twelfth of a call's cost.
   target_compile_options(hperf_guest_code INTERFACE $<$<CXX_COMPILER_ID:GNU>:-Wa,-mbranches-within-32B-boundaries>
                                                     $<$<CXX_COMPILER_ID:Clang>:-mbranches-within-32B-boundaries>)
 endif()

@@ -1,6 +1,6 @@
 add_library(hperf_agent SHARED
-  confinement.cpp control_flow.cpp cxx_runtime.cpp exec.cpp exit.cpp function_hooks.cpp malloc.cpp operator_new.cpp
-  signals.cpp)
+  confinement.cpp control_flow.cpp cxx_runtime.cpp exec.cpp exit.cpp function_hooks.cpp malloc.cpp namespaces.cpp
+  operator_new.cpp signals.cpp spawn.cpp threads.cpp)
 add_library(hperf::agent ALIAS hperf_agent)
 target_link_libraries(hperf_agent PRIVATE hperf_agent_core hperf_counters hperf_guest_code)
 set_target_properties(hperf_agent PROPERTIES OUTPUT_NAME agent EXPORT_NAME agent

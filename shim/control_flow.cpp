@@ -3,6 +3,7 @@
 
 #include "agent/base/next.h"
 #include "agent/hooks/fibers.h"
+#include "agent/signals/fault_mask.h"
 #include "shim/cxx_runtime.h"
 #include "shim/export.h"
 
@@ -12,6 +13,7 @@ namespace {
 
 [[noreturn]] void jump(void (*next_jump)(jmp_buf, int), jmp_buf target, int value) {
   hperf::note_longjmp(*target);
+  if (target->__mask_was_saved != 0) hperf::restore_fault_mask(target->__saved_mask);
   next_jump(target, value);
   __builtin_unreachable();
 }
@@ -25,6 +27,7 @@ HPERF_EXPORT int wrap_sigsetjmp(jmp_buf place, int save_mask) asm("__sigsetjmp")
 
 int wrap_setjmp(jmp_buf place) {
   hperf::note_setjmp();
+  hperf::save_fault_mask(place->__saved_mask);
   return (next().setjmp)(place);
 }
 
@@ -35,6 +38,7 @@ int wrap_plain_setjmp(jmp_buf place) {
 
 int wrap_sigsetjmp(jmp_buf place, int save_mask) {
   hperf::note_setjmp();
+  if (save_mask != 0) hperf::save_fault_mask(place->__saved_mask);
   return next().__sigsetjmp(place, save_mask);
 }
 
@@ -52,11 +56,14 @@ HPERF_EXPORT void* __cxa_begin_catch(void* exception) noexcept {
 
 HPERF_EXPORT int swapcontext(ucontext_t* from, const ucontext_t* to) noexcept {
   hperf::note_context_switch(from, reinterpret_cast<uintptr_t>(__builtin_dwarf_cfa()), *to);
+  hperf::save_fault_mask(from->uc_sigmask);
+  hperf::restore_fault_mask(to->uc_sigmask);
   return next().swapcontext(from, to);
 }
 
 HPERF_EXPORT int setcontext(const ucontext_t* to) noexcept {
   hperf::note_context_switch(nullptr, reinterpret_cast<uintptr_t>(__builtin_dwarf_cfa()), *to);
+  hperf::restore_fault_mask(to->uc_sigmask);
   return next().setcontext(to);
 }
 

@@ -7,6 +7,7 @@
 #include <cstring>
 #include <iterator>
 
+#include "agent/base/loaded_module.h"
 #include "agent/base/memory.h"
 #include "agent/base/next.h"
 #include "agent/calls/hook_state.h"
@@ -48,14 +49,9 @@ const link_map* module_of(void* address) {
 // The loader passes over a symbol whose value is 0. The link options keep the table off the pages of code.
 void withdraw_unmatched_symbols() {
   const link_map* self = module_of(reinterpret_cast<void*>(&withdraw_unmatched_symbols));
-  ElfW(Sym)* symbols = nullptr;
-  const char* names = nullptr;
-  size_t count = 0;
-  for (const ElfW(Dyn)* entry = self->l_ld; entry->d_tag != DT_NULL; ++entry) {
-    if (entry->d_tag == DT_SYMTAB) symbols = reinterpret_cast<ElfW(Sym)*>(entry->d_un.d_ptr);
-    if (entry->d_tag == DT_STRTAB) names = reinterpret_cast<const char*>(entry->d_un.d_ptr);
-    if (entry->d_tag == DT_HASH) count = reinterpret_cast<const Elf32_Word*>(entry->d_un.d_ptr)[1];
-  }
+  auto* symbols = reinterpret_cast<ElfW(Sym)*>(dynamic_entry(*self, DT_SYMTAB));
+  const auto* names = reinterpret_cast<const char*>(dynamic_entry(*self, DT_STRTAB));
+  const size_t count = reinterpret_cast<const Elf32_Word*>(dynamic_entry(*self, DT_HASH))[1];
   const uintptr_t start = reinterpret_cast<uintptr_t>(symbols) / page_size() * page_size();
   const size_t size = reinterpret_cast<uintptr_t>(symbols + count) - start;
   if (sys(SYS_mprotect, start, size, PROT_READ | PROT_WRITE) != 0) return;

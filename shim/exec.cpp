@@ -11,6 +11,7 @@
 #include "agent/process/ending.h"
 #include "agent/process/vfork.h"
 #include "shim/export.h"
+#include "shim/new_program.h"
 
 namespace hperf {
 namespace {
@@ -18,24 +19,26 @@ namespace {
 // Shells try each folder of PATH in turn, and writing the reports for each try would be slow.
 bool may_run(const char* path) { return is_sealed() || sys(SYS_faccessat, AT_FDCWD, path, F_OK) != -ENOENT; }
 
+// `exec(environment)` is libc's.
 template <class Exec>
 int attempt(char* const* environment, Exec exec) {
   constexpr size_t kCallsOfAChild = 8;
   SavedFrame room[kCallsOfAChild];
   const auto closed = close_vfork_calls(room);
-  const ExecAttempt attempt(environment);
-  const int result = exec();
+  const ExecAttempt attempt(loads_agent(environment));
+  const int error = start_program(environment, [&](char* const* extended) { return exec(extended), errno; });
   reopen_vfork_calls(closed);
-  return result;
+  errno = error;
+  return -1;
 }
 
 int exec_path(const char* path, char* const* arguments, char* const* environment) {
-  const auto exec = [&] { return next().execve(path, arguments, environment); };
-  return may_run(path) ? attempt(environment, exec) : exec();
+  const auto exec = [&](char* const* given) { return next().execve(path, arguments, given); };
+  return may_run(path) ? attempt(environment, exec) : exec(environment);
 }
 
 int exec_search(const char* name, char* const* arguments, char* const* environment) {
-  return attempt(environment, [&] { return next().execvpe(name, arguments, environment); });
+  return attempt(environment, [&](char* const* given) { return next().execvpe(name, arguments, given); });
 }
 
 // On the stack, since the caller may be a vfork child or a signal handler.
@@ -83,12 +86,13 @@ HPERF_EXPORT int execvp(const char* name, char* const* arguments) noexcept {
 }
 
 HPERF_EXPORT int fexecve(int file, char* const* arguments, char* const* environment) noexcept {
-  return hperf::attempt(environment, [&] { return next().fexecve(file, arguments, environment); });
+  return hperf::attempt(environment, [&](char* const* given) { return next().fexecve(file, arguments, given); });
 }
 
 HPERF_EXPORT int execveat(int folder, const char* path, char* const* arguments, char* const* environment,
                           int flags) noexcept {
-  return hperf::attempt(environment, [&] { return next().execveat(folder, path, arguments, environment, flags); });
+  return hperf::attempt(environment,
+                        [&](char* const* given) { return next().execveat(folder, path, arguments, given, flags); });
 }
 
 #define HPERF_EXEC_LIST(name, exec, has_environment)                                  \

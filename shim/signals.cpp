@@ -1,8 +1,12 @@
 // The calls that show or change a signal's disposition or the mask, and those by which a process signals itself.
 #include <sys/single_threaded.h>
 
+#include <cerrno>
+
+#include "agent/base/memory.h"
 #include "agent/base/next.h"
-#include "agent/process/threads.h"
+#include "agent/calls/hook_state.h"
+#include "agent/process/fork.h"
 #include "agent/signals/alternate_stack.h"
 #include "agent/signals/dispositions.h"
 #include "agent/unwind/libunwind_rules.h"
@@ -33,11 +37,15 @@ sighandler_t change_handler(sighandler_t (*next_change)(int, sighandler_t), int 
   return before.sa_handler;
 }
 
+bool is_blocked(int number) {
+  const SignalSet mask = change_signal_mask(SIG_BLOCK, 0);
+  return ((mask | g_fault_mask.blocked_under(mask)) & signal_bit(number)) != 0;
+}
+
 bool would_end_own_process(pid_t target, int number) {
   if (is_sealed() || __libc_single_threaded != 0 || number == SIGKILL) return false;
   const bool reaches_self = target == 0 || target == sys(SYS_getpid) || -long{target} == sys(SYS_getpgid, 0);
-  return reaches_self && g_dispositions.is_fatal(number) &&
-         (change_signal_mask(SIG_BLOCK, 0) & signal_bit(number)) == 0;
+  return reaches_self && g_dispositions.is_fatal(number) && !is_blocked(number);
 }
 
 // Without the agent a fatal signal stops every thread at once. With it, the sender must not run on while another thread
@@ -75,8 +83,13 @@ HPERF_EXPORT int sigqueue(pid_t target, int number, sigval value) noexcept {
 // libunwind sets and restores the mask around its locks. libc would unblock its own signals each time, which kills
 // the process if this is the thread that waits for those of SIGEV_THREAD timers.
 HPERF_EXPORT int sigprocmask(int how, const sigset_t* set, sigset_t* before) noexcept {
-  if (!hperf::is_within_libunwind()) return next().sigprocmask(how, set, before);
-  return before == nullptr ? 0 : sigfillset(before);
+  if (hperf::is_within_libunwind()) return before == nullptr ? 0 : sigfillset(before);
+  const int error = hperf::change_programs_mask(how, set, before);
+  if (error != 0) errno = error;
+  return error != 0 ? -1 : 0;
+}
+HPERF_EXPORT int pthread_sigmask(int how, const sigset_t* set, sigset_t* before) noexcept {
+  return hperf::change_programs_mask(how, set, before);
 }
 
 HPERF_EXPORT int sigaltstack(const stack_t* stack, stack_t* before) noexcept {

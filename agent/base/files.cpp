@@ -34,25 +34,38 @@ void make_absolute(std::string_view path, Path& absolute) {
   absolute.add(path);
 }
 
+long read_file(const char* path, std::span<char> text) {
+  const long file = sys(SYS_openat, AT_FDCWD, path, O_RDONLY | O_CLOEXEC);
+  if (file < 0) return file;
+  const long size = sys(SYS_read, file, text.data(), text.size() - 1);
+  sys(SYS_close, file);
+  text[size > 0 ? size : 0] = '\0';
+  return size;
+}
+
 long make_folders(const Path& path) {
-  long result = sys(SYS_mkdirat, AT_FDCWD, path.c_str(), 0777);
+  const uint64_t mode = 0777 & ~g_user_umask;
+  long result = sys(SYS_mkdirat, AT_FDCWD, path.c_str(), mode);
   if (result == -ENOENT) {
     static Path ancestor;  // too large for a signal handler's stack
     ancestor.assign();
     for (const char letter : path.view()) {
       if (letter == '/' && !ancestor.empty()) {
-        result = sys(SYS_mkdirat, AT_FDCWD, ancestor.c_str(), 0777);
+        result = sys(SYS_mkdirat, AT_FDCWD, ancestor.c_str(), mode);
         if (result < 0 && result != -EEXIST) return result;
       }
       ancestor.add(letter);
     }
-    result = sys(SYS_mkdirat, AT_FDCWD, path.c_str(), 0777);
+    result = sys(SYS_mkdirat, AT_FDCWD, path.c_str(), mode);
   }
   return result == -EEXIST ? 0 : result;
 }
 
 long create_file(const char* path, int mode) {
-  return sys(SYS_openat, AT_FDCWD, path, O_RDWR | O_CREAT | O_EXCL | O_NOFOLLOW | O_CLOEXEC, mode);
+  mode &= ~g_user_umask;
+  const long file = sys(SYS_openat, AT_FDCWD, path, O_RDWR | O_CREAT | O_EXCL | O_NOFOLLOW | O_CLOEXEC, mode);
+  if (file >= 0) sys(SYS_fchmod, file, mode);  // whatever the program's umask has taken away
+  return file;
 }
 
 long write_all(long descriptor, std::string_view bytes) {

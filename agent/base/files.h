@@ -4,6 +4,7 @@
 #include <sys/stat.h>
 
 #include <cstdint>
+#include <span>
 #include <string_view>
 
 #include "agent/base/fixed_text.h"
@@ -24,7 +25,12 @@ FileId id_of_descriptor(int descriptor);
 bool read_link(const char* link, Path& target);
 void make_absolute(std::string_view path, Path& absolute);
 
+// That of the user who started the run. The program may have changed its own since.
+inline uint64_t g_user_umask;
+
 // These return 0 or more, or -errno.
+// Reads as much as fits before a closing zero byte.
+long read_file(const char* path, std::span<char> text);
 long make_folders(const Path& path);
 // Fails on anything that is there already, a symbolic link too.
 long create_file(const char* path, int mode);

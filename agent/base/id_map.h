@@ -35,11 +35,15 @@ class IdMap {
     return true;
   }
 
+  void release() {
+    release_array(slots_, capacity_);
+    *this = {};
+  }
+
   // A table of the first size stays, for the next thread.
   void clear() {
     if (capacity_ > kFirstCapacity) {
-      release_array(slots_, capacity_);
-      *this = {};
+      release();
     } else if (size_ != 0) {
       std::memset(slots_, 0, capacity_ * sizeof(Slot));
       size_ = 0;

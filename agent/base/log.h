@@ -4,6 +4,7 @@
 #include <cstring>
 
 #include "agent/base/files.h"
+#include "agent/base/spare_stack.h"
 #include "agent/format/recording.h"
 
 namespace hperf {
@@ -23,7 +24,7 @@ inline const char* describe_error(long negative_errno) {
 
 template <class... Parts>
 [[gnu::noinline]] void say(format::LogLevel level, const Parts&... parts) {
-  if (may_print(level)) print_line(LogLine().add(parts...));
+  if (may_print(level)) on_spare_stack([&] { print_line(LogLine().add(parts...)); });
 }
 
 template <class... Parts>

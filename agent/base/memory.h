@@ -10,7 +10,13 @@ size_t page_size();
 
 constexpr size_t round_up(size_t size, size_t unit) { return (size + unit - 1) / unit * unit; }
 
-// Zeroed and page-aligned, or null.
+// Whole pages that are not locked in memory, or null.
+void* map_unlocked(size_t size, int flags, long file, size_t offset);
+void* map_anonymous(size_t size);
+// The program is about to call mlockall with MCL_FUTURE.
+void note_locking_of_new_mappings();
+
+// Zeroed and page-aligned. Null when the agent's share of the address space is used up.
 void* allocate_private(size_t size);
 void release_private(void* memory, size_t size);
 

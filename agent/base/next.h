@@ -3,17 +3,26 @@
 
 #include <dlfcn.h>
 #include <malloc.h>
+#include <pthread.h>
 #include <sched.h>
 #include <setjmp.h>
 #include <signal.h>
+#include <spawn.h>
+#include <stdio.h>
 #include <stdlib.h>
+#include <sys/fsuid.h>
+#include <sys/mman.h>
 #include <sys/prctl.h>
+#include <threads.h>
 #include <ucontext.h>
 #include <unistd.h>
+#include <wordexp.h>
 
 #include "agent/base/atomic.h"
 
 extern "C" {
+void _pthread_cleanup_push(_pthread_cleanup_buffer* buffer, void (*handler)(void*), void* argument) noexcept;
+void _pthread_cleanup_pop(_pthread_cleanup_buffer* buffer, int execute) noexcept;
 int __cxa_atexit(void (*handler)(void*), void* argument, void* module) noexcept;
 int __cxa_at_quick_exit(void (*handler)(void*), void* module) noexcept;
 [[noreturn]] void __longjmp_chk(jmp_buf target, int value) noexcept;
@@ -28,7 +37,9 @@ namespace hperf {
   X(_exit) X(quick_exit) X(on_exit) X(__cxa_atexit) X(execve) X(execvpe) X(execveat) X(fexecve) X(dlclose) \
   X(sigaction) X(sigaltstack) X(signal) X(sysv_signal) X(longjmp) X(_longjmp) X(siglongjmp) X(__longjmp_chk) \
   X(setjmp) X(_setjmp) X(__sigsetjmp) X(swapcontext) X(setcontext) X(prctl) X(kill) X(vfork) \
-  X(__cxa_at_quick_exit) X(syscall) X(killpg) X(sigqueue) X(sigprocmask)
+  X(__cxa_at_quick_exit) X(syscall) X(killpg) X(sigqueue) X(pthread_sigmask) X(pthread_create) X(thrd_create) \
+  X(pthread_setname_np) X(posix_spawn) X(posix_spawnp) X(system) X(popen) X(wordexp) X(setuid) X(seteuid) \
+  X(setfsuid) X(setreuid) X(setresuid) X(chroot) X(setns) X(unshare) X(mlockall)
 // clang-format on
 
 struct NextFunctions {
@@ -40,6 +51,9 @@ struct NextFunctions {
 };
 
 inline NextFunctions g_next;
+
+// The shim wraps dlsym too. Asked for by version, libc's is found, and that finds whichever comes next.
+decltype(&dlsym) next_dlsym();
 
 // All at once and early, because dlsym takes the loader's lock and clears dlerror.
 void find_next_functions();

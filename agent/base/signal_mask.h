@@ -13,6 +13,10 @@ using SignalSet = uint64_t;
 
 constexpr SignalSet signal_bit(int number) { return SignalSet{1} << (number - 1); }
 
+// The kernel's part of libc's larger set.
+inline SignalSet& bits_of(sigset_t& set) { return set.__val[0]; }
+inline SignalSet bits_of(const sigset_t& set) { return set.__val[0]; }
+
 // Returns the mask before.
 inline SignalSet change_signal_mask(int how, SignalSet set) {
   SignalSet before = 0;

@@ -5,6 +5,7 @@
 #include <span>
 #include <string_view>
 
+#include "agent/base/address_range.h"
 #include "agent/calls/call_tree.h"
 #include "agent/calls/hook_state.h"
 #include "agent/calls/meter.h"
@@ -12,12 +13,6 @@
 #include "agent/calls/timeline.h"
 
 namespace hperf {
-
-struct AddressRange {
-  uintptr_t start = 0;
-  uintptr_t size = 0;
-  bool contains(uintptr_t address) const { return address - start < size; }
-};
 
 // An open call, apart from any thread's records: to carry it into a forked child, or over a fiber's pause.
 struct SavedFrame {

@@ -1,6 +1,7 @@
 #include "agent/calls/call_tree.h"
 
 #include <algorithm>
+#include <utility>
 
 #include "agent/calls/filter.h"
 #include "agent/recording/modules.h"
@@ -26,10 +27,12 @@ void CallTree::reset_process_count() { process_node_count = 0; }
 void CallTree::start(Arena& arena, format::Thread& thread) {
   arena_ = &arena;
   thread_ = &thread;
+  node_count_ = 0;  // after a fork they are the parent's
   release();
 }
 
 void CallTree::release() {
+  atomic_add(process_node_count, -std::exchange(node_count_, 0));
   std::ranges::fill(recent_, RecentChild{});
   nodes_.clear();
   functions_.clear();
@@ -51,7 +54,7 @@ Function* CallTree::scope_named(std::string_view name) {
   const uint64_t id = hash_text(name);
   if (Function* known = functions_.find(id)) return known;
   const auto function = arena_->place<Function>();
-  if (!function || (function->scope_name = arena_->place_text(name)) == 0) return nullptr;
+  if (!function || (function->scope_name = shared_text(name)) == 0) return nullptr;
   return publish(id, function);
 }
 
@@ -76,6 +79,7 @@ Node* CallTree::child(Node& parent, uint64_t id, Function& function) {
       return nullptr;
     }
     atomic_add(process_node_count, 1);
+    ++node_count_;
     node = add_node(parent, function, is_excluded(parent, function) ? format::kExcluded : 0);
   }
   return node != nullptr && nodes_.put(id, node) ? node : nullptr;
@@ -94,8 +98,8 @@ Node* CallTree::add_node(const Node& parent, Function& function, uint16_t flags)
   node->first_child = node->next_sibling = &g_no_node;
   node->buckets = distance_to_buckets(*node.record, function);
   node->window = (flags & format::kExcluded) != 0 ? kSkipForLong : 0;
-  node->parent = g_recording.ref_of(&parent);
-  node->function = g_recording.ref_of(&function);
+  node->parent = ref_of(&parent);
+  node->function = ref_of(&function);
   node->depth = depth_below(parent);
   node->flags = flags;
   node->min = UINT64_MAX;

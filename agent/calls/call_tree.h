@@ -11,7 +11,8 @@ inline format::Function& function_of(const format::Node& node) { return *record_
 class CallTree {
  public:
   void start(Arena& arena, format::Thread& thread);
-  // Gives back the indexes. Calls after this get new nodes, which the collector merges with the old.
+  // Gives back the indexes and its share of the limit on paths. Calls after this get new nodes, which the collector
+  // merges with the old.
   void release();
   // For a new recording.
   static void reset_process_count();
@@ -60,6 +61,7 @@ class CallTree {
 
   format::Node root_;
   bool unfiltered_;
+  uint32_t node_count_;
   Arena* arena_;
   format::Thread* thread_;
   RecentChild recent_[256];

@@ -26,11 +26,12 @@ BriefLock lock;
 IdMap<Selection*> selections;
 
 Selection* ask_collector(uint32_t module_id) {
-  const long output = is_sealed() ? -1 : sys(SYS_memfd_create, "hperf", MFD_CLOEXEC);
+  const long output = is_sealed() || g_recording.is_guest() ? -1 : sys(SYS_memfd_create, "hperf", MFD_CLOEXEC);
   if (output < 0) return nullptr;
   Selection* selection = nullptr;
-  const auto result = run_collector(
-      {format::kSelectCommand, g_recording.path().c_str(), FixedText<8>().add(module_id).c_str()}, {.output = output});
+  const auto result =
+      run_collector({format::kSelectCommand, g_recording.place().path.c_str(), FixedText<8>().add(module_id).c_str()},
+                    {.output = output});
   const long size = sys(SYS_lseek, output, 0, SEEK_END);
   if (result == CollectorResult::kDone && size > 0)
     selection = static_cast<Selection*>(allocate_private(sizeof(Selection) + size));
@@ -66,9 +67,9 @@ bool is_filtered_out(format::CodeAddress function) {
   return (words[0] != 0) != std::binary_search(words + 1, words + selection.word_count, format::address_of(function));
 }
 
-void forget_filter_ids() {
+void filters_after_fork(bool modules_keep_their_ids) {
+  if (!modules_keep_their_ids || lock.is_held()) selections = {};
   lock = {};
-  selections = {};
 }
 
 }  // namespace hperf

@@ -7,7 +7,6 @@ namespace hperf {
 
 bool is_filtered_out(format::CodeAddress function);
 
-// For a new recording, whose modules have new ids.
-void forget_filter_ids();
+void filters_after_fork(bool modules_keep_their_ids);
 
 }  // namespace hperf

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 #include <cstring>
+#include <new>
+#include <utility>
 
 #include "agent/base/memory.h"
 
@@ -14,14 +16,14 @@ using format::EventPage;
 constexpr uint64_t kFirstAllowance = 32;
 constexpr uint64_t kBudgetsPerProcess = 15;
 
-uint64_t process_allowance_taken;
+uint64_t process_allowance_taken;  // by running threads
 
 }  // namespace
 
 void Timeline::reset_process_allowance() { process_allowance_taken = 0; }
 
 void Timeline::start(Arena& arena, format::Thread& thread, EventBudget budget, size_t value_count) {
-  *this = {};
+  new (this) Timeline();  // an assignment would take kilobytes of the program's stack
   arena_ = &arena;
   thread_ = &thread;
   budget_ = budget;
@@ -31,7 +33,7 @@ void Timeline::start(Arena& arena, format::Thread& thread, EventBudget budget, s
   page_weight_ = std::clamp<uint64_t>(budget.events / 64, 2, UINT32_MAX);
   allowance_ = budget.keep == EventBudget::Keep::kAll ? budget.events : std::min(budget.events, kFirstAllowance);
   lowest_call_class_ = kCallClasses;
-  lowest_heap_class_ = kClasses;
+  lowest_heap_class_ = kEventClasses;
   if (budget.events == 0) {
     shortest_call_ = smallest_block_ = UINT64_MAX;
     drops_calls_ = true;
@@ -83,7 +85,7 @@ EventPage* Timeline::page_for(uint32_t rank, uint32_t weight, uint32_t slots) {
   }
   EventPage* page = classes_[rank].newest;
   if (page == nullptr || page->count + slots > slots_per_page_ || page->weight + weight > page_weight_) {
-    while ((page = add_page(classes_[rank])) == nullptr) {
+    while ((page = add_page(rank)) == nullptr) {
       budget_.events = allowance_ = held_;  // the recording is full
       if (!make_room(rank)) return nullptr;
     }
@@ -97,7 +99,8 @@ EventPage* Timeline::page_for(uint32_t rank, uint32_t weight, uint32_t slots) {
   return page;
 }
 
-EventPage* Timeline::add_page(Class& pages) {
+EventPage* Timeline::add_page(uint32_t rank) {
+  Class& pages = classes_[rank];
   EventPage* page = spare_;
   if (page != nullptr) {
     spare_ = page->next_in_class;
@@ -108,7 +111,9 @@ EventPage* Timeline::add_page(Class& pages) {
     fresh->event_size = event_size_;
     fresh.publish(thread_->pages);
     page = fresh.record;
+    ++page_count_;
   }
+  page->importance = rank;
   (pages.newest != nullptr ? pages.newest->next_in_class : pages.oldest) = page;
   return pages.newest = page;
 }
@@ -118,24 +123,30 @@ bool Timeline::raise_allowance() {
   if (allowance_ >= budget_.events) return false;
   const uint64_t step = std::min(budget_.events - allowance_, allowance_ / 4);
   const uint64_t limit = std::max(format::kMaxProcessEvents, kBudgetsPerProcess * budget_.events);
-  if (atomic_add(process_allowance_taken, step) > limit) {
+  if (load_relaxed(process_allowance_taken) + step > limit && ended_.find != nullptr) ended_.find();
+  const uint64_t taken = atomic_add(process_allowance_taken, step);
+  if (taken > limit) {
+    atomic_add(process_allowance_taken, -step);
     add_note(format::kTimelineLimitReached);
     budget_.events = allowance_;
     return false;
   }
+  if (ended_.limit_events != nullptr) ended_.limit_events(limit - taken);
+  taken_from_process_ += step;
   allowance_ += step;
   return true;
 }
+
+void Timeline::give_back_allowance() { atomic_add(process_allowance_taken, -std::exchange(taken_from_process_, 0)); }
 
 // Drops the least important page, unless the event of class `rank` that needs the room is less important still.
 bool Timeline::make_room(uint32_t rank) {
   thread_->timeline_was_full = 1;
   const bool for_heap = rank >= kCallClasses;
-  // Calls and the heap share the budget. When it is short, the heap keeps a quarter.
-  const bool from_heap =
-      held_ == 0 ? for_heap : held_for_heap_ * 4 > held_ || (for_heap && held_for_heap_ * 4 >= held_);
+  const uint64_t heap_shares = held_for_heap_ * kHeapSharesInBudget;
+  const bool from_heap = held_ == 0 ? for_heap : heap_shares > held_ || (for_heap && heap_shares >= held_);
   uint32_t& lowest = from_heap ? lowest_heap_class_ : lowest_call_class_;
-  const uint32_t end = from_heap ? kClasses : kCallClasses;
+  const uint32_t end = from_heap ? kEventClasses : kCallClasses;
   while (lowest < end && classes_[lowest].oldest == nullptr) ++lowest;
   drops_calls_ |= !from_heap;
   if (budget_.keep == EventBudget::Keep::kLongest) {

@@ -2,6 +2,7 @@
 // blocks. Past the budget the lowest class gives up a page and admits no more, so nothing is ever copied.
 #pragma once
 
+#include "agent/calls/event_classes.h"
 #include "agent/format/calls.h"
 #include "agent/format/events.h"
 #include "agent/recording/recording.h"
@@ -9,15 +10,25 @@
 
 namespace hperf {
 
+// The threads that have ended, whose events count towards the process's limit until running threads need the room.
+struct EndedThreads {
+  void (*find)();  // each that it finds gives back its allowance
+  void (*limit_events)(uint64_t most);
+};
+
 class Timeline {
  public:
   // `value_count` words follow each event.
   void start(Arena& arena, format::Thread& thread, EventBudget budget, size_t value_count);
+  void share_with(EndedThreads ended) { ended_ = ended; }
+  // When the thread has gone.
+  void give_back_allowance();
   // For a new recording.
   static void reset_process_allowance();
 
   format::Ticks shortest_call() const { return shortest_call_; }
   uint64_t smallest_block() const { return smallest_block_; }
+  uint64_t page_bytes() const { return page_count_ * sizeof(format::EventPage); }
   bool drops_calls() const { return drops_calls_; }
 
   // Returns whether it had to take a new page.
@@ -25,17 +36,13 @@ class Timeline {
   void add_heap_event(format::EventKind kind, uint32_t depth, const format::HeapEvent& heap);
 
  private:
-  static constexpr uint32_t kBucketsPerClass = 2;
-  static constexpr uint32_t kCallClasses = 200;
-  static constexpr uint32_t kClasses = kCallClasses + format::kSizeClasses;
-
   struct Class {
     format::EventPage* oldest;
     format::EventPage* newest;
   };
 
   format::EventPage* page_for(uint32_t rank, uint32_t weight, uint32_t slots);
-  format::EventPage* add_page(Class& pages);
+  format::EventPage* add_page(uint32_t rank);
   bool raise_allowance();
   bool make_room(uint32_t rank);
   void refuse_up_to(uint32_t rank);
@@ -44,12 +51,15 @@ class Timeline {
   Arena* arena_;
   format::Thread* thread_;
   EventBudget budget_;
+  EndedThreads ended_;
+  uint64_t page_count_;
   uint32_t event_size_;
   uint32_t slots_per_page_;
   uint32_t page_weight_;
   uint64_t serial_;
   // In events of the report: a call weighs two.
   uint64_t allowance_;
+  uint64_t taken_from_process_;
   uint64_t held_;
   uint64_t held_for_heap_;
   format::Ticks shortest_call_;
@@ -58,7 +68,7 @@ class Timeline {
   uint32_t lowest_call_class_;
   uint32_t lowest_heap_class_;
   format::EventPage* spare_;
-  Class classes_[kClasses];
+  Class classes_[kEventClasses];
 };
 
 }  // namespace hperf

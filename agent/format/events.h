@@ -11,6 +11,8 @@
 
 namespace hperf::format {
 
+struct Thread;
+
 enum class EventKind : uint8_t { kCall, kAlloc, kFree, kLabel };
 
 enum EventFlag : uint8_t {
@@ -57,10 +59,14 @@ constexpr uint64_t serial_of(const Event& event) { return uint64_t{event.serial_
 struct EventPage {
   Ref previous;
   uint32_t generation;
-  uint32_t count;            // release-stored after the event is written
-  uint32_t event_size;       // sizeof(Event) and what follows each
-  EventPage* next_in_class;  // private
-  uint32_t weight;           // private
+  uint32_t count;             // release-stored after the event is written
+  uint32_t event_size;        // sizeof(Event) and what follows each
+  EventPage* next_in_class;   // private
+  uint32_t weight;            // private
+  uint32_t importance;        // private: its class
+  EventPage* older_in_class;  // private, like the next two, once its thread has ended
+  Ref* link;                  // what points here
+  Thread* thread;
   alignas(kUnit) unsigned char events[960];
 };
 

@@ -51,6 +51,13 @@ struct alignas(kUnit) Site {
   uint32_t truncated;  // the stack went on beyond kMaxSiteFrames
 };
 
+// A site of a folded thread that still has live blocks. Other threads may free them, so it stays where it is.
+struct KeptSite {
+  Ref previous;
+  Ref site;
+  Ref node;  // in the sum, in place of the site's own
+};
+
 // The curve has a row for each doubling of the time since Header::start, so its resolution is 1/256 of that time.
 inline constexpr uint32_t kCurveRows = 40;
 inline constexpr uint32_t kCurveRowPoints = 256;

@@ -1,16 +1,20 @@
-// The recording: a sparse file that the agent maps shared and that the collector reads, at any instant, even after
-// SIGKILL. This folder is its specification, and all that the two sides share.
+// The recording: a file that the agent maps shared and that the collector reads, at any instant, even after SIGKILL.
+// This folder is its specification, and all that the two sides share.
 //
 //   offset 0:  Header ─┬─> Module ─> Module ...
 //                      ├─> Thread ─> Thread ...      each Thread ─┬─> Function ─> Function ...   (calls.h)
-//                      ├─> TickTotals ...                         ├─> Node ─> Node ...           (calls.h)
-//                      └─> CurvePoint rows                        ├─> Site ─> Site ...           (heap.h)
-//                                                                 └─> EventPage ─> EventPage ... (events.h)
+//                      ├─> Thread ... (sums)                      ├─> Node ─> Node ...           (calls.h)
+//                      ├─> TickTotals ...                         ├─> Site ─> Site ...           (heap.h)
+//                      ├─> CurvePoint rows                        ├─> KeptSite ...               (heap.h)
+//                      └─> Header ... (guests)                    └─> EventPage ─> EventPage ... (events.h)
 //
-// Records start zeroed, never move and are never freed; of a thread's, the newer has the higher Ref. A list is linked
-// through `previous`, newest first. The agent fills a record and then release-stores its Ref in the list's head; the
-// collector's acquire load of that head is the match. Fields marked "private" hold the agent's own pointers and state.
-// The collector trusts no Ref and no length.
+// Records start zeroed and never move. A list is linked through `previous`, newest first. The agent fills a record and
+// then release-stores its Ref in the list's head; the collector's acquire load of that head is the match. Only the
+// records of threads that have ended are ever removed, and their room used again: see Header::removals. Fields marked
+// "private" hold the agent's own pointers and state. The collector trusts no Ref and no length.
+//
+// The layout grows by addition: a new field goes at the end of its record, and means nothing while it is 0. See
+// layouts.h.
 #pragma once
 
 #include <cstddef>
@@ -22,13 +26,15 @@
 namespace hperf::format {
 
 inline constexpr uint64_t kMagic = 0x636572'6672657068;  // "hperfrec"
-inline constexpr uint32_t kLayoutVersion = 1;
+inline constexpr uint32_t kLayoutVersion = 2;
 
 // In the run's folder: `<image id>.hperf.rec`, mode 0600. Its owner holds an exclusive flock for as long as it is
 // mapped.
 inline constexpr char kRecordingSuffix[] = ".hperf.rec";
-// Where that folder's file system is no place for a shared mapping, `<image id>.hperf.ref` holds the recording's path.
+// Where that folder's file system is no place for it, the recording is in kMemoryFolder, and `<image id>.hperf.ref`
+// holds its path.
 inline constexpr char kReferenceSuffix[] = ".hperf.ref";
+inline constexpr char kMemoryFolder[] = "/dev/shm";
 
 enum class Clock : uint32_t { kMonotonic, kTsc, kCntvct };
 enum class LogLevel : uint32_t { kOff, kWarn, kInfo, kDebug };
@@ -42,6 +48,7 @@ enum HeaderFlag : uint32_t {
   kHeapRecorded = 1U << 3,        // without it the heap is missing, not empty
   kFastTiming = 1U << 4,          // HPERF_TIMING=fast
   kOnlyIfInstrumented = 1U << 5,  // without kInstrumented this image gets no reports
+  kDiskNearlyFull = 1U << 6,      // the run's other processes leave their recordings for this one's collector
 };
 
 // What the reports must tell the user.
@@ -57,12 +64,17 @@ enum Note : uint32_t {
   kClockForbidden = 1U << 8,        // the program forbade the cycle counter, and recording stopped there
   kFilterFailed = 1U << 9,          // `hperf select` could not run, so some module was not filtered
   kWasDisabled = 1U << 10,          // the program switched recording off for a while
+  kHeapGaveWay = 1U << 11,          // the table of live blocks was given up, to leave the program its address space
+  kEarlyCodeUnseen = 1U << 12,      // constructors ran in a dlmopen namespace before the agent could reach it
 };
 
-inline constexpr uint32_t kMaxNodes = 1'250'000;          // a process
+inline constexpr uint32_t kMaxNodes = 1'250'000;          // in the running threads of a process
 inline constexpr uint32_t kMaxDepth = 100'000;            // a thread
 inline constexpr uint64_t kMaxProcessEvents = 3'000'000;  // or 15 budgets, if that is more; none with `all`
-inline constexpr uint32_t kMaxStackFrames = 8'000'000;    // over all the sites of a process
+inline constexpr uint32_t kMaxStackFrames = 8'000'000;    // over the sites of a process's running threads
+// Past either, the threads that ended first are summed by name.
+inline constexpr uint32_t kMaxEndedThreads = 10'000;
+inline constexpr uint64_t kMaxEndedThreadBytes = uint64_t{512} << 20;  // without their events
 
 // `size` bytes follow, in no particular encoding.
 struct Text {
@@ -110,6 +122,16 @@ struct Thread {
   uint32_t counters_multiplexed;
   int32_t counter_errors[kMaxCounters];  // errno; a counter with one is missing for this thread
   uint32_t timeline_was_full;
+
+  // Since layout 2. Ended threads are folded into sums in rounds. Each round builds all sums anew, marks the threads
+  // that it has added, and takes effect with one store, to Header::sums. A thread whose `fold_round` is neither 0 nor
+  // above that of the sums is in them, and must be skipped.
+  uint32_t fold_round;
+  uint32_t folded_threads;  // of a sum: how many it holds. It has no events, and the id of the first
+  Ref kept_sites;           // of a sum
+  Ref* link;                // private: what points here
+  Thread* next_ended;       // private
+  uint64_t record_bytes;    // private
 };
 
 // The finished ticks of one tag.
@@ -174,8 +196,24 @@ struct Header {
   uint64_t lost_heap_events;           // likewise
   alignas(kUnit) uint64_t used_bytes;  // no record lies beyond; the rest of the file is a hole
   alignas(kUnit) ProcessHeap heap;
+
+  // Since layout 2. A guest is a fork that could make no file, and records in this one. `guests` and `used_bytes` are
+  // those of the header at offset 0.
+  alignas(kUnit) Ref previous;
+  Ref guests;
+  uint32_t is_finished;  // this image's reports are written, or not wanted; the collector stores it too
+  uint32_t lost_forks;   // that could record nowhere
+  // The user that the process changed to. The recordings of programs that it then runs may be in kMemoryFolder, with no
+  // reference.
+  uint32_t later_user;
+
+  Ref sums;  // Threads
+  // Odd while the agent removes records. A copy of a live recording is good if this is even, and the same before and
+  // after. For some seconds after a reader has stored a new number in `reader`, other than 0, nothing is removed.
+  uint32_t removals;
+  uint32_t reader;
 };
 
-static_assert(sizeof(Module) == 128 && sizeof(Thread) <= 128 && sizeof(Header) <= 4096);
+static_assert(sizeof(Module) == 128 && sizeof(Thread) <= 3 * kUnit && sizeof(Header) <= 4096);
 
 }  // namespace hperf::format

@@ -8,6 +8,7 @@
 #include <utility>
 
 #include "agent/base/memory.h"
+#include "agent/base/own_mappings.h"
 
 namespace hperf {
 namespace {
@@ -61,7 +62,9 @@ uint32_t first_of(uint64_t marks) { return std::countr_zero(marks) / 8; }
 
 [[gnu::noinline]] bool BlockTable::Shard::resize(size_t wanted_groups) {
   const size_t count = round_up(std::max(wanted_groups, kSmallestShard), kSmallestShard);
-  Group* const fresh = count <= UINT32_MAX / Group::kEntries ? allocate_array<Group>(count) : nullptr;
+  // The table counts double, which leaves the recording half of the agent's share of the address space.
+  const bool may_grow = count < group_count || fits_own_share(2 * count * sizeof(Group) + mapped_bytes());
+  Group* const fresh = may_grow && count <= UINT32_MAX / Group::kEntries ? allocate_array<Group>(count) : nullptr;
   if (fresh == nullptr) return false;
   const std::span old(groups, group_count);
   atomic_add(total_groups, count - old.size());
@@ -125,5 +128,17 @@ void BlockTable::forget_all() {
     shard = {};
   }
 }
+
+void BlockTable::release_all() {
+  for (Shard& shard : shards_) {
+    const Locked locked(shard.lock);
+    if (!locked) continue;
+    release_array(std::exchange(shard.groups, nullptr), shard.group_count);
+    atomic_add(total_groups, -size_t{shard.group_count});
+    shard.group_count = shard.size = shard.most = 0;
+  }
+}
+
+size_t BlockTable::mapped_bytes() { return load_relaxed(total_groups) * sizeof(Group); }
 
 }  // namespace hperf

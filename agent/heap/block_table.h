@@ -27,6 +27,9 @@ class BlockTable {
   Block take(BlockKey key);
   // For a forked child, whose figures leave out what it inherited.
   void forget_all();
+  // While other threads run.
+  void release_all();
+  static size_t mapped_bytes();
 
  private:
   static constexpr int kShardBits = 10;

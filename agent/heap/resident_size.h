@@ -4,7 +4,7 @@
 
 namespace hperf {
 
-// The process's resident bytes, or 0 if they cannot be read. One thread at a time.
+// The process's resident bytes, or 0 if they cannot be read.
 uint64_t read_resident_bytes();
 
 }  // namespace hperf

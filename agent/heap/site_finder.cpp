@@ -19,10 +19,12 @@ void SiteFinder::start(Arena& arena, format::Thread& thread, CallStack& calls, S
   thread_ = &thread;
   calls_ = &calls;
   walker_ = &walker;
+  kept_frames_ = 0;  // after a fork they are the parent's
   clear();
 }
 
 void SiteFinder::clear() {
+  atomic_add(process_frame_count, -std::exchange(kept_frames_, 0));
   cache_.clear();
   sites_.clear();
 }
@@ -88,7 +90,7 @@ void SiteFinder::note_words_read(const Registers& callee, const Registers& calle
 }
 
 format::Ref SiteFinder::add_site(uint64_t id) {
-  if (frame_count_ > 1 && atomic_add(process_frame_count, frame_count_) > format::kMaxStackFrames) {
+  if (frame_count_ > 1 && load_relaxed(process_frame_count) + frame_count_ > format::kMaxStackFrames) {
     add_note(format::kStackLimitReached);
     frame_count_ = 1;
     truncated_ = true;
@@ -97,8 +99,10 @@ format::Ref SiteFinder::add_site(uint64_t id) {
   }
   const auto site = arena_->place<format::Site>(frame_count_ * sizeof frames_[0]);
   if (!site || !sites_.put(id, site.ref)) return 0;
-  site->node = g_recording.ref_of(tls.top->node);
-  site->thread = g_recording.ref_of(thread_);
+  atomic_add(process_frame_count, frame_count_);
+  kept_frames_ += frame_count_;
+  site->node = ref_of(tls.top->node);
+  site->thread = ref_of(thread_);
   site->frame_count = frame_count_;
   site->truncated = truncated_;
   std::copy_n(frames_, frame_count_, reinterpret_cast<format::CodeAddress*>(site.record + 1));

@@ -41,6 +41,7 @@ class SiteFinder {
   uintptr_t first_frame_pointer_;  // here it has an address, like the saved ones
   SiteCache cache_;
   IdMap<format::Ref> sites_;
+  uint64_t kept_frames_;
 
   // Of the latest walk.
   bool truncated_;

@@ -33,7 +33,7 @@ void ThreadHeap::reset_process() {
 void ThreadHeap::start(Arena& arena, format::Thread& thread, CallStack& calls, StackWalker& walker) {
   arena_ = &arena;
   thread_ = &thread;
-  thread_ref_ = g_recording.ref_of(&thread);
+  thread_ref_ = ref_of(&thread);
   calls_ = &calls;
   total_ = {};
   last_block_ = 0;
@@ -45,15 +45,17 @@ void ThreadHeap::end() {
   sites_.clear();
 }
 
-void ThreadHeap::add_block(BlockKey key, uint64_t size, const Registers& caller) {
+bool ThreadHeap::add_block(BlockKey key, uint64_t size, const Registers& caller) {
   total_.join();
   const format::Ref ref = sites_.find(caller);
-  Block replaced;
-  if (ref == 0 || !g_blocks.insert(key, {size, ref}, replaced)) [[unlikely]] {
+  if (ref == 0) [[unlikely]] {
     add_note(format::kOutOfRoom);
     atomic_add(header().lost_heap_events, 1);
-    return;
+    return true;
   }
+  Block replaced;
+  if (!g_blocks.insert(key, {size, ref}, replaced)) [[unlikely]]
+    return false;
   if (replaced.site != 0) [[unlikely]] {
     release(replaced, false);
     ++thread_->frees;
@@ -68,6 +70,7 @@ void ThreadHeap::add_block(BlockKey key, uint64_t size, const Registers& caller)
   total_.add(static_cast<int64_t>(size));
   last_block_ = key;
   add_event(format::EventKind::kAlloc, key, size);
+  return true;
 }
 
 void ThreadHeap::end_block(BlockKey key, Block block) {
@@ -89,8 +92,8 @@ void ThreadHeap::end_block(BlockKey key, Block block) {
     site.temporaries += temporary;
     change<false>(site.own, -bytes);
   } else {
-    atomic_add(site.foreign_frees, 1);
     change<true>(site.foreign, -bytes);
+    atomic_add(site.foreign_frees, 1);  // last, since a site with no live block may be folded away
   }
   total_.add(-bytes);
 }

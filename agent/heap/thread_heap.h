@@ -16,8 +16,8 @@ class ThreadHeap {
   void start(Arena& arena, format::Thread& thread, CallStack& calls, StackWalker& walker);
   void end();
 
-  // `caller` is the frame that called the allocator.
-  void add_block(BlockKey key, uint64_t size, const Registers& caller);
+  // `caller` is the frame that called the allocator. False if the table of blocks cannot grow.
+  bool add_block(BlockKey key, uint64_t size, const Registers& caller);
   // For a block that has been taken from the table, or that was not in it.
   void end_block(BlockKey key, Block block);
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "agent/base/spare_stack.h"
 #include "agent/calls/usual_path.h"
 #include "agent/process/image.h"
 #include "agent/process/threads.h"
@@ -187,10 +188,11 @@ void calibrate_ahead() {
   if (load_relaxed(g_image.calibrated) || !is_enabled() || is_sealed() ||
       !atomic_replace(g_image.calibrated, false, true))
     return;
-  const SignalsBlocked blocked;  // a handler's calls would go to the scratch tree
-  const SignalSet held = std::exchange(tls.held_signals, 0);
-  calibrate();
-  tls.held_signals = held;
+  on_spare_stack([] {  // and without signals: a handler's calls would go to the scratch tree
+    const SignalSet held = std::exchange(tls.held_signals, 0);
+    calibrate();
+    tls.held_signals = held;
+  });
   g_clock.add_anchor();
 }
 

@@ -1,6 +1,7 @@
 #include "agent/hooks/control_flow.h"
 
 #include "agent/hooks/visit.h"
+#include "agent/process/fork.h"
 #include "agent/process/image.h"
 #include "agent/unwind/catch_site.h"
 

@@ -3,6 +3,7 @@
 #include <dlfcn.h>
 #include <sys/auxv.h>
 
+#include "agent/base/own_mappings.h"
 #include "agent/hooks/visit.h"
 #include "agent/unwind/libunwind_rules.h"
 
@@ -32,11 +33,21 @@ bool is_in_libc_or_loader(uintptr_t address) {
   store_relaxed(settled, true);
 }
 
+// With some blocks unknown, leaks and the peak would be wrong, so the heap is missing as a whole.
+[[gnu::cold]] void give_up_heap() {
+  g_settings.heap = false;
+  store_relaxed(g_image.records_heap, false);
+  add_note(format::kHeapGaveWay);
+  __atomic_fetch_and(&header().flags, ~format::kHeapRecorded, __ATOMIC_RELAXED);
+  g_blocks.release_all();
+}
+
 [[gnu::always_inline]] inline void add_block(const Pause& thread, BlockKey key, size_t size, const Registers& caller) {
   if (!is_enabled()) return;
   if (!load_relaxed(settled)) [[unlikely]]
     settle(caller.ip);
-  thread->heap.add_block(key, size, caller);
+  if (!thread->heap.add_block(key, size, caller)) [[unlikely]]
+    give_up_heap();
 }
 
 }  // namespace
@@ -68,6 +79,19 @@ void end_reallocation(const void* address, Block block, const void* result, size
   }
   thread->heap.end_block(key, block);
   if (result != nullptr) add_block(thread, block_key(result, false), size, caller);
+}
+
+bool give_way_to(size_t size) {
+  const Pause thread;
+  const size_t table_bytes = BlockTable::mapped_bytes();
+  if (!thread || !g_image.records_heap || table_bytes == 0 || !has_address_space_limit()) return false;
+  if (size > table_bytes) {
+    void* rest = map_anonymous(size - table_bytes);
+    if (rest == nullptr) return false;
+    sys(SYS_munmap, rest, size - table_bytes);
+  }
+  give_up_heap();
+  return true;
 }
 
 }  // namespace hperf

@@ -21,4 +21,8 @@ void note_free(const void* address, bool from_pool = false);
 Block begin_reallocation(const void* address);
 void end_reallocation(const void* address, Block block, const void* result, size_t size, const Registers& caller);
 
+// The program has been refused this much memory. Under a limit on its address space the agent stops recording the
+// heap, if the table of blocks makes the difference. Returns whether it is worth asking again.
+[[gnu::cold]] bool give_way_to(size_t size);
+
 }  // namespace hperf

@@ -1,5 +1,8 @@
 #include "agent/hooks/lifetime.h"
 
+#include <sys/resource.h>
+
+#include <algorithm>
 #include <cerrno>
 #include <cstdio>
 
@@ -8,11 +11,14 @@
 #include "agent/hooks/signal_handlers.h"
 #include "agent/hooks/visit.h"
 #include "agent/process/ending.h"
+#include "agent/process/fork.h"
 #include "agent/process/image.h"
-#include "agent/process/run.h"
+#include "agent/process/lock_in.h"
+#include "agent/signals/alternate_stack.h"
 #include "agent/signals/dispositions.h"
 
 extern "C" {
+extern void* __libc_stack_end;
 int __register_atfork(void (*prepare)(), void (*parent)(), void (*child)(), void* module);
 }
 
@@ -20,6 +26,14 @@ namespace hperf {
 namespace {
 
 int quick_exit_status;
+
+void note_main_stack() {
+  constexpr rlim_t kLargest = rlim_t{1} << 32;
+  rlimit limit{};
+  if (is_sealed() || sys(SYS_gettid) != g_image.pid || sys(SYS_prlimit64, 0, RLIMIT_STACK, 0, &limit) != 0) return;
+  const uintptr_t size = std::min(limit.rlim_cur, kLargest);
+  note_thread_stack({reinterpret_cast<uintptr_t>(__libc_stack_end) - size, size});
+}
 
 void finish_with(int status) {
   if (finish_process(format::Ending::kExit, status & 0xff)) sys(SYS_exit_group, status);
@@ -48,17 +62,26 @@ void complete_start() {
   const int saved_errno = errno;
   const Busy busy;
   current_thread();
-  pass_run_on();
   if (is_recording()) {
     prepare_unwinder();
     register_exit_handlers();
     __register_atfork(nullptr, nullptr, on_forked, nullptr);
     if (!is_sealed()) g_dispositions.take_over(on_fatal_signal, relay_signal);
+    unblock_faults();
+    note_main_stack();
   }
   errno = saved_errno;
 }
 
 void note_quick_exit(int status) { quick_exit_status = status; }
+
+void note_thread_name(pthread_t thread, const char* name) {
+  notice_fork();
+  const Busy busy;
+  // A vfork child's name is not its parent's.
+  if (!busy.is_nested() && is_recording() && (is_sealed() || sys(SYS_getpid) == g_image.pid))
+    record_thread_name(thread, name);
+}
 
 void before_seccomp() {
   complete_start();

@@ -1,5 +1,7 @@
-// Ties the agent into the process: its exit, its forks, its signals and its environment.
+// Ties the agent into the process: its exit, its forks and its signals.
 #pragma once
+
+#include <pthread.h>
 
 namespace hperf {
 
@@ -10,6 +12,7 @@ void register_exit_handlers();
 void complete_start();
 
 void note_quick_exit(int status);
+void note_thread_name(pthread_t thread, const char* name);
 
 // Call just before the program installs a seccomp filter.
 void before_seccomp();

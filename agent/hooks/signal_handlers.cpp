@@ -7,11 +7,26 @@
 #include "agent/process/ending.h"
 #include "agent/process/image.h"
 #include "agent/process/threads.h"
+#include "agent/signals/alternate_stack.h"
 #include "agent/signals/dispositions.h"
 #include "agent/signals/hold.h"
 
 namespace hperf {
 namespace {
+
+void end_by_signal(const siginfo_t& info, ucontext_t& interrupted) {
+  const int number = info.si_signo;
+  if (sys(SYS_getpid) == 1 && !is_fault(number, info)) return;  // an init process would not have got it
+  change_signal_mask(SIG_BLOCK, ~SignalSet{0});
+  const uint8_t gate = tls.gate;
+  close_gate(gate);
+  finish_process(format::Ending::kSignal, number);
+  tls.gate = gate;  // a vfork child's is its parent's
+  g_dispositions.restore_default(number);
+  if (!send_to_own_thread(info)) sys(SYS_tgkill, sys(SYS_getpid), sys(SYS_gettid), number);
+  // No other handler may get in first, and sigsuspend may be about to block this signal again.
+  bits_of(interrupted.uc_sigmask) = ~signal_bit(number);
+}
 
 // When its handler returns, abort resets the signal from within libc, where no wrapper sees it.
 bool was_raised_by_abort(const ucontext_t& interrupted) {
@@ -36,52 +51,64 @@ SignalHandler claim_handler(int number) {
   return handler;
 }
 
-// Returns the range that it replaced.
-AddressRange note_handler_stack(const stack_t& alternate, uintptr_t sp) {
-  if (tls.context == nullptr) return {};
-  const AddressRange before = tls.context->calls.guest_stack();
-  const AddressRange stack{reinterpret_cast<uintptr_t>(alternate.ss_sp), alternate.ss_size};
-  if (stack.contains(sp)) tls.context->calls.set_guest_stack(stack);
-  return before;
-}
-
-}  // namespace
-
-void on_fatal_signal(int number, siginfo_t* info, void* context) {
-  if (sys(SYS_getpid) == 1 && !is_fault(number, *info)) return;  // an init process would not have got it
-  const uint8_t gate = tls.gate;
-  close_gate(gate);
-  finish_process(format::Ending::kSignal, number);
-  tls.gate = gate;  // a vfork child's is its parent's
-  g_dispositions.restore_default(number);
-  if (!send_to_own_thread(*info)) sys(SYS_tgkill, sys(SYS_getpid), sys(SYS_gettid), number);
-  // No other handler may get in first, and sigsuspend may be about to block this signal again.
-  *reinterpret_cast<SignalSet*>(&static_cast<ucontext_t*>(context)->uc_sigmask) = ~signal_bit(number);
-}
-
-void relay_signal(int number, siginfo_t* info, void* context) {
+void run_programs_handler(int number, siginfo_t* info, void* context) {
   auto& interrupted = *static_cast<ucontext_t*>(context);
   const bool in_agent = (tls.gate & kBusy) != 0;
-  const bool fault = is_fault(number, *info);
-  if (in_agent && !fault && number != SIGABRT && hold_signal(*info, interrupted)) return;
   // A fault cannot wait. In a hook it is most likely a stack overflow, whose handler will not return.
-  if (in_agent && fault) tls.gate &= ~kBusy;
-
+  if (in_agent && is_fault(number, *info)) tls.gate &= ~kBusy;
   if (!in_agent) release_held_on_return(interrupted);
 
   const SignalHandler handler = claim_handler(number);
   if (handler == nullptr) {
+    if ((signal_bit(number) & kFaultSignals) != 0) change_signal_mask(SIG_BLOCK, signal_bit(number));
     send_to_own_thread(*info);
     return;
   }
-  const AddressRange guest_stack = note_handler_stack(interrupted.uc_stack, reinterpret_cast<uintptr_t>(&handler));
+  const FaultMask mask_before = g_fault_mask;
+  if (const FaultMask more = g_dispositions.faults_blocked_by_handler(number); more.noted != 0)
+    g_fault_mask = {more.noted | mask_before.blocked_under(bits_of(interrupted.uc_sigmask)), more.others};
+  const HandlerStack stack(interrupted);
+  const AddressRange stack_before = tls.context != nullptr ? tls.context->calls.guest_stack() : AddressRange{};
+  if (tls.context != nullptr && stack.range().size != 0) tls.context->calls.set_guest_stack(stack.range());
   const bool in_allocator = std::exchange(tls.in_allocator, false);
-  handler(number, info, context);
-  tls.in_allocator = in_allocator;
-  if (tls.context != nullptr) tls.context->calls.set_guest_stack(guest_stack);
-  if (in_agent) close_gate(tls.gate);
 
-  if (number == SIGABRT && !is_sealed() && was_raised_by_abort(interrupted)) on_fatal_signal(number, info, context);
+  handler(number, info, context);
+
+  tls.in_allocator = in_allocator;
+  if (tls.context != nullptr) tls.context->calls.set_guest_stack(stack_before);
+  g_fault_mask = mask_before;
+  if (in_agent) close_gate(tls.gate);
+  if (number == SIGABRT && !is_sealed() && was_raised_by_abort(interrupted)) end_by_signal(*info, interrupted);
+}
+
+}  // namespace
+
+void on_fatal_signal(int, siginfo_t* info, void* context) {
+  auto& interrupted = *static_cast<ucontext_t*>(context);
+  if (!keep_pending_if_blocked(*info, interrupted)) end_by_signal(*info, interrupted);
+}
+
+void relay_signal(int number, siginfo_t* info, void* context) {
+  auto& interrupted = *static_cast<ucontext_t*>(context);
+  if (keep_pending_if_blocked(*info, interrupted)) return;
+  if ((g_fault_mask.blocked_under(bits_of(interrupted.uc_sigmask)) & signal_bit(number)) != 0)
+    return end_by_signal(*info, interrupted);  // the kernel would not have run its handler
+  const bool can_wait = !is_fault(number, *info) && number != SIGABRT;
+  if ((tls.gate & kBusy) != 0 && can_wait && hold_signal(*info, interrupted)) return;
+
+  // A handler that was installed by a raw system call may call this one, as the one that it replaced.
+  const Registers caller = caller_registers();
+  const bool from_kernel = caller.sp + kSignalContextOffset == reinterpret_cast<uintptr_t>(context);
+  const HandlerPlace place = from_kernel ? place_for_handler(interrupted) : HandlerPlace{};
+  switch (place.kind) {
+    case HandlerPlace::Kind::kWhereItIs: return run_programs_handler(number, info, context);
+    case HandlerPlace::Kind::kElsewhere:
+      deliver_on_stack(run_programs_handler, info, &interrupted, caller.ip, place.frame_end, place.top);
+    case HandlerPlace::Kind::kNoRoom:
+      info->si_signo = SIGSEGV;
+      info->si_code = SI_KERNEL;
+      return end_by_signal(*info, interrupted);
+  }
 }
 
 }  // namespace hperf

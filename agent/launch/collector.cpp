@@ -18,12 +18,12 @@
 #include "agent/base/log.h"
 #include "agent/base/memory.h"
 #include "agent/base/signal_mask.h"
+#include "agent/base/spare_stack.h"
 #include "agent/launch/confinement.h"
 
 namespace hperf {
 namespace {
 
-constexpr size_t kStackBytes = 16 << 10;
 constexpr size_t kMaxArguments = 8;
 
 Path collector;
@@ -32,15 +32,9 @@ struct Launch {
   const char* arguments[kMaxArguments + 2];
   CollectorOptions options;
   bool may_print;
-  char* stack;
+  char* collector_stack_top;
   CollectorResult result;
 };
-
-// Set aside at start-up: at the end the address space may be used up.
-struct Stacks {
-  alignas(16) char bytes[2 * kStackBytes];
-  bool taken;
-} spare_stacks;
 
 void set_default_action(int number) {
   const uint64_t kernel_action[4] = {};
@@ -92,11 +86,12 @@ void lift_limits() {
 int supervise(void* argument) {
   auto& launch = *static_cast<Launch*>(argument);
   set_default_action(SIGCHLD);  // ignored, it would lose the exit status
+  sys(SYS_umask, g_user_umask);
   lift_limits();
   arrange_descriptors(launch);
   if (launch.options.prepare != nullptr) launch.options.prepare();
   launch.result = CollectorResult::kDied;
-  const int child = clone(become_collector, launch.stack + kStackBytes, CLONE_VM | CLONE_VFORK | SIGCHLD, &launch);
+  const int child = clone(become_collector, launch.collector_stack_top, CLONE_VM | CLONE_VFORK | SIGCHLD, &launch);
   int status = 0;
   if (child < 0) {
     launch.result = CollectorResult::kNotStarted;
@@ -139,24 +134,19 @@ CollectorResult run_collector(std::initializer_list<const char*> arguments, cons
   if (is_sealed() || is_confined()) return CollectorResult::kConfined;
   if (id_of_path(collector.c_str()) == FileId{}) return CollectorResult::kMissing;
   const SignalsBlocked blocked;
-  const bool spare = atomic_replace(spare_stacks.taken, false, true);
+  const SpareStack stack;  // half for the helper and half for its child
+  if (!stack) return CollectorResult::kNotStarted;
   Launch launch{{collector.c_str()},
                 options,
                 may_print(format::LogLevel::kWarn),
-                spare ? spare_stacks.bytes : allocate_array<char>(2 * kStackBytes),
+                stack.top() - SpareStack::kBytes / 2,
                 CollectorResult::kNotStarted};
-  if (launch.stack == nullptr) return launch.result;
   std::copy_n(arguments.begin(), std::min(arguments.size(), kMaxArguments), launch.arguments + 1);
 
   const int saved_errno = errno;
-  const int helper = clone(supervise, launch.stack + 2 * kStackBytes, CLONE_VM | CLONE_VFORK, &launch);
+  const int helper = clone(supervise, stack.top(), CLONE_VM | CLONE_VFORK, &launch);
   if (helper > 0) sys(SYS_wait4, helper, 0, __WCLONE, 0);
   errno = saved_errno;
-  if (spare) {
-    store_release(spare_stacks.taken, false);
-  } else {
-    release_array(launch.stack, 2 * kStackBytes);
-  }
   return launch.result;
 }
 

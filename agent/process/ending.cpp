@@ -9,29 +9,19 @@
 #include "agent/format/collector_calls.h"
 #include "agent/launch/collector.h"
 #include "agent/launch/confinement.h"
+#include "agent/process/fork.h"
 #include "agent/process/freeze.h"
 #include "agent/process/image.h"
 #include "agent/process/threads.h"
 #include "agent/recording/recording_clock.h"
-#include "agent/signals/alternate_stack.h"
-#include "agent/signals/dispositions.h"
 
 namespace hperf {
 namespace {
 
 using format::Ending;
 
-constexpr size_t kRoomForConfinedRun = size_t{32} << 20;
-
 // The process and thread that is ending the image. A forked child sees its parent's, which is nothing to it.
 uint64_t ender;
-
-// Not in a vfork child, whose recording is the parent's.
-bool owns_recording() {
-  if (is_sealed()) return false;
-  notice_fork();
-  return is_recording() && sys(SYS_getpid) == g_image.pid;
-}
 
 // Waits while another thread is ending the image. False if this thread is doing so already.
 bool claim_ending() {
@@ -61,55 +51,74 @@ bool deserves_reports(Ending ending) {
   return (flags & format::kOnlyIfInstrumented) == 0 && !mere_launcher;
 }
 
+// Whether this process can reach its recording and the run's folder.
+bool has_access() { return !is_confined() && !g_recording.is_guest() && !g_recording.place().folder_is_closed; }
+
 // The program may have cleaned its own folder, or an exec may have failed.
 bool ensure_file() {
-  if (is_confined() || g_recording.is_in_place()) return true;
+  if (!has_access() || g_recording.is_in_place()) return true;
   const long result = g_recording.rewrite(__libc_single_threaded != 0);
   if (result < 0)
-    warn("the recording was removed, and cannot be written again in ", g_recording.folder(), ": ",
+    warn("the recording was removed, and cannot be written again in ", g_recording.place().folder, ": ",
          describe_error(result));
   return result >= 0;
 }
 
-[[gnu::noinline]] void say_how_to_finish(std::string_view cause, std::string_view subject = "") {
+// A copy that ensure_file has made would only go stale.
+void remove_copy() {
+  if (has_access() && !g_recording.is_in_place()) g_recording.place().remove_files();
+}
+
+void say_how_to_finish(std::string_view cause, std::string_view subject = "") {
   if (!may_print(format::LogLevel::kWarn)) return;
-  LogLine line;
-  line.add(cause, subject, "; the recording is kept. Finish it with: hperf collect '");
-  for (const char letter : g_recording.path().view()) letter == '\'' ? line.add("'\\''") : line.add(letter);
-  print_line(line.add('\''));
+  on_spare_stack([&] {
+    const RecordingPlace& place = g_recording.place();
+    LogLine line;
+    line.add(cause, subject, "; the recording is kept. Finish it with: hperf ",
+             place.folder_is_closed ? "report '" : "collect '");
+    for (const char letter : (place.folder_is_closed ? place.folder : place.path).view())
+      letter == '\'' ? line.add("'\\''") : line.add(letter);
+    print_line(line.add('\''));
+  });
+}
+
+// Reports would take room that the rest of the run may need.
+bool must_wait_for_room(Ending ending) {
+  const bool ends_run = (header().flags & format::kFirstProcess) != 0 && ending != Ending::kExec;
+  const RecordingPlace& place = g_recording.place();
+  return !ends_run && place.disk_is_nearly_full && free_bytes_at(place.folder.c_str()) < kDiskReserveBytes;
 }
 
 bool collect(bool announce, const CollectorOptions& options) {
+  if (!has_access()) {
+    if (announce) say_how_to_finish("the program has confined itself");
+    return false;
+  }
   if (!ensure_file()) return false;
-  const char* path = g_recording.path().c_str();
+  if (must_wait_for_room(header().ending)) {
+    if (announce) say_how_to_finish("the disk is nearly full");
+    return false;
+  }
+  const char* path = g_recording.place().path.c_str();
   const CollectorResult result = announce && may_print(format::LogLevel::kWarn)
                                      ? run_collector({format::kCollectCommand, format::kAnnounceFlag, path}, options)
                                      : run_collector({format::kCollectCommand, path}, options);
   switch (result) {
     case CollectorResult::kDone: return true;
-    case CollectorResult::kFailed: break;
+    case CollectorResult::kFailed:
+    case CollectorResult::kConfined: break;
     case CollectorResult::kDied: say_how_to_finish("the collector was stopped"); break;
     case CollectorResult::kMissing: say_how_to_finish("there is no collector at ", collector_path().view()); break;
     case CollectorResult::kNotStarted: say_how_to_finish("cannot start ", collector_path().view()); break;
-    case CollectorResult::kConfined: say_how_to_finish("the program has confined itself"); break;
   }
   return false;
-}
-
-bool carries_run_on(char* const* environment) {
-  bool preloads = false, has_run = false;
-  for (; environment != nullptr && *environment != nullptr; ++environment) {
-    const std::string_view entry = *environment;
-    preloads |= entry.starts_with("LD_PRELOAD=") && entry.find("libagent") != std::string_view::npos;
-    has_run |= entry.starts_with("HPERF_RUN=");
-  }
-  return preloads && has_run;
 }
 
 }  // namespace
 
 bool finish_process(Ending ending, int code) {
-  if (is_sealed() && is_recording() && g_salt.value != 0) {
+  if (is_sealed()) notice_fork();
+  if (is_sealed() && is_recording()) {
     g_clock.add_anchor();
     header().ending_code = code;
     header().end = g_clock.now();
@@ -120,16 +129,16 @@ bool finish_process(Ending ending, int code) {
   if (!claim_ending()) return false;
   note_ending(ending, code);
   if (!deserves_reports(ending)) {
-    g_recording.remove();
+    g_recording.discard();
     return false;
   }
-  const bool freeze = __libc_single_threaded == 0 && !is_confined();
+  const bool freeze = __libc_single_threaded == 0 && has_access() && !must_wait_for_room(ending);
   if (freeze) prepare_freeze();
   collect(true, {.prepare = freeze ? freeze_other_threads : nullptr});
   return freeze;
 }
 
-ExecAttempt::ExecAttempt(char* const* environment) {
+ExecAttempt::ExecAttempt(bool run_goes_on) {
   if (!owns_recording()) return;
   const Busy busy;
   const int saved_errno = errno;
@@ -137,9 +146,9 @@ ExecAttempt::ExecAttempt(char* const* environment) {
   if (!began_) return;
   note_ending(Ending::kExec, 0);
   if (deserves_reports(Ending::kExec)) {
-    reported_ = collect(!carries_run_on(environment), {});
+    reported_ = collect(!run_goes_on, {});
   } else {
-    g_recording.remove();
+    g_recording.discard();
   }
   errno = saved_errno;
 }
@@ -151,9 +160,10 @@ ExecAttempt::~ExecAttempt() {
   const format::Ticks began = header().end;
   header().end = 0;
   store_release(header().ending, Ending::kNone);
+  store_release(header().is_finished, 0);
   if (ensure_file() && reported_)
-    run_collector({format::kCollectCommand, format::kRetractFlag, g_recording.path().c_str()});
-  if (!is_confined() && !g_recording.is_in_place()) g_recording.remove();  // a copy that would only go stale
+    run_collector({format::kCollectCommand, format::kRetractFlag, g_recording.place().path.c_str()});
+  remove_copy();
   if (tls.context != nullptr && !busy.is_nested()) tls.context->calls.charge_pause(began);
   store_release(ender, 0);
   errno = saved_errno;
@@ -164,40 +174,24 @@ bool write_snapshot(const char* prefix) {
   const int saved_errno = errno;
   refresh_thread_name();
   g_clock.add_anchor();
-  const bool written = ensure_file() && run_collector({"snapshot", "--recording", g_recording.path().c_str(),
-                                                       FixedText<NAME_MAX>().add("--prefix=", prefix).c_str()}) ==
-                                            CollectorResult::kDone;
-  if (!is_confined() && !g_recording.is_in_place()) g_recording.remove();
+  const bool written =
+      has_access() && ensure_file() &&
+      run_collector({"snapshot", "--recording", g_recording.place().path.c_str(),
+                     FixedText<NAME_MAX>().add("--prefix=", prefix).c_str()}) == CollectorResult::kDone;
+  remove_copy();
   store_release(ender, 0);
   errno = saved_errno;
   return written;
 }
 
-void prepare_for_seccomp() {
-  if (is_sealed()) return;
-  const bool owns = owns_recording();
-  if (!owns && is_recording()) return;
-  const int saved_errno = errno;
-  if (owns) {
-    add_note(format::kConfined);
-    g_recording.prepare(kRoomForConfinedRun);
-    refresh_thread_name();
-    g_clock.add_anchor();
-    if (deserves_reports(Ending::kNone))
-      say_how_to_finish("the program is installing a seccomp filter, so its reports must wait until it has ended");
-  }
-  g_dispositions.hand_back();
-  withdraw_alternate_stack();
-  seal();
-  errno = saved_errno;
+bool owns_recording() {
+  if (is_sealed()) return false;
+  notice_fork();
+  return is_recording() && sys(SYS_getpid) == g_image.pid;
 }
 
-void prepare_for_clock_ban() {
-  if (!is_recording()) return;
-  add_note(format::kClockForbidden);
-  prepare_for_seccomp();
-  detach_thread();
-  stop_recording();
+void announce_late_reports(std::string_view cause) {
+  if (deserves_reports(Ending::kNone)) say_how_to_finish(cause);
 }
 
 }  // namespace hperf

@@ -1,6 +1,8 @@
 // The ways in which an image ends, and the collection of its reports. All of it is safe in a signal handler.
 #pragma once
 
+#include <string_view>
+
 #include "agent/format/recording.h"
 
 namespace hperf {
@@ -11,7 +13,7 @@ bool finish_process(format::Ending ending, int code);
 // The reports are written before an exec, since the new program may not load the agent, and withdrawn if it fails.
 class ExecAttempt {
  public:
-  explicit ExecAttempt(char* const* environment);
+  explicit ExecAttempt(bool run_goes_on);
   ExecAttempt(const ExecAttempt&) = delete;
   ExecAttempt& operator=(const ExecAttempt&) = delete;
   ~ExecAttempt();
@@ -24,8 +26,9 @@ class ExecAttempt {
 // Writes the reports so far into a subfolder. Returns whether it did.
 bool write_snapshot(const char* prefix);
 
-// Call just before the program installs a seccomp filter, or forbids the cycle counter.
-void prepare_for_seccomp();
-void prepare_for_clock_ban();
+// Not in a vfork child, whose recording is the parent's, and not once system calls are forbidden.
+bool owns_recording();
+// Says why the reports will not be written at the end, if there are to be any, and how to get them.
+void announce_late_reports(std::string_view cause);
 
 }  // namespace hperf

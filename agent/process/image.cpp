@@ -1,16 +1,22 @@
 #include "agent/process/image.h"
 
 #include <link.h>
+#include <sys/auxv.h>
 #include <sys/mman.h>
 
 #include <cerrno>
 
 #include "agent/base/log.h"
 #include "agent/base/next.h"
+#include "agent/base/own_mappings.h"
 #include "agent/calls/filter.h"
 #include "agent/heap/thread_heap.h"
 #include "agent/launch/collector.h"
+#include "agent/launch/confinement.h"
+#include "agent/process/child_environment.h"
+#include "agent/process/ended_threads.h"
 #include "agent/process/run.h"
+#include "agent/recording/free_records.h"
 #include "agent/recording/modules.h"
 #include "agent/recording/recording_clock.h"
 #include "agent/unwind/libunwind_rules.h"
@@ -68,13 +74,13 @@ Gate choose_gate() {
   return g_settings.fast_timing || g_settings.has_patterns || g_settings.max_depth < UINT32_MAX ? kSelective : kExact;
 }
 
-void describe_image(format::Header& to, std::string_view image_id) {
+void describe_image(format::Header& to, std::string_view image_id, long parent_pid) {
   Arena& arena = g_process_records.arena;
   to.layout_version = format::kLayoutVersion;
   to.log_level = g_settings.log_level;
   to.rank = g_run.rank;
   to.pid = g_image.pid;
-  to.parent_pid = sys(SYS_getppid);
+  to.parent_pid = parent_pid;
   to.run_id = arena.place_text(g_run.id.view());
   to.image_id = arena.place_text(image_id);
   to.folder = arena.place_text(g_run.folder.view());
@@ -93,24 +99,34 @@ void describe_image(format::Header& to, std::string_view image_id) {
   g_clock.describe(to);
 }
 
-bool create_recording(uint32_t flags, uint32_t notes, const format::Calibration& calibration) {
-  g_image.pid = sys(SYS_getpid);
-  const auto image_id = make_image_id(description.program.view());
+// What a new header takes over from the settings, or from the parent's.
+struct Heritage {
+  uint32_t flags;
+  uint32_t notes;
+  format::Calibration calibration;
+  long parent_pid;
+};
+
+bool fill_header(const Heritage& heritage, std::string_view image_id) {
+  header().flags = heritage.flags | (g_recording.place().disk_is_nearly_full ? format::kDiskNearlyFull : 0U);
+  header().notes = heritage.notes;
+  header().calibration = heritage.calibration;
+  describe_image(header(), image_id, heritage.parent_pid);
+  if ((header().notes & format::kOutOfRoom) != 0) return false;
+  store_release(header().magic, format::kMagic);
+  return true;
+}
+
+bool create_recording(const Heritage& heritage) {
+  const auto image_id = make_image_id(description.program.view(), g_image.pid);
+  const bool expected = g_run.expected_user != 0 && static_cast<long>(g_run.expected_user) == sys(SYS_geteuid);
   const bool usual = g_settings.budget.events <= format::kMaxProcessEvents;
-  long result = make_run_folder();
-  if (result == 0)
-    result = g_recording.create(g_run.folder, image_id.view(), usual ? kUsualCapacity : RecordingFile::kMaxBytes);
+  long result = g_recording.place().choose(g_run.folder, image_id.view(), expected);
+  if (result == 0) result = g_recording.create(usual ? kUsualCapacity : RecordingFile::kMaxBytes);
   if (result == 0) {
-    header().flags = flags;
-    header().notes = notes;
-    header().calibration = calibration;
-    describe_image(header(), image_id.view());
-    if ((header().notes & format::kOutOfRoom) == 0) {
-      store_release(header().magic, format::kMagic);
-      return true;
-    }
-    g_recording.remove();
-    g_recording.leave();
+    if (g_run.is_first_process) hide_run_folder();
+    if (fill_header(heritage, image_id.view())) return true;
+    g_recording.place().remove_files();
     result = -ENOSPC;
   }
   warn("cannot record in ", g_run.folder, ": ", describe_error(result),
@@ -118,18 +134,27 @@ bool create_recording(uint32_t flags, uint32_t notes, const format::Calibration&
   return false;
 }
 
+bool record_as_guest(const Heritage& heritage) {
+  return g_recording.become_guest() &&
+         fill_header(heritage, make_image_id(description.program.view(), g_image.pid).view());
+}
+
 bool start_first_recording() {
   find_program();
   const std::string_view command = read_command();
   const std::string_view invoked_as = last_part(command.empty() ? "" : command.data());
-  description.program.assign(last_part(program_path().view()));
+  // Links may give one file many names. The first argument alone may be anything.
+  const std::string_view file = last_part(program_path().view());
+  const std::string_view started_as = last_part(reinterpret_cast<const char*>(getauxval(AT_EXECFN)));
+  description.program.assign(!invoked_as.empty() && invoked_as == started_as ? invoked_as : file);
+  g_image.pid = sys(SYS_getpid);
+  remember_own_variables();
   join_run(description.program.view());
-  const bool first = g_run.first_pid != 0;
+  const bool first = g_run.is_first_process;
   // Of a job's ranks, one speaks.
-  configure_log(read_log_level(), g_run.rank <= 0 ? static_cast<long>(g_run.first_pid) : 0, g_run.log_stream);
+  configure_log(read_log_level(), first && g_run.rank <= 0 ? g_image.pid : 0, g_run.log_stream);
   g_settings = read_settings();
-  if (!first && !is_followed(g_settings, description.program.view()) && !is_followed(g_settings, invoked_as))
-    return false;
+  if (!first && !is_followed(g_settings, file) && !is_followed(g_settings, invoked_as)) return false;
 
   g_clock.start(g_settings.cycle_clock && cycle_clock_is_trusted());
   description.command = keep(command);
@@ -142,8 +167,8 @@ bool start_first_recording() {
   const uint32_t flags = (first ? format::kFirstProcess : 0U) | (g_settings.fast_timing ? format::kFastTiming : 0U) |
                          (g_settings.heap && !own_allocator ? format::kHeapRecorded : 0U) |
                          (!first && g_settings.follow == Follow::kInstrumented ? format::kOnlyIfInstrumented : 0U);
-  if (!create_recording(flags, own_allocator ? format::kOwnAllocator : 0U, {})) return false;
-  say(format::LogLevel::kDebug, "recording in ", g_recording.path());
+  if (!create_recording({flags, own_allocator ? format::kOwnAllocator : 0U, {}, sys(SYS_getppid)})) return false;
+  say(format::LogLevel::kDebug, "recording in ", g_recording.place().path);
   if (page_size() == sizeof g_salt) sys(SYS_madvise, &g_salt, sizeof g_salt, MADV_WIPEONFORK);
   return true;
 }
@@ -161,24 +186,41 @@ void start_image() {
   if (environ == nullptr || !atomic_replace(g_image.phase, Phase::kNew, Phase::kStarting)) return;
   const int saved_errno = errno;
   next();
+  bypass_replaced_clocks();
+  add_own_module(&g_image);
   announce_phase(start_first_recording());
   errno = saved_errno;
 }
 
-void start_forked_recording() {
-  const uint32_t flags = (header().flags & ~format::kFirstProcess) | format::kForked;
-  const uint32_t notes = header().notes & (format::kNoUnwinder | format::kOwnAllocator);
-  const format::Calibration calibration = header().calibration;
-  g_run.first_pid = 0;
-  g_recording.leave();
+RecordingMap start_forked_recording(long pid) {
+  constexpr uint32_t kLastingNotes =
+      format::kNoUnwinder | format::kOwnAllocator | format::kHeapGaveWay | format::kConfined;
+  format::Header& parent = header();
+  const Heritage heritage{(parent.flags & ~format::kFirstProcess) | format::kForked,
+                          (parent.notes & kLastingNotes) | (is_enabled() ? 0U : format::kWasDisabled),
+                          parent.calibration, g_image.pid};
+  const bool knows_modules = !g_process_records.lock.is_held();
+  g_image.pid = pid;
+  g_run.is_first_process = false;
   g_process_records = {};
-  forget_modules();
-  forget_filter_ids();
-  g_rules.after_fork();
+  forget_free_records();
+  forget_ended_threads();
   CallTree::reset_process_count();
   Timeline::reset_process_allowance();
   ThreadHeap::reset_process();
-  announce_phase(!is_sealed() && create_recording(flags, notes, calibration));
+
+  const RecordingMap parents_map = g_recording.map();
+  const bool as_guest = is_sealed() || (g_recording.takes_guests() && is_confined());
+  if (!as_guest) parents_map.disown();
+  const bool recording =
+      as_guest ? g_recording.takes_guests() && record_as_guest(heritage) : create_recording(heritage);
+  if (!recording) atomic_add(parent.lost_forks, 1);
+  const bool keeps_ids = recording && knows_modules && copy_modules(parents_map);
+  if (!keeps_ids) forget_modules();
+  filters_after_fork(keeps_ids);
+  g_rules.after_fork(keeps_ids);
+  announce_phase(recording);
+  return as_guest ? RecordingMap() : parents_map;
 }
 
 void stop_recording() { announce_phase(false); }
@@ -187,7 +229,10 @@ void prepare_unwinder() {
   static bool tried;
   if (load_relaxed(tried) || !is_recording() || is_sealed() || !atomic_replace(tried, false, true)) return;
   const int saved_errno = errno;
+  const link_map* last_loaded = _r_debug.r_map;
+  while (last_loaded->l_next != nullptr) last_loaded = last_loaded->l_next;
   if (load_libunwind()) {
+    while ((last_loaded = last_loaded->l_next) != nullptr) add_own_module(last_loaded->l_ld);
     g_rules.invalidate();
     change_salt();
   } else {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "agent/calls/hook_state.h"
+#include "agent/recording/recording_map.h"
 
 namespace hperf {
 
@@ -23,8 +24,9 @@ inline bool is_recording() { return load_acquire(g_image.phase) == Phase::kRecor
 // Reads the settings and creates the recording. The first hook may come before any constructor, so this does only what
 // is safe within malloc. Call with the gate busy.
 void start_image();
-// In a forked child, in place of the parent's. It turns the phase off if it cannot.
-void start_forked_recording();
+// In a forked child, in place of the parent's. It turns the phase off if it cannot. Returns what is to be unmapped
+// once nothing more is needed from the parent's.
+RecordingMap start_forked_recording(long pid);
 void stop_recording();
 
 // Loads the unwinder, once. Not from within libc or the loader.

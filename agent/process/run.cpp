@@ -20,13 +20,26 @@ constexpr std::string_view kDefaultFolder = "hperf-out";
 
 uint64_t output_hash;  // a descendant that sets its own HPERF_OUTPUT begins a run of its own
 uint64_t host_hash;
-bool inherited;
+uint64_t first_pid;
+uint64_t first_wall_offset_ns;  // on the first host
+FixedText<PATH_MAX + 256> entry;
 
 auto passed_numbers() {
-  return std::array{&output_hash,           &host_hash,
-                    &g_run.first_pid,       &g_run.start_wall_ns,
-                    &g_run.wall_offset_ns,  &g_run.log_stream.device,
-                    &g_run.log_stream.inode};
+  return std::array{&output_hash,
+                    &host_hash,
+                    &first_pid,
+                    &g_run.start_wall_ns,
+                    &first_wall_offset_ns,
+                    &g_run.log_stream.device,
+                    &g_run.log_stream.inode,
+                    &g_user_umask,
+                    &g_run.expected_user};
+}
+
+void write_entry() {
+  entry.assign(kRunVariable, '=');
+  for (const uint64_t* number : passed_numbers()) entry.add(*number, ' ');
+  entry.add(g_run.id, ' ', g_run.folder);
 }
 
 std::string_view take_word(std::string_view& text) {
@@ -71,9 +84,11 @@ uint64_t find_job() {
     return hash;
   };
   if (g_run.rank < 0) return 0;
-  // Open MPI's job ids are short and recur, so its random key for the job goes in too.
+  // Open MPI's job ids are short and recur, so its random key for the job goes in too. Jobs that still share an id are
+  // told apart when they are read.
   const uint64_t mpi = hash_of({"PMIX_NAMESPACE", "OMPI_MCA_ess_base_jobid", "OMPI_MCA_orte_precondition_transports"});
-  return mpi != 0 ? mpi : is_slurm_step() ? hash_of({"SLURM_JOB_ID", "SLURM_STEP_ID", "SLURM_RESTART_COUNT"}) : 0;
+  if (mpi != 0) return mix(mpi, hash_of({"OMPI_COMM_WORLD_SIZE"}));
+  return is_slurm_step() ? hash_of({"SLURM_JOB_ID", "SLURM_STEP_ID", "SLURM_RESTART_COUNT"}) : 0;
 }
 
 FixedText<40> file_name_for(std::string_view program) {
@@ -96,26 +111,35 @@ FixedText<24> date_and_time(uint64_t wall_ns) {
                              two(time.hours().count()), two(time.minutes().count()), two(time.seconds().count()));
 }
 
-uint64_t unique_number() { return mix(mix(hash_text(host_name()), sys(SYS_getpid)), read_clock_ns(CLOCK_REALTIME)); }
+uint64_t unique_number(long pid) { return mix(mix(hash_text(host_name()), pid), read_clock_ns(CLOCK_REALTIME)); }
 
-void measure_wall_offset() { g_run.wall_offset_ns = read_clock_ns(CLOCK_REALTIME) - read_clock_ns(CLOCK_MONOTONIC); }
+uint64_t measure_wall_offset() { return read_clock_ns(CLOCK_REALTIME) - read_clock_ns(CLOCK_MONOTONIC); }
+
+// It can be read only by changing it.
+uint64_t read_umask() {
+  const long mask = sys(SYS_umask, 077);
+  sys(SYS_umask, mask);
+  return mask;
+}
 
 void begin_run(std::string_view program) {
   const std::string_view output = variable("HPERF_OUTPUT");
   const uint64_t job = find_job();
   output_hash = hash_text(output);
   host_hash = hash_text(host_name());
-  g_run.first_pid = sys(SYS_getpid);
+  first_pid = sys(SYS_getpid);
+  g_user_umask = read_umask();
+  g_run.expected_user = 0;
   g_run.start_wall_ns = read_clock_ns(CLOCK_REALTIME);
-  measure_wall_offset();
+  first_wall_offset_ns = measure_wall_offset();
   g_run.log_stream = id_of_descriptor(STDERR_FILENO);
-  g_run.id.assign(Digits{job != 0 ? job : unique_number(), 16, 16});
+  g_run.id.assign(Digits{job != 0 ? job : unique_number(sys(SYS_getpid)), 16, 16});
   g_run.has_default_folder = output.empty();
   make_absolute(output.empty() ? kDefaultFolder : output, g_run.folder);
   if (output.empty() && job != 0) {
     g_run.folder.add("/job-", g_run.id);
   } else if (output.empty()) {
-    g_run.folder.add('/', file_name_for(program), '-', date_and_time(g_run.start_wall_ns), '-', g_run.first_pid);
+    g_run.folder.add('/', file_name_for(program), '-', date_and_time(g_run.start_wall_ns), '-', first_pid);
   }
 }
 
@@ -123,39 +147,24 @@ void begin_run(std::string_view program) {
 
 void join_run(std::string_view program) {
   g_run.rank = find_rank();
-  inherited = inherit_run();
-  if (!inherited) return begin_run(program);
+  if (!inherit_run()) begin_run(program);
   const bool same_host = host_hash == hash_text(host_name());
-  if (!same_host) measure_wall_offset();
-  if (!same_host || g_run.first_pid != static_cast<uint64_t>(sys(SYS_getpid))) g_run.first_pid = 0;
+  g_run.wall_offset_ns = same_host ? first_wall_offset_ns : measure_wall_offset();
+  g_run.is_first_process = same_host && first_pid == static_cast<uint64_t>(sys(SYS_getpid));
+  write_entry();
 }
 
-long make_run_folder() {
-  const long result = make_folders(g_run.folder);
-  if (result == 0 && g_run.has_default_folder) {
-    write_new_file(Path().add(g_run.folder, "/../.gitignore").c_str(), 0666, "*\n");
-  }
-  return result;
+void hide_run_folder() {
+  static Path path;  // too large for a signal handler's stack
+  if (g_run.has_default_folder) write_new_file(path.assign(g_run.folder, "/../.gitignore").c_str(), 0666, "*\n");
 }
 
-// setenv would call the program's allocator, and in bash it is the program's own.
-void pass_run_on() {
-  static FixedText<PATH_MAX + 256> entry;
-  if (inherited || environ == nullptr) return;
-  entry.assign(kRunVariable, '=');
-  const size_t prefix = entry.view().size();
-  for (const uint64_t* number : passed_numbers()) entry.add(*number, ' ');
-  entry.add(g_run.id, ' ', g_run.folder);
-
-  char** end = environ;
-  while (*end != nullptr) ++end;
-  char** copy = allocate_array<char*>(end - environ + 2);
-  if (copy == nullptr) return;
-  *std::remove_copy_if(environ, end, copy, [&](const char* old) {
-    return std::strncmp(old, entry.c_str(), prefix) == 0;
-  }) = const_cast<char*>(entry.c_str());
-  environ = copy;
+void expect_recordings_of(uint64_t user) {
+  g_run.expected_user = user;
+  write_entry();
 }
+
+std::string_view run_variable() { return entry.view(); }
 
 std::string_view host_name() {
   static utsname system;
@@ -163,11 +172,11 @@ std::string_view host_name() {
   return system.nodename;
 }
 
-FixedText<96> make_image_id(std::string_view program) {
+FixedText<96> make_image_id(std::string_view program, long pid) {
   FixedText<96> id;
   id.add(file_name_for(program));
   if (g_run.rank >= 0) id.add("-rank", g_run.rank);
-  return id.add('-', sys(SYS_getpid), '-', Digits{unique_number() >> 32, 16, 8});
+  return id.add('-', pid, '-', Digits{unique_number(pid) >> 32, 16, 8});
 }
 
 }  // namespace hperf

@@ -8,9 +8,10 @@ namespace hperf {
 struct Run {
   FixedText<64> id;
   Path folder;
-  uint64_t first_pid = 0;  // 0 once it is known to be another process's
+  bool is_first_process = false;
   uint64_t start_wall_ns = 0;
   uint64_t wall_offset_ns = 0;
+  uint64_t expected_user = 0;  // whose recordings will be looked for, if the folder is closed to that user
   FileId log_stream;
   int rank = -1;
   bool has_default_folder = false;
@@ -20,13 +21,14 @@ inline Run g_run;
 
 // Takes the run from the environment, or begins one.
 void join_run(std::string_view program);
-// Returns 0 or -errno.
-long make_run_folder();
-// Adds HPERF_RUN to the environment, for the programs that this one executes.
-void pass_run_on();
+// Keeps the default folder out of git. Call once it has been made.
+void hide_run_folder();
+void expect_recordings_of(uint64_t user);
+// `HPERF_RUN=...`, for the programs that this one starts. It ends in a zero byte.
+std::string_view run_variable();
 
 std::string_view host_name();
 // Unique in the run's folder, and safe in a file's name.
-FixedText<96> make_image_id(std::string_view program);
+FixedText<96> make_image_id(std::string_view program, long pid);
 
 }  // namespace hperf

@@ -1,23 +1,9 @@
-// Each thread's context: made at its first hook, and passed to a new thread once its own has gone.
+// Ties a thread to its context and its records, from its start or first hook to its end.
 #pragma once
 
-#include "agent/calls/call_stack.h"
-#include "agent/heap/thread_heap.h"
-#include "agent/unwind/stack_walker.h"
+#include "agent/process/thread_contexts.h"
 
 namespace hperf {
-
-struct ThreadContext {
-  ThreadContext* next;
-  long tid;
-  int destructor_rounds;
-  size_t calls_at_vfork;
-  format::Thread* record;
-  Arena arena;
-  StackWalker walker;
-  ThreadHeap heap;
-  CallStack calls;
-};
 
 // Starts the image, notices a fork and attaches the thread, as needed. Null if this thread does not record.
 ThreadContext* attach_thread();
@@ -27,15 +13,14 @@ ThreadContext* attach_thread();
   return tls.context != nullptr && g_salt.value != 0 ? tls.context : attach_thread();
 }
 
-// For code that needs no context but must not mistake the parent's recording for its own. It may be called when busy.
-void notice_fork();
-// For the child handler of pthread_atfork.
-void on_forked();
+// Gives the calling thread new records. `stack_top` is the upper end of its stack.
+bool begin_recording(ThreadContext& context, uintptr_t stack_top);
+// The calling thread records nothing more.
+void detach_thread();
 
 // A thread that is still running has the name that it has now.
 void refresh_thread_name();
-
-// The calling thread records nothing more.
-void detach_thread();
+// It makes no system call once those are forbidden.
+long own_thread_id();
 
 }  // namespace hperf

@@ -6,9 +6,10 @@
 
 #include <algorithm>
 #include <cstring>
-#include <span>
+#include <utility>
 
 #include "agent/base/id_map.h"
+#include "agent/base/loaded_module.h"
 #include "agent/recording/recording.h"
 
 namespace hperf {
@@ -18,18 +19,9 @@ constexpr uint32_t kMaxModules = 0xffff;
 
 Path program;
 // Under the lock of g_process_records.
-IdMap<format::Module*> known;
+IdMap<uint32_t> known;
+format::Ref newest;  // a forked child must not take its parent's later ones for its own
 uint32_t module_count;
-
-std::span<const ElfW(Phdr)> segments_of(const dl_find_object& object) {
-  if (object.dlfo_link_map->l_name[0] == '\0') {
-    return {reinterpret_cast<const ElfW(Phdr)*>(getauxval(AT_PHDR)), getauxval(AT_PHNUM)};
-  }
-  const auto* file = static_cast<const ElfW(Ehdr)*>(object.dlfo_map_start);
-  if (std::memcmp(file->e_ident, ELFMAG, SELFMAG) != 0) return {};
-  if (file->e_phoff + file->e_phnum * sizeof(ElfW(Phdr)) > page_size()) return {};
-  return {reinterpret_cast<const ElfW(Phdr)*>(reinterpret_cast<const char*>(file) + file->e_phoff), file->e_phnum};
-}
 
 std::string_view build_id_of(const dl_find_object& object) {
   for (const auto& segment : segments_of(object)) {
@@ -94,6 +86,7 @@ format::Module* record_module(const dl_find_object& object, std::string_view bui
     module->modified_ns = status.st_mtim.tv_sec * 1'000'000'000 + status.st_mtim.tv_nsec;
   }
   module.publish(header().modules);
+  newest = module.ref;
   return module.record;
 }
 
@@ -117,17 +110,27 @@ uint32_t module_id_at(uintptr_t address) {
 
   const Locked locked(g_process_records.lock);
   if (!locked) return 0;
-  format::Module* module = known.find(id);
-  if (module == nullptr && module_count < kMaxModules) {
-    module = record_module(object, build_id);
-    if (module != nullptr) known.put(id, module);
+  if (const uint32_t module_id = known.find(id)) return module_id;
+  const format::Module* module = module_count < kMaxModules ? record_module(object, build_id) : nullptr;
+  return module != nullptr && known.put(id, module->id) ? module->id : 0;
+}
+
+bool copy_modules(const RecordingMap& parents) {
+  for (format::Ref ref = std::exchange(newest, 0); ref != 0; ref = parents.at<format::Module>(ref)->previous) {
+    const auto copy = g_process_records.arena.place<format::Module>();
+    if (!copy) return false;
+    *copy.record = *parents.at<format::Module>(ref);
+    copy->path = g_process_records.arena.place_text(text_at(copy->path, parents));
+    if (copy->path == 0) return false;
+    copy.publish(header().modules);
+    newest = copy.ref;
   }
-  return module != nullptr ? module->id : 0;
+  return true;
 }
 
 void forget_modules() {
   known = {};
-  module_count = 0;
+  newest = 0;
 }
 
 }  // namespace hperf

@@ -5,6 +5,7 @@
 
 #include "agent/base/fixed_text.h"
 #include "agent/format/units.h"
+#include "agent/recording/recording_map.h"
 
 namespace hperf {
 
@@ -16,7 +17,8 @@ const Path& program_path();
 uint32_t module_id_at(uintptr_t address);
 inline format::CodeAddress locate(uintptr_t address) { return format::code_address(module_id_at(address), address); }
 
-// For a new recording.
+// For a forked child's recording: either lists the parent's modules in it, under the same ids, or starts afresh.
+bool copy_modules(const RecordingMap& parents);
 void forget_modules();
 
 }  // namespace hperf

@@ -1,25 +1,25 @@
 #include "agent/recording/recording.h"
 
-#include <sys/mman.h>
-
 #include <algorithm>
 #include <cstring>
 
 #include "agent/base/memory.h"
-#include "agent/platform/syscall.h"
+#include "agent/recording/free_records.h"
 
 namespace hperf {
 namespace {
 
-constexpr size_t kLargestUsualChunk = size_t{256} << 10;
-constexpr size_t kMaxTextBytes = size_t{256} << 10;
+constexpr size_t kLargestUsualChunk = size_t{64} << 10;
+constexpr size_t kMaxTextBytes = RecordingMap::kSegmentBytes - format::kUnit;
 
 }  // namespace
 
 format::Ref Arena::take(size_t size) {
   const size_t units = round_up(size, format::kUnit) / format::kUnit;
+  placed_bytes_ += units * format::kUnit;
+  if (const format::Ref used_before = take_free_record(size)) return used_before;
   if (end_ - next_ < units) {
-    const size_t least = round_up(size + format::kUnit, page_size());
+    const size_t least = round_up(size, page_size());
     size_t chunk_size = std::max(least, round_up(std::min(taken_ / 2, kLargestUsualChunk), page_size()));
     format::Ref chunk = g_recording.take_pages(chunk_size);
     if (chunk == 0) chunk = g_recording.take_pages(chunk_size = least);
@@ -27,10 +27,8 @@ format::Ref Arena::take(size_t size) {
       add_note(format::kOutOfRoom);
       return 0;
     }
-    *record_at<Chunk>(chunk) = {chunks_, chunk_size};
-    chunks_ = chunk;
     taken_ += chunk_size;
-    next_ = chunk + 1;
+    next_ = chunk;
     end_ = chunk + chunk_size / format::kUnit;
   }
   next_ += units;
@@ -47,12 +45,13 @@ format::Ref Arena::place_text(std::string_view text) {
   return placed.ref;
 }
 
-void Arena::release_pages() const {
-  for (format::Ref ref = chunks_; ref != 0 && !is_sealed();) {
-    const Chunk chunk = *record_at<Chunk>(ref);
-    sys(SYS_madvise, record_at<Chunk>(ref), chunk.size, MADV_DONTNEED);
-    ref = chunk.previous;
-  }
+format::Ref shared_text(std::string_view text) {
+  const Locked locked(g_process_records.lock);
+  if (!locked) return 0;
+  format::Ref ref = g_process_records.shared_texts.find(hash_text(text));
+  if (ref == 0 && (ref = g_process_records.arena.place_text(text)) != 0)
+    g_process_records.shared_texts.put(hash_text(text), ref);
+  return ref;
 }
 
 }  // namespace hperf

@@ -3,6 +3,7 @@
 
 #include <string_view>
 
+#include "agent/base/id_map.h"
 #include "agent/recording/recording_file.h"
 
 namespace hperf {
@@ -14,7 +15,17 @@ inline void add_note(format::Note note) { atomic_or(header().notes, note); }
 
 template <class T>
 [[gnu::always_inline]] inline T* record_at(format::Ref ref) {
-  return g_recording.at<T>(ref);
+  return g_recording.map().at<T>(ref);
+}
+inline format::Ref ref_of(const void* record) { return g_recording.map().ref_of(record); }
+
+// Calls `visit(record, ref)` along a list. The record may be freed meanwhile.
+template <class T, class Visit>
+void for_each_record(format::Ref head, Visit visit) {
+  while (const format::Ref ref = head) {
+    head = record_at<T>(ref)->previous;
+    visit(*record_at<T>(ref), ref);
+  }
 }
 
 // A new, zeroed record, or none for want of room.
@@ -43,25 +54,21 @@ class Arena {
   }
 
   format::Ref place_text(std::string_view text);
-  // Takes the chunks out of the resident set. They stay in the file, and can still be used.
-  void release_pages() const;
+  size_t placed_bytes() const { return placed_bytes_; }
+  // For the next writer, who gets what is left of the last chunk.
+  void pass_on() { taken_ = placed_bytes_ = 0; }
 
  private:
-  struct Chunk {
-    format::Ref previous;
-    size_t size;
-  };
-
   format::Ref take(size_t size);
 
   format::Ref next_ = 0;
   format::Ref end_ = 0;
-  format::Ref chunks_ = 0;
   size_t taken_ = 0;
+  size_t placed_bytes_ = 0;
 };
 
-inline std::string_view text_at(format::Ref ref) {
-  const auto* text = record_at<format::Text>(ref);
+inline std::string_view text_at(format::Ref ref, const RecordingMap& map = g_recording.map()) {
+  const auto* text = map.at<format::Text>(ref);
   return {reinterpret_cast<const char*>(text + 1), text->size};
 }
 
@@ -69,7 +76,11 @@ inline std::string_view text_at(format::Ref ref) {
 struct ProcessRecords {
   BriefLock lock;
   Arena arena;
+  IdMap<format::Ref> shared_texts;
 };
 inline ProcessRecords g_process_records;
+
+// One Text for all who ask for these bytes. It is never freed.
+format::Ref shared_text(std::string_view text);
 
 }  // namespace hperf

@@ -1,34 +1,30 @@
 #include "agent/recording/recording_file.h"
 
 #include <fcntl.h>
+#include <linux/futex.h>
 #include <sys/file.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
-#include <sys/statfs.h>
 
 #include <algorithm>
 #include <cerrno>
-#include <ctime>
 
 #include "agent/base/memory.h"
+#include "agent/base/own_descriptors.h"
+#include "agent/base/own_mappings.h"
+#include "agent/launch/confinement.h"
 #include "agent/platform/syscall.h"
 
 namespace hperf {
 namespace {
 
-constexpr char kLocalFolder[] = "/dev/shm";
+constexpr size_t kSegmentBytes = RecordingMap::kSegmentBytes;
+// The recording doubles up to this size, and then grows by a quarter at a time.
+constexpr size_t kLargestDoubling = size_t{4} << 20;
 
-// On a network a shared mapping is slow, and where writes are copied a full disk faults even on a reserved page.
-bool suits_shared_mappings(const Path& folder) {
-  constexpr uint32_t kUnsuited[] = {
-      0x6969,     0xff534d42, 0xfe534d42, 0x65735546, 0x01021997, 0x00c36400,  // NFS, CIFS, SMB2, FUSE, 9P, Ceph
-      0x0bd00bd0, 0x47504653, 0x19830326, 0x9123683e, 0x2fc12fc1,              // Lustre, GPFS, BeeGFS, Btrfs, ZFS
-  };
-  struct statfs status {};
-  sys(SYS_statfs, folder.c_str(), &status);
-  return std::count(std::begin(kUnsuited), std::end(kUnsuited), static_cast<uint32_t>(status.f_type)) == 0;
-}
+size_t header_bytes() { return round_up(sizeof(format::Header), page_size()); }
 
+// Beyond it the kernel sends SIGXFSZ.
 size_t largest_file_size() {
   rlimit limit{RLIM_INFINITY, RLIM_INFINITY};
   sys(SYS_prlimit64, 0, RLIMIT_FSIZE, 0, &limit);
@@ -39,138 +35,196 @@ size_t largest_file_size() {
 bool reserve_pages(char* start, size_t size) {
   const long result = sys(SYS_madvise, start, size, MADV_POPULATE_WRITE);
   if (result != -EINVAL) return result == 0;
-  for (char* page = start; page < start + size; page += page_size()) {  // before Linux 5.14
-    if (sys(SYS_clock_gettime, CLOCK_MONOTONIC, page) < 0) return false;
-    *reinterpret_cast<timespec*>(page) = {};
+  for (char* page = start; page < start + size; page += page_size()) {  // before Linux 5.14: it adds 0 to a word
+    if (sys(SYS_futex, page, FUTEX_WAKE_OP_PRIVATE, 0, 0, page, FUTEX_OP(FUTEX_OP_ADD, 0, 0, 0)) < 0) return false;
   }
   return true;
 }
 
-long map_segment(void* address, long file, size_t index) {
-  const long mapped =
-      sys(SYS_mmap, address, RecordingFile::kSegmentBytes, PROT_READ | PROT_WRITE,
-          MAP_SHARED | (address != nullptr ? MAP_FIXED : 0), file, index * RecordingFile::kSegmentBytes);
-  // Reading ahead would fill the page cache with the hole's zeros. Later segments inherit the advice.
-  if (mapped >= 0) sys(SYS_madvise, mapped, RecordingFile::kSegmentBytes, MADV_RANDOM);
-  return mapped;
-}
-
 }  // namespace
 
-long RecordingFile::create(const Path& folder, std::string_view image_id, size_t capacity) {
-  const bool elsewhere = !suits_shared_mappings(folder) && sys(SYS_faccessat, AT_FDCWD, kLocalFolder, W_OK) == 0;
-  folder_ = folder;
-  path_.assign(elsewhere ? kLocalFolder : folder.c_str(), '/', image_id, format::kRecordingSuffix);
-  reference_.assign();
-  if (elsewhere) reference_.add(folder, '/', image_id, format::kReferenceSuffix);
+long RecordingFile::create(size_t capacity) {
+  lock_ = {};
+  map_ = {};
+  reserved_up_to_ = 0;
+  has_full_length_ = is_full_ = false;
   capacity_ = std::min(capacity, largest_file_size());
-  const size_t header_bytes = round_up(sizeof(format::Header), page_size());
-  if (capacity_ < header_bytes) return -EFBIG;
-
-  const long file = create_on_disk();
-  if (file < 0) return file;
-  long result = map_segment(nullptr, file, 0);
-  id_ = id_of_descriptor(static_cast<int>(file));
-  sys(SYS_close, file);
-  if (result >= 0) {
-    segments_[segment_count_++] = reinterpret_cast<char*>(result);
-    result = make_ready(header_bytes) ? 0 : -ENOSPC;
-  }
+  if (capacity_ < header_bytes()) return -EFBIG;
+  if (!map_.start(capacity_)) return -ENOMEM;
+  long result = with_own_descriptors([&]() -> long {
+    const long file = create_on_disk(std::min(capacity_, kSegmentBytes));
+    if (file < 0) return file;
+    id_ = id_of_descriptor(static_cast<int>(file));
+    void* start = map_unlocked(kSegmentBytes, MAP_SHARED, file, 0);
+    sys(SYS_close, file);
+    return start != nullptr && map_.append(start, kSegmentBytes) ? 0 : -ENOMEM;
+  });
+  if (result == 0 && !reserve_pages(map_.at<char>(0), header_bytes())) result = -ENOSPC;
   if (result < 0) {
-    remove();
-    leave();
+    place_.remove_files();
+    map_.unmap();
     return result;
   }
-  header().used_bytes = header_bytes;
+  disk_reserve_ = std::min(kDiskReserveBytes, free_bytes_at(place_.path.c_str()) / 4 * 3);
+  header_ = &first_header();
+  header_->used_bytes = header_bytes();
   return 0;
 }
 
-long RecordingFile::create_on_disk() {
-  if (const long made = make_folders(folder_); made < 0) return made;
-  const long file = create_file(path_.c_str(), 0600);
+// The reference comes first: without it nobody would ever remove the file.
+long RecordingFile::create_on_disk(size_t length) {
+  if (!place_.reference.empty()) {
+    if (const long result = write_new_file(place_.reference.c_str(), 0600, place_.path.view()); result < 0)
+      return result;
+  }
+  const long file = create_file(place_.path.c_str(), 0600);
   if (file < 0) return file;
   sys(SYS_flock, file, LOCK_EX | LOCK_NB);
-  long result = sys(SYS_ftruncate, file, capacity_);
-  if (result == 0 && !reference_.empty()) result = write_new_file(reference_.c_str(), 0600, path_.view());
+  const long result = sys(SYS_ftruncate, file, length);
   if (result == 0) return file;
   sys(SYS_close, file);
-  remove();
   return result;
+}
+
+long RecordingFile::open_in_place() const {
+  const long file = sys(SYS_openat, AT_FDCWD, place_.path.c_str(), O_RDWR | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC);
+  if (file < 0 || id_of_descriptor(static_cast<int>(file)) == id_) return file;
+  sys(SYS_close, file);
+  return -ENOENT;
+}
+
+bool RecordingFile::become_guest() {
+  lock_ = {};
+  const format::Ref ref = take_pages(header_bytes());
+  if (ref == 0) return false;
+  header_ = map_.at<format::Header>(ref);
+  format::Ref& newest = first_header().guests;
+  do {
+    header_->previous = load_acquire(newest);
+  } while (!atomic_replace(newest, header_->previous, ref));
+  return true;
 }
 
 format::Ref RecordingFile::take_pages(size_t size) {
   const Locked locked(lock_);
   if (!locked) return 0;
-  size_t start = header().used_bytes;
-  if (start % kSegmentBytes + size > kSegmentBytes) start = round_up(start, kSegmentBytes);
-  if (!make_ready(start + size)) return 0;
-  store_release(header().used_bytes, start + size);
-  return start / format::kUnit;
-}
-
-format::Ref RecordingFile::ref_of(const void* record) const {
-  for (size_t index = load_acquire(segment_count_); index-- > 0;) {
-    const size_t offset = reinterpret_cast<uintptr_t>(record) - reinterpret_cast<uintptr_t>(segments_[index]);
-    if (offset < kSegmentBytes) return (index * kSegmentBytes + offset) / format::kUnit;
-  }
+  uint64_t& used = first_header().used_bytes;  // guests take from it too
+  uint64_t before = 0, start = 0;
+  do {
+    start = before = load_acquire(used);
+    if (start % kSegmentBytes + size > kSegmentBytes) start = round_up(start, kSegmentBytes);
+    if (start + size > reserved_up_to_ && !map_up_to(start + size)) return 0;
+  } while (!atomic_replace(used, before, start + size));
+  const auto ref = static_cast<format::Ref>(start / format::kUnit);
+  if (start + size <= reserved_up_to_ || reserve_pages(map_.at<char>(ref), size)) return ref;
+  is_full_ = true;
   return 0;
 }
 
-void RecordingFile::prepare(size_t size) {
-  if (const Locked locked(lock_); locked) make_ready(std::min(capacity_, header().used_bytes + size));
-}
-
-bool RecordingFile::make_ready(size_t end) {
-  while (ready_ < end) {
-    if (full_ || is_sealed() || end > capacity_) return false;
-    const size_t index = ready_ / kSegmentBytes;
-    const size_t step = std::min(end, (index + 1) * kSegmentBytes) - ready_;
-    full_ = (index == segment_count_ && !map_next_segment()) ||
-            !reserve_pages(segments_[index] + ready_ % kSegmentBytes, step);
-    if (!full_) ready_ += step;
+bool RecordingFile::map_up_to(size_t end) {
+  if (is_full_ || is_sealed() || end > capacity_) return false;
+  if (end <= map_.size()) return true;
+  const size_t least = round_up(end - map_.size(), kSegmentBytes);
+  const size_t usual = map_.size() < kLargestDoubling ? map_.size() : map_.size() / 4;
+  size_t size = std::max(least, round_up(std::min(usual, capacity_ - map_.size()), kSegmentBytes));
+  for (; !map_more(size); size = std::max(least, round_up(size / 2, kSegmentBytes))) {
+    is_full_ = size == least;
+    if (is_full_) return false;
   }
   return true;
+}
+
+bool RecordingFile::map_more(size_t size) {
+  if (!fits_own_share(size)) return false;
+  long start =
+      has_full_length_ ? map_behind_last_piece(size) : with_own_descriptors([&] { return lengthen_and_map(size); });
+  // The program has cleaned its folder. The file is written anew at the end.
+  if (start == -ENOENT && !is_confined())
+    start = reinterpret_cast<long>(map_unlocked(size, MAP_SHARED | MAP_ANONYMOUS, -1, 0));
+  return start > 0 && map_.append(reinterpret_cast<void*>(start), size);
+}
+
+long RecordingFile::lengthen_and_map(size_t size) {
+  const long file = open_in_place();
+  if (file < 0) return file;
+  const size_t length = std::min(capacity_, map_.size() + size);
+  const bool has_room = length <= largest_file_size() && free_bytes_at(place_.path.c_str()) >= disk_reserve_ + size;
+  void* start =
+      has_room && sys(SYS_ftruncate, file, length) == 0 ? map_unlocked(size, MAP_SHARED, file, map_.size()) : nullptr;
+  sys(SYS_close, file);
+  return reinterpret_cast<long>(start);
 }
 
 // Remapping zero bytes of a shared mapping makes a second one, from the same offset and of any length.
-bool RecordingFile::map_next_segment() {
-  char* last_page = segments_[segment_count_ - 1] + kSegmentBytes - page_size();
-  const long mapped = sys(SYS_mremap, last_page, 0, page_size() + kSegmentBytes, MREMAP_MAYMOVE);
-  if (mapped < 0) return false;
-  sys(SYS_munmap, mapped, page_size());
-  segments_[segment_count_] = reinterpret_cast<char*>(mapped) + page_size();
-  store_release(segment_count_, segment_count_ + 1);
-  return true;
+long RecordingFile::map_behind_last_piece(size_t size) const {
+  const long start = sys(SYS_mremap, map_.pieces().back().end() - page_size(), 0, page_size() + size, MREMAP_MAYMOVE);
+  if (start < 0) return start;
+  sys(SYS_munmap, start, page_size());
+  return start + static_cast<long>(page_size());
 }
 
-void RecordingFile::leave() {
-  for (size_t index = 0; index < segment_count_; ++index) release_private(segments_[index], kSegmentBytes);
-  lock_ = {};
-  segment_count_ = ready_ = 0;
-  full_ = false;
+void RecordingFile::grow_to_full_length() {
+  const Locked locked(lock_);
+  if (!locked || has_full_length_) return;
+  with_own_descriptors([&] {
+    const long file = open_in_place();
+    if (file < 0) return file;
+    const uint64_t spare = std::max(free_bytes_at(place_.path.c_str()), disk_reserve_) - disk_reserve_;
+    const size_t length = std::min({capacity_, largest_file_size(), map_.size() + std::min(spare, capacity_)});
+    has_full_length_ = length >= map_.size() && sys(SYS_ftruncate, file, length) == 0;
+    if (has_full_length_) capacity_ = length;
+    return sys(SYS_close, file);
+  });
 }
 
-void RecordingFile::remove() const {
-  remove_file(path_.c_str());
-  if (!reference_.empty()) remove_file(reference_.c_str());
+void RecordingFile::reserve_last_room(size_t size) {
+  const size_t used = load_acquire(first_header().used_bytes);
+  if (const Locked locked(lock_); locked)
+    capacity_ = std::min(capacity_, std::max(map_.size(), round_up(used + size, kSegmentBytes)));
+  grow_to_full_length();
+  const Locked locked(lock_);
+  for (size_t start = used; locked && start < std::min(capacity_, used + size); start = reserved_up_to_) {
+    const size_t end = std::min(capacity_, round_up(start + 1, kSegmentBytes)) / page_size() * page_size();
+    if (end <= start || !map_up_to(end) || !reserve_pages(map_.at<char>(start / format::kUnit), end - start)) return;
+    reserved_up_to_ = end;
+  }
+}
+
+void RecordingFile::discard() const {
+  store_release(header().is_finished, 1);
+  if (load_acquire(first_header().guests) == 0 && header().later_user == 0) place_.remove_files();
 }
 
 long RecordingFile::rewrite(bool remap) {
-  remove();
-  if (largest_file_size() < capacity_) return -EFBIG;
-  const long file = create_on_disk();
-  if (file < 0) return file;
-  long result = 0;
-  const size_t ready = load_acquire(ready_);
-  for (size_t done = 0; done < ready && result >= 0; done += kSegmentBytes) {
-    result = write_all(file, {segments_[done / kSegmentBytes], std::min(kSegmentBytes, ready - done)});
-  }
-  if (remap && result >= 0) {
-    for (size_t index = 0; index < segment_count_; ++index) map_segment(segments_[index], file, index);
-    id_ = id_of_descriptor(static_cast<int>(file));
-  }
-  sys(SYS_close, file);
-  if (result < 0) remove();
+  const Locked locked(lock_);
+  const size_t length = std::min(capacity_, map_.size());
+  if (!locked || largest_file_size() < length) return -EFBIG;
+  const long result = with_own_descriptors([&] {
+    place_.remove_files();
+    const long made = make_folders(place_.folder);
+    const long file = made < 0 ? made : create_on_disk(length);
+    if (file < 0) return file;
+    long written = 0;
+    size_t left = first_header().used_bytes;
+    for (const AddressRange piece : map_.pieces()) {
+      const std::string_view bytes(reinterpret_cast<const char*>(piece.start), std::min(piece.size, left));
+      if (written == 0) written = write_all(file, bytes);
+      left -= bytes.size();
+    }
+    if (remap && written == 0) {
+      size_t offset = 0;
+      for (const AddressRange piece : map_.pieces()) {
+        sys(SYS_mmap, piece.start, piece.size, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_FIXED, file, offset);
+        offset += piece.size;
+      }
+      id_ = id_of_descriptor(static_cast<int>(file));
+      has_full_length_ = false;
+      reserved_up_to_ = 0;
+    }
+    sys(SYS_close, file);
+    return written;
+  });
+  if (result < 0) place_.remove_files();
   return result;
 }
 

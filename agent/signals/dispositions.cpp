@@ -12,7 +12,7 @@ constexpr SignalSet kNotFatal = signal_bit(SIGCHLD) | signal_bit(SIGCONT) | sign
 constexpr SignalSet kRepeatingFaults =
     signal_bit(SIGSEGV) | signal_bit(SIGBUS) | signal_bit(SIGFPE) | signal_bit(SIGILL);
 // The relay always wants the signal's details, and resets the handler itself, since it may put a delivery off.
-constexpr unsigned kRelayedFlags = SA_SIGINFO | SA_RESETHAND;
+constexpr unsigned kRelayedFlags = SA_SIGINFO | SA_RESETHAND | SA_NODEFER;
 
 }  // namespace
 
@@ -66,7 +66,13 @@ void Dispositions::adopt(int number) {
     store_relaxed(handler_flags_[number], action.sa_flags);
     store_release(handlers_[number], action.sa_sigaction);
     action.sa_sigaction = relay_;
-    action.sa_flags = static_cast<int>((action.sa_flags & ~kRelayedFlags) | SA_SIGINFO);
+    SignalSet& mask = bits_of(action.sa_mask);
+    const SignalSet own = (action.sa_flags & SA_NODEFER) != 0 ? 0 : signal_bit(number);
+    handler_faults_[number] = mask & kFaultSignals;
+    handler_masks_[number] = {(mask | own) & kFaultSignals, (mask | own) & ~kFaultSignals};
+    mask &= ~kFaultSignals;
+    action.sa_flags = static_cast<int>((action.sa_flags & ~kRelayedFlags) | SA_SIGINFO |
+                                       ((own & ~kFaultSignals) == 0 ? SA_NODEFER : 0));
   } else if (wants_fatal_handler(number)) {
     defaults_[number] = action;
     action.sa_sigaction = fatal_;
@@ -84,6 +90,7 @@ void Dispositions::translate(int number, struct sigaction& action) const {
     action = defaults_[number];
   } else if (action.sa_sigaction == relay_) {
     action.sa_sigaction = handlers_[number];
+    bits_of(action.sa_mask) |= handler_faults_[number];
     action.sa_flags = static_cast<int>((action.sa_flags & ~kRelayedFlags) | (handler_flags_[number] & kRelayedFlags));
   }
 }

@@ -5,10 +5,10 @@
 #include <csignal>
 
 #include "agent/base/brief_lock.h"
+#include "agent/platform/signal_frame.h"
+#include "agent/signals/fault_mask.h"
 
 namespace hperf {
-
-using SignalHandler = void (*)(int, siginfo_t*, void*);
 
 class Dispositions {
  public:
@@ -32,6 +32,9 @@ class Dispositions {
   SignalHandler claim_handler(int number);
   void restore_default(int number);
   bool is_fatal(int number) const;
+  bool sees_faults() const { return load_relaxed(pid_) != 0; }
+  // The faults that the signal's handler blocks, which the kernel is not told.
+  FaultMask faults_blocked_by_handler(int number) const { return handler_masks_[number]; }
 
  private:
   bool is_managed(int number) const;
@@ -45,14 +48,10 @@ class Dispositions {
   struct sigaction defaults_[NSIG] = {};  // as the kernel reported them before `fatal` went in
   SignalHandler handlers_[NSIG] = {};
   int handler_flags_[NSIG] = {};
+  SignalSet handler_faults_[NSIG] = {};  // in its own sa_mask
+  FaultMask handler_masks_[NSIG] = {};
 };
 
 inline Dispositions g_dispositions;
-
-// Whether the instruction that the thread was running caused it.
-inline bool is_fault(int number, const siginfo_t& info) {
-  return info.si_code > 0 && (number == SIGSEGV || number == SIGBUS || number == SIGFPE || number == SIGILL ||
-                              number == SIGTRAP || number == SIGSYS);
-}
 
 }  // namespace hperf

@@ -34,7 +34,7 @@ bool hold_signal(const siginfo_t& info, ucontext_t& interrupted) {
 
 void release_held_on_return(ucontext_t& interrupted) {
   const SignalSet held = __atomic_fetch_and(&tls.held_signals, kHeldCancellation, __ATOMIC_RELAXED);
-  *reinterpret_cast<SignalSet*>(&interrupted.uc_sigmask) &= ~held;
+  bits_of(interrupted.uc_sigmask) &= ~held;
 }
 
 }  // namespace hperf

@@ -42,9 +42,9 @@ void RuleCache::invalidate() {
 }
 
 // libunwind has a lock of its own, which the thread that held ours may have taken.
-void RuleCache::after_fork() {
+void RuleCache::after_fork(bool modules_keep_their_ids) {
   lock_.abandon_if_held();
-  invalidate();  // the rules name the modules of the parent's recording
+  if (!modules_keep_their_ids) invalidate();
 }
 
 }  // namespace hperf

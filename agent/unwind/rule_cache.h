@@ -17,7 +17,7 @@ class RuleCache {
 
   // Code may have been unloaded.
   void invalidate();
-  void after_fork();
+  void after_fork(bool modules_keep_their_ids);
 
  private:
   static constexpr int kIndexBits = 16;

@@ -1,9 +1,6 @@
 #include "agent/unwind/stack_walker.h"
 
-#include <cerrno>
-
-#include "agent/base/memory.h"
-#include "agent/base/signal_mask.h"
+#include "agent/base/readable.h"
 
 namespace hperf {
 namespace {
@@ -11,15 +8,7 @@ namespace {
 // Gaps up to this size are checked page by page, so that the known range can grow over them.
 constexpr uintptr_t kLargestGap = 256 << 10;
 
-// The kernel reads the set before it rejects the unknown operation.
-bool pages_are_readable(uintptr_t start, uintptr_t end) {
-  for (uintptr_t page = start; page < end; page += page_size()) {
-    if (is_sealed() || sys(SYS_rt_sigprocmask, -1, page, 0, sizeof(SignalSet)) != -EINVAL) return false;
-  }
-  return true;
-}
-
-uintptr_t page_of(uintptr_t address) { return address & ~(page_size() - 1); }
+bool pages_are_readable(uintptr_t start, uintptr_t end) { return start >= end || is_readable({start, end - start}); }
 
 }  // namespace
 

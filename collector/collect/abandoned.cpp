@@ -1,12 +1,10 @@
 #include "collector/collect/abandoned.h"
 
-#include <sys/wait.h>
-
+#include <algorithm>
 #include <chrono>
 
-#include "agent/platform/clock.h"
-#include "collector/collect/collect.h"
 #include "collector/collect/folder.h"
+#include "collector/collect/report_file.h"
 #include "collector/support/text.h"
 
 namespace hperf {
@@ -17,25 +15,24 @@ namespace fs = std::filesystem;
 // No process takes this long to write a header.
 constexpr std::chrono::minutes kLongestBirth(10);
 
-bool is_recording_of(const FirstProcess& first, const format::Header& header) {
-  const uint64_t start_ns = header.first_anchor.monotonic_ns;
-  return header.pid == first.pid && start_ns >= first.launch_ns && start_ns <= read_clock_ns(CLOCK_MONOTONIC);
-}
-
-KnownEnding ending_of(int wait_status) {
-  if (WIFSIGNALED(wait_status)) return {format::Ending::kSignal, WTERMSIG(wait_status)};
-  return {format::Ending::kExit, WEXITSTATUS(wait_status)};
-}
-
 bool is_gone(const fs::path& path) {
   std::error_code error;
   return fs::symlink_status(path, error).type() == fs::file_type::not_found;
 }
 
-void finish_if_abandoned(const fs::path& entry, const std::optional<FirstProcess>& first) {
+// A collector may be stopped after it has removed the recording, and before its reference.
+bool has_reports(const std::vector<std::string>& sorted_names, const std::string& image_id) {
+  const auto first = std::lower_bound(sorted_names.begin(), sorted_names.end(), image_id + '.');
+  return first != sorted_names.end() && first->starts_with(image_id + '.') && first->ends_with(kReportSuffix);
+}
+
+void finish_if_abandoned(const fs::path& entry, const std::vector<std::string>& names,
+                         const std::optional<FirstProcess>& first) {
   const bool is_reference = entry.native().ends_with(format::kReferenceSuffix);
+  if (std::error_code error; is_reference && fs::is_empty(entry, error)) throw UnbornRecording(entry.native());
   const fs::path recording = is_reference ? read_reference(entry, geteuid()) : entry;
   if (is_reference && is_gone(recording)) {
+    if (has_reports(names, entry.stem().stem()) && unlink(entry.c_str()) == 0) return;
     if (first) return;  // another rank's
     throw InputError(entry.native() + " stands for a recording that is not on this machine; on its own, run: " +
                      hperf_command("collect", entry));
@@ -44,21 +41,17 @@ void finish_if_abandoned(const fs::path& entry, const std::optional<FirstProcess
   if (is_reference && file.status().st_uid != geteuid()) {
     throw InputError("cannot read " + recording.native() + ": it belongs to another user");
   }
-  if (!file.take_turn() || file.locked_by_its_process() || owner_of(file)) return;
-  FinishOptions options{entry.parent_path()};
-  if (first && is_recording_of(*first, file.header())) {
-    options.announce = true;
-    options.ending = ending_of(first->wait_status);
-  }
-  finish_recording(file, options);
+  if (file.take_turn()) finish_recording(file, {.folder = entry.parent_path(), .first = first});
 }
 
 void finish_folder(const fs::path& folder, const std::optional<FirstProcess>& first) {
-  for (const std::string& name : names_in(folder)) {
+  std::vector<std::string> names = names_in(folder);
+  std::sort(names.begin(), names.end());
+  for (const std::string& name : names) {
     if (!name.ends_with(format::kRecordingSuffix) && !name.ends_with(format::kReferenceSuffix)) continue;
     const fs::path entry = folder / name;
     try {
-      finish_if_abandoned(entry, first);
+      finish_if_abandoned(entry, names, first);
     } catch (const UnbornRecording&) {
       std::error_code error;
       const fs::file_time_type changed = fs::last_write_time(entry, error);
@@ -74,5 +67,28 @@ void finish_folder(const fs::path& folder, const std::optional<FirstProcess>& fi
 void finish_abandoned_recordings(const fs::path& folder) { finish_folder(folder, std::nullopt); }
 
 void finish_run(const fs::path& folder, const FirstProcess& first) { finish_folder(folder, first); }
+
+bool finish_recordings_of_user(uid_t user, const std::string& run_id, const FinishOptions& options) {
+  bool any_left = false;
+  for (const std::string& name : names_in(format::kMemoryFolder)) {
+    const fs::path path = fs::path(format::kMemoryFolder) / name;
+    struct stat status {};
+    if (!name.ends_with(format::kRecordingSuffix) || lstat(path.c_str(), &status) != 0 || status.st_uid != user)
+      continue;
+    try {
+      RecordingFile file(path);
+      // One that names this user itself could send us round in circles.
+      if (file.status().st_uid != user || file.text(file.header().run_id) != run_id || file.header().later_user != 0)
+        continue;
+      if (file.take_turn()) finish_recording(file, {.folder = options.folder, .first = options.first});
+    } catch (const UnbornRecording&) {
+      continue;
+    } catch (const InputError&) {
+      any_left = true;  // for a reader who may open it
+    }
+    any_left |= !is_gone(path);
+  }
+  return any_left;
+}
 
 }  // namespace hperf

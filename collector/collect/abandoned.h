@@ -1,8 +1,9 @@
 // Recordings whose processes died without collecting them.
 #pragma once
 
-#include <cstdint>
 #include <filesystem>
+
+#include "collector/collect/collect.h"
 
 namespace hperf {
 
@@ -10,14 +11,11 @@ namespace hperf {
 // be finished is kept, and gets a line on stderr. Does nothing if there is no such folder.
 void finish_abandoned_recordings(const std::filesystem::path& folder);
 
-struct FirstProcess {
-  uint32_t pid;
-  uint64_t launch_ns;  // CLOCK_MONOTONIC; an older recording with that pid is another process's
-  int wait_status;
-};
-
-// The same, for the parent of a run's first process, just after it has waited for it. If that process left no word,
-// its reports get this ending and are announced.
+// The same, for the parent of a run's first process, just after it has waited for it.
 void finish_run(const std::filesystem::path& folder, const FirstProcess& first);
+
+// Finishes the recordings that the run's programs left in shared memory after they became `user`, who may not write
+// in its folder. Returns whether any is left.
+bool finish_recordings_of_user(uid_t user, const std::string& run_id, const FinishOptions& options);
 
 }  // namespace hperf

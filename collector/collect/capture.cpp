@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <cstring>
+#include <thread>
 
 #include "agent/platform/clock.h"
 #include "collector/collect/capture_thread.h"
@@ -73,7 +74,13 @@ void copy_curve(RecordingFile& file, Capture& copy) {
 void copy_threads(RecordingFile& file, Capture& copy, const CaptureOptions& options) {
   const auto clock = [&] { return options.snapshot ? read_clock(copy.header.clock) : 0; };
   ThreadCopier copier(file, copy, clock);
-  file.walk<format::Thread>(copy.header.threads, [&](Ref ref, const format::Thread&) {
+  uint32_t fold_round = 0;
+  file.walk<format::Thread>(copy.header.sums, [&](Ref ref, const format::Thread& sum) {
+    fold_round = sum.fold_round;
+    copy.threads.push_back(copier.copy(ref));
+  });
+  file.walk<format::Thread>(copy.header.threads, [&](Ref ref, const format::Thread& record) {
+    if (record.fold_round != 0 && record.fold_round <= fold_round) return;
     CapturedThread& thread = copy.threads.emplace_back(copier.copy(ref));
     if (thread.record.end != 0) return;
     thread.end = std::max(thread.end, clock());
@@ -88,6 +95,32 @@ void copy_threads(RecordingFile& file, Capture& copy, const CaptureOptions& opti
   main.start = main.end = copy.header.start;
   main.name = copy.program.substr(copy.program.rfind('/') + 1, sizeof main.record.name - 1);
   if (options.process) main.name = options.process->thread_name(main.record.tid).value_or(main.name);
+}
+
+// See Header::removals. It leaves the header as it is afterwards, with the modules that were loaded meanwhile.
+Capture copy_between_removals(RecordingFile& file, const CaptureOptions& options) {
+  constexpr int kMostAttempts = 1000;
+  const bool is_live = options.snapshot || options.process;
+  for (int attempt = 1;; ++attempt) {
+    if (is_live) file.store(&format::Header::reader, uint32_t(read_ticks()) | 1);
+    Capture copy;
+    file.reread_header();
+    copy.header = file.header();
+    copy.snapshot = options.snapshot;
+    copy_texts(file, copy);
+    copy_curve(file, copy);
+    copy_threads(file, copy, options);
+    file.reread_header();
+    // At the process's end, a thread may have been stopped for good in the middle of a removal.
+    const bool may_go_on = options.snapshot && copy.header.removals % 2 != 0;
+    if (file.header().removals == copy.header.removals && !may_go_on) {
+      if (is_live) file.store(&format::Header::reader, 0);
+      return copy;
+    }
+    if (attempt == kMostAttempts) throw InputError("cannot read " + file.path().native() + ": it keeps changing");
+    file.forget_visits();
+    std::this_thread::sleep_for(std::chrono::milliseconds(1));
+  }
 }
 
 void settle_ends(Capture& copy) {
@@ -123,20 +156,13 @@ std::vector<LoadedModule> read_modules(RecordingFile& file) {
 }
 
 Capture capture(RecordingFile& file, const CaptureOptions& options) {
-  Capture copy;
-  file.reread_header();
-  copy.header = file.header();
-  copy.snapshot = options.snapshot;
-  copy_texts(file, copy);
-  copy_curve(file, copy);
-  copy_threads(file, copy, options);
-  file.reread_header();  // for the modules that were loaded meanwhile
+  Capture copy = copy_between_removals(file, options);
   copy.modules = read_modules(file);
   copy_ticks(file, copy);
   file.release_pages();
 
   format::Header& header = copy.header;
-  header.flags |= file.header().flags;
+  header.flags |= file.header().flags & format::kInstrumented;
   header.calibration = file.header().calibration;
   copy.time = time_base_of(header, options.snapshot);
   if (header.ending == format::Ending::kNone && options.ending) {

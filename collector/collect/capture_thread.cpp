@@ -29,11 +29,12 @@ CapturedThread ThreadCopier::copy(Ref ref) {
     return thread.record;
   };
   copy_events(current().pages, thread);
-  copy_sites(current().sites, thread);
+  copy_sites(current(), thread);
   copy_nodes(current().nodes, thread);
   copy_functions(current().functions, thread);
   const format::Thread& record = thread.record;
   thread.name.assign(record.name, strnlen(record.name, sizeof record.name));
+  if (record.folded_threads != 0 && thread.name.empty()) thread.name = "[other threads]";
   thread.start = std::max(record.start, capture_.header.start);
   thread.end = std::max({thread.end, thread.start, record.end, record.cpu_synced});
   return thread;
@@ -91,37 +92,43 @@ void ThreadCopier::copy_page(const format::EventPage& page, CapturedThread& thre
   }
 }
 
-void ThreadCopier::copy_sites(Ref head, CapturedThread& thread) {
-  const int64_t peak = capture_.header.heap.peak_bytes;
-  file_.walk<format::Site>(head, [&](Ref ref, const format::Site& site) {
-    if (site.allocs == 0) return;
-    CapturedSite& copy = thread.sites.emplace_back();
-    copy.node = site.node;  // a Ref until the nodes are read
-    copy.truncated = site.truncated != 0;
-    copy.allocs = bounded(site.allocs);
-    copy.alloc_bytes = bounded(site.alloc_bytes);
-    copy.leaks = bounded(excess(site.allocs, site.own_frees + site.foreign_frees));
-    copy.leaked_bytes = copy.leaks != 0 ? sum_of_live(site.own.bytes, site.foreign.bytes) : 0;
-    copy.peak_bytes = sum_of_live(bytes_at_peak(site.own, peak), bytes_at_peak(site.foreign, peak));
-    copy.temporaries = std::min(bounded(site.temporaries), copy.allocs);
-
-    format::SizeCounts others{};
-    file_.read(site.other_sizes, others);
-    int64_t rest = copy.allocs;
-    for (uint32_t size_class = 0; size_class < format::kSizeClasses; ++size_class) {
-      const int64_t blocks = std::min(bounded(others.blocks[size_class]), rest);
-      if (blocks != 0) copy.sizes.emplace_back(size_class, blocks);
-      rest -= blocks;
-    }
-    if (rest != 0) copy.sizes.emplace_back(std::min(site.first_size_class, format::kSizeClasses - 1), rest);
-
-    format::CodeAddress frames[format::kMaxSiteFrames];
-    const size_t count = std::min(site.frame_count, format::kMaxSiteFrames);
-    if (!file_.read_bytes(uint64_t{ref} * format::kUnit + sizeof site, frames, count * sizeof frames[0])) return;
-    copy.returns.resize(count);
-    for (size_t i = 0; i < count; ++i) copy.returns[i] = capture_.returns.add(frames[i]);
+void ThreadCopier::copy_sites(const format::Thread& record, CapturedThread& thread) {
+  file_.walk<format::Site>(record.sites,
+                           [&](Ref ref, const format::Site& site) { copy_site(ref, site, site.node, thread); });
+  file_.walk<format::KeptSite>(record.kept_sites, [&](Ref, const format::KeptSite& kept) {
+    if (format::Site site; file_.visit(kept.site, site)) copy_site(kept.site, site, kept.node, thread);
   });
   std::reverse(thread.sites.begin(), thread.sites.end());
+}
+
+void ThreadCopier::copy_site(Ref ref, const format::Site& site, Ref node, CapturedThread& thread) {
+  const int64_t peak = capture_.header.heap.peak_bytes;
+  if (site.allocs == 0) return;
+  CapturedSite& copy = thread.sites.emplace_back();
+  copy.node = node;  // a Ref until the nodes are read
+  copy.truncated = site.truncated != 0;
+  copy.allocs = bounded(site.allocs);
+  copy.alloc_bytes = bounded(site.alloc_bytes);
+  copy.leaks = bounded(excess(site.allocs, site.own_frees + site.foreign_frees));
+  copy.leaked_bytes = copy.leaks != 0 ? sum_of_live(site.own.bytes, site.foreign.bytes) : 0;
+  copy.peak_bytes = sum_of_live(bytes_at_peak(site.own, peak), bytes_at_peak(site.foreign, peak));
+  copy.temporaries = std::min(bounded(site.temporaries), copy.allocs);
+
+  format::SizeCounts others{};
+  file_.read(site.other_sizes, others);
+  int64_t rest = copy.allocs;
+  for (uint32_t size_class = 0; size_class < format::kSizeClasses; ++size_class) {
+    const int64_t blocks = std::min(bounded(others.blocks[size_class]), rest);
+    if (blocks != 0) copy.sizes.emplace_back(size_class, blocks);
+    rest -= blocks;
+  }
+  if (rest != 0) copy.sizes.emplace_back(std::min(site.first_size_class, format::kSizeClasses - 1), rest);
+
+  format::CodeAddress frames[format::kMaxSiteFrames];
+  const size_t count = std::min(site.frame_count, format::kMaxSiteFrames);
+  if (!file_.read_bytes(uint64_t{ref} * format::kUnit + sizeof site, frames, count * sizeof frames[0])) return;
+  copy.returns.resize(count);
+  for (size_t i = 0; i < count; ++i) copy.returns[i] = capture_.returns.add(frames[i]);
 }
 
 // Gives a moment at which the node's call was open. A call that ended while we read might be in `total` already.
@@ -138,12 +145,10 @@ format::Ticks ThreadCopier::settle_open_call(Ref ref, format::Node& node) {
 }
 
 void ThreadCopier::copy_nodes(Ref head, CapturedThread& thread) {
-  std::vector<Ref> newest_first;  // and so descending
+  KeyIndex newest_first;
   file_.walk<format::Node>(head, [&](Ref ref, format::Node& node) {
     const format::Ticks seen_at = settle_open_call(ref, node);
-    const uint32_t number = newest_first.size();
-    if (number != 0 && ref > newest_first.back()) return file_.mark_damaged();
-    newest_first.push_back(ref);
+    const uint32_t number = newest_first.add(ref);
     if (node.start != 0) thread.open.push_back({number, node.start, seen_at});
     thread.end = std::max({thread.end, node.start, seen_at});
     if (const uint32_t slot = node.deferred.slot(); slot != 0) {
@@ -163,8 +168,8 @@ void ThreadCopier::copy_nodes(Ref head, CapturedThread& thread) {
 
   const uint32_t count = thread.nodes.size();
   const auto index_of = [&](Ref ref, uint32_t limit) {
-    const uint32_t index = std::lower_bound(newest_first.rbegin(), newest_first.rend(), ref) - newest_first.rbegin();
-    if (index < limit && newest_first[count - 1 - index] == ref) return index;
+    const uint32_t number = newest_first.find(ref);
+    if (number != kNoIndex && count - 1 - number < limit) return count - 1 - number;
     if (ref != 0) file_.mark_damaged();
     return kNoIndex;
   };

@@ -21,7 +21,8 @@ class ThreadCopier {
  private:
   void copy_events(format::Ref head, CapturedThread& thread);
   void copy_page(const format::EventPage& page, CapturedThread& thread);
-  void copy_sites(format::Ref head, CapturedThread& thread);
+  void copy_sites(const format::Thread& record, CapturedThread& thread);
+  void copy_site(format::Ref ref, const format::Site& site, format::Ref node, CapturedThread& thread);
   void copy_nodes(format::Ref head, CapturedThread& thread);
   void copy_functions(format::Ref head, CapturedThread& thread);
   format::Ticks settle_open_call(format::Ref ref, format::Node& node);

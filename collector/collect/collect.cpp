@@ -1,11 +1,14 @@
 #include "collector/collect/collect.h"
 
 #include <fmt/format.h>
+#include <sys/wait.h>
 
 #include <algorithm>
 #include <csignal>
 #include <map>
 
+#include "agent/platform/clock.h"
+#include "collector/collect/abandoned.h"
 #include "collector/collect/folder.h"
 #include "collector/collect/log.h"
 #include "collector/collect/notes.h"
@@ -74,23 +77,60 @@ void announce(const Capture& capture, const std::vector<std::string>& notes, con
                        hperf_command("report", folder)));
 }
 
-// An interrupted collector leaves its unfinished file behind.
-void remove_parts(const fs::path& folder, const std::string& image_id) {
-  for (const std::string& name : names_in(folder)) {
-    if (name.starts_with(image_id + '.') && name.ends_with(kPartSuffix)) unlink((folder / name).c_str());
-  }
+bool is_recording_of(const FirstProcess& first, const format::Header& header) {
+  const uint64_t start_ns = header.first_anchor.monotonic_ns;
+  return header.pid == first.pid && header.ending != format::Ending::kExec && start_ns >= first.launch_ns &&
+         start_ns <= read_clock_ns(CLOCK_MONOTONIC);
 }
 
-void write_image(RecordingFile& file, const FinishOptions& options, Log& log) {
-  Capture captured = capture(file, {options.process, false, options.ending});
+KnownEnding ending_of(int wait_status) {
+  if (WIFSIGNALED(wait_status)) return {format::Ending::kSignal, WTERMSIG(wait_status)};
+  return {format::Ending::kExit, WEXITSTATUS(wait_status)};
+}
+
+bool deserves_reports(const format::Header& header) {
+  return (header.flags & format::kOnlyIfInstrumented) == 0 || (header.flags & format::kInstrumented) != 0;
+}
+
+void write_image(RecordingFile& file, const FinishOptions& options, bool is_guest, Log& log) {
+  const bool is_first = options.first && is_recording_of(*options.first, file.header());
+  Capture captured = capture(file, {options.for_its_agent && !is_guest ? owner_of(file) : std::nullopt, false,
+                                    is_first ? std::optional(ending_of(options.first->wait_status)) : std::nullopt});
   log.debug("recording read");
   const Image image(std::move(captured), log);
   log.debug("functions named");
   const std::vector<std::string> notes = notes_for(image);
   write_reports(image, notes, options.folder, log);
   log.debug(count_of(int64_t(image.capture.threads.size()), "report") + " written");
-  if (!options.process) remove_parts(options.folder, image.capture.image_id);
-  if (options.announce) announce(image.capture, notes, options.folder, log);
+  if (is_first || (options.announce && !is_guest)) announce(image.capture, notes, options.folder, log);
+}
+
+// The programs that it ran as another user are found through this recording, so it stays for as long as they may.
+bool leads_to_running_programs(RecordingFile& file, const FinishOptions& options) {
+  const format::Header& header = file.header();
+  if (header.later_user == 0) return false;
+  const bool is_starting_one = header.ending == format::Ending::kExec && kill(pid_t(header.pid), 0) == 0;
+  return finish_recordings_of_user(header.later_user, file.text(header.run_id), options) || is_starting_one;
+}
+
+// Returns whether the file is done with.
+bool finish_images(RecordingFile& file, const FinishOptions& options, Log& log) {
+  const bool in_use = file.locked_by_its_process() || owner_of(file);
+  const std::vector<format::Ref> images = file.images();
+  if (in_use && !options.for_its_agent && images.size() == 1) return false;
+  bool done = !in_use || options.for_its_agent;
+  for (const format::Ref image : images) {
+    file.select_image(image);
+    const format::Header& header = file.header();
+    const bool has_ended = !in_use || (options.for_its_agent && image == 0) || header.ending == format::Ending::kExit ||
+                           header.ending == format::Ending::kSignal;
+    if (has_ended && header.is_finished == 0) {
+      if (deserves_reports(header)) write_image(file, options, image != 0, log);
+      file.store(&format::Header::is_finished, 1);
+    }
+    done &= !leads_to_running_programs(file, options) && has_ended;
+  }
+  return done;
 }
 
 }  // namespace
@@ -118,10 +158,7 @@ bool finish_recording(RecordingFile& file, const FinishOptions& options) {
   const fs::path reference = reference_in(options.folder, file);
   const bool has_reference = refers_to(reference, file);
   try {
-    const uint32_t flags = file.header().flags;
-    if ((flags & format::kOnlyIfInstrumented) == 0 || (flags & format::kInstrumented) != 0) {
-      write_image(file, options, log);
-    }
+    if (!finish_images(file, options, log)) return true;
   } catch (const std::exception& error) {
     const bool out_of_memory = dynamic_cast<const std::bad_alloc*>(&error) != nullptr;
     log.warn(fmt::format("{}; the recording is kept, to be finished with: {}",
@@ -138,18 +175,20 @@ int collect(const fs::path& recording, bool announce) {
   const bool is_reference = recording.native().ends_with(format::kReferenceSuffix);
   RecordingFile file(is_reference ? read_reference(recording, geteuid()) : recording);
   if (!file.take_turn()) return kExitDone;
-  FinishOptions options{is_reference ? fs::absolute(recording).parent_path() : run_folder_of(file), announce,
-                        owner_of(file)};
-  if (options.process || file.locked_by_its_process()) {
-    if (file.header().ending == format::Ending::kNone) {
-      throw InputError(
-          fmt::format("the process of {0} is still running; for its reports so far, run: hperf snapshot {1}",
-                      recording.native(), file.header().pid));
-    }
-  } else {
+  FinishOptions options{is_reference ? fs::absolute(recording).parent_path() : run_folder_of(file), announce};
+  const format::Header header = file.header();
+  if (!owner_of(file) && !file.locked_by_its_process()) {
     options.announce = true;  // no agent is left, so a person is asking
+  } else if (header.ending != format::Ending::kNone) {
+    options.for_its_agent = header.guests == 0 || owner_of(file);
+  } else {
+    throw InputError(fmt::format("the process of {0} is still running; for its reports so far, run: hperf snapshot {1}",
+                                 recording.native(), header.pid));
   }
-  return finish_recording(file, options) ? kExitDone : kExitBadInput;
+  const bool finished = finish_recording(file, options);
+  constexpr uint32_t kEndsShortOfRoom = format::kFirstProcess | format::kDiskNearlyFull;
+  if (finished && (header.flags & kEndsShortOfRoom) == kEndsShortOfRoom) finish_abandoned_recordings(options.folder);
+  return finished ? kExitDone : kExitBadInput;
 }
 
 void retract(const fs::path& recording) {

@@ -9,21 +9,26 @@
 
 namespace hperf {
 
-class Log;
-
 // The run's folder: the header's while that holds a reference to this recording, and otherwise the recording's own.
 std::filesystem::path run_folder_of(RecordingFile& file);
 
 std::optional<LiveProcess> owner_of(const RecordingFile& file);
 
+struct FirstProcess {
+  uint32_t pid;
+  uint64_t launch_ns;  // CLOCK_MONOTONIC; an older recording with that pid is another process's
+  int wait_status;
+};
+
 struct FinishOptions {
   std::filesystem::path folder;
   bool announce = false;
-  std::optional<LiveProcess> process;
-  std::optional<KnownEnding> ending;
+  bool for_its_agent = false;         // the process that made the file is ending, and waits for this
+  std::optional<FirstProcess> first;  // if it left no word, its reports get this ending and are announced
 };
 
-// Writes the reports, and removes the recording and its reference. On failure it keeps them, logs why and gives false.
+// Writes the reports of the images that have ended. Once that is all of them, it removes the recording and its
+// reference. On failure it keeps them, logs why and gives false. The caller has taken its turn.
 bool finish_recording(RecordingFile& file, const FinishOptions& options);
 
 // `hperf collect`, for a recording or a reference to one. Gives the exit status.

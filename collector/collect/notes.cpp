@@ -39,6 +39,15 @@ void add_agent_notes(const format::Header& header, std::vector<std::string>& not
   add(format::kClockForbidden, "the program forbade reading the cycle counter, and recording stopped there");
   add(format::kFilterFailed, "HPERF_INCLUDE and HPERF_EXCLUDE could not be applied to every program and library");
   add(format::kWasDisabled, "the program switched recording off for a while; what it did then is not counted");
+  add(format::kHeapGaveWay,
+      "the heap is missing, because the table of its blocks would have taken memory that the program needs; raise "
+      "`ulimit -v` or `ulimit -d` if one is set");
+  add(format::kEarlyCodeUnseen, "what constructors did while dlmopen was loading their libraries is not counted");
+  if (header.lost_forks != 0) {
+    notes.push_back(
+        count_of(header.lost_forks, "forked process") +
+        " could not be recorded, for want of room, of a descriptor or of permission to write in the run's folder");
+  }
   if (header.lost_calls != 0) {
     notes.push_back(count_of(bounded(header.lost_calls), "call") + " could not be recorded");
   }
@@ -99,6 +108,13 @@ std::vector<std::string> notes_for(const Image& image) {
   std::vector<std::string> notes;
   if (capture.damaged) notes.emplace_back("the recording is damaged, so its figures may be incomplete or wrong");
   add_agent_notes(capture.header, notes);
+  int64_t folded = 0;
+  for (const CapturedThread& thread : capture.threads) folded += thread.record.folded_threads;
+  if (folded != 0) {
+    notes.push_back(
+        fmt::format("the {} that ended first are summed by name; their totals are exact, and they have no timeline",
+                    count_of(folded, "thread")));
+  }
   notes.insert(notes.end(), image.symbols.notes.begin(), image.symbols.notes.end());
   // A fork runs only part of its program.
   if (capture.has(format::kInstrumented) && !capture.has(format::kForked)) {

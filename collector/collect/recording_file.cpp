@@ -7,13 +7,14 @@
 
 #include <algorithm>
 #include <climits>
+#include <tuple>
 
 namespace hperf {
 namespace {
 
 constexpr int kOpenFlags = O_NOFOLLOW | O_CLOEXEC | O_NONBLOCK;
 
-// Nothing is written, but an exclusive lock needs the right to.
+// One that is read-only can still be finished, without a lock.
 int open_recording(const std::filesystem::path& path) {
   const int file = open(path.c_str(), O_RDWR | kOpenFlags);
   return file >= 0 ? file : open(path.c_str(), O_RDONLY | kOpenFlags);
@@ -38,19 +39,51 @@ RecordingFile::RecordingFile(std::filesystem::path path)
   if (size < 0) refuse(path_, std::strerror(errno));
   if (header_.magic == 0) throw UnbornRecording(path_.native() + " holds no recording");
   if (header_.magic != format::kMagic) refuse(path_, "it is not an hperf recording");
-  if (header_.layout_version != format::kLayoutVersion) {
+  layout_version_ = header_.layout_version;
+  if (layout_version_ < format::kOldestLayoutVersion || layout_version_ > format::kLayoutVersion) {
     refuse(path_, "another version of hperf recorded it; use the hperf beside that libagent.so");
   }
-  if (size_t(size) < sizeof header_) refuse(path_, "it is cut short");
-  reread_header();
+  if (size_t(size) < size_of<format::Header>()) refuse(path_, "it is cut short");
+  select_image(0);
 }
 
 RecordingFile::~RecordingFile() {
   if (bytes_ != nullptr) munmap(bytes_, size_);
 }
 
+std::vector<format::Ref> RecordingFile::images() {
+  select_image(0);
+  forget_visits();
+  std::vector<format::Ref> images;
+  walk<format::Header>(header_.guests, [&](format::Ref ref, const format::Header& guest) {
+    if (guest.magic == format::kMagic) images.push_back(ref);
+  });
+  images.push_back(0);
+  std::reverse(images.begin(), images.end());
+  return images;
+}
+
+void RecordingFile::select_image(format::Ref image) {
+  image_ = image;
+  header_ = {};
+  damaged_ = false;
+  reread_header();
+}
+
+void RecordingFile::store(uint32_t format::Header::*field, uint32_t value) {
+  header_.*field = value;
+  const size_t offset = reinterpret_cast<char*>(&(header_.*field)) - reinterpret_cast<char*>(&header_);
+  if (offset < size_of<format::Header>())
+    std::ignore = pwrite(file_.get(), &value, sizeof value, off_t(image_ * format::kUnit + offset));
+}
+
+void RecordingFile::forget_visits() {
+  claimed_.assign(claimed_.size(), false);
+  damaged_ = false;
+}
+
 void RecordingFile::reread_header() {
-  read_bytes(0, &header_, sizeof header_);
+  read_bytes(uint64_t{image_} * format::kUnit, &header_, size_of<format::Header>());
   if (header_.counter_count > format::kMaxCounters) {
     header_.counter_count = 0;
     damaged_ = true;
@@ -82,7 +115,7 @@ bool RecordingFile::map_up_to(uint64_t end) {
       fstat(file_.get(), &now) != 0) {
     refuse(path_, std::strerror(errno));
   }
-  const uint64_t size = std::min<uint64_t>(std::max(used, sizeof header_), now.st_size);
+  const uint64_t size = std::min<uint64_t>(std::max(used, size_of<format::Header>()), now.st_size);
   if (end > size) {
     damaged_ = true;
     return false;

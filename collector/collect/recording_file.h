@@ -9,7 +9,7 @@
 #include <string>
 #include <vector>
 
-#include "agent/format/recording.h"
+#include "agent/format/layouts.h"
 #include "collector/collect/descriptor.h"
 #include "collector/support/error.h"
 
@@ -32,8 +32,16 @@ class RecordingFile {
 
   const std::filesystem::path& path() const { return path_; }
   const struct stat& status() const { return status_; }
+
+  // The Refs of the headers: 0, and then any guests', oldest first. One of them is the present image, at first 0.
+  std::vector<format::Ref> images();
+  void select_image(format::Ref image);
   const format::Header& header() const { return header_; }
   void reread_header();
+  // Sets a field of the present image's header, if the file may be written.
+  void store(uint32_t format::Header::*field, uint32_t value);
+  // For another pass over the present image.
+  void forget_visits();
   bool damaged() const { return damaged_; }
   void mark_damaged() { damaged_ = true; }
 
@@ -52,16 +60,23 @@ class RecordingFile {
   // False for no record, and for one outside the file.
   template <class Record>
   bool read(format::Ref ref, Record& record) {
-    return ref != 0 && read_bytes(uint64_t{ref} * format::kUnit, &record, sizeof record);
+    if (size_of<Record>() < sizeof record) record = {};
+    return ref != 0 && read_bytes(uint64_t{ref} * format::kUnit, &record, size_of<Record>());
   }
 
-  // Calls `visit(ref, record)` along a list. No record is visited twice, so work is bounded by the file's size.
-  template <class Record, class Visit>
-  void walk(format::Ref head, Visit visit) {
+  // The same, and false for one that has been visited. So work is bounded by the file's size.
+  template <class Record>
+  bool visit(format::Ref ref, Record& record) {
+    return read(ref, record) && claim(ref, size_of<Record>());
+  }
+
+  // Calls `action(ref, record)` along a list.
+  template <class Record, class Action>
+  void walk(format::Ref head, Action action) {
     Record record;
-    for (format::Ref ref = head; read(ref, record) && claim(ref, sizeof record);) {
+    for (format::Ref ref = head; visit(ref, record);) {
       const format::Ref previous = record.previous;
-      visit(ref, record);
+      action(ref, record);
       ref = previous;
     }
   }
@@ -73,12 +88,18 @@ class RecordingFile {
   static constexpr size_t kMaxTextBytes = size_t{64} * 1024;
   static constexpr size_t kResidentBytes = size_t{32} * 1024 * 1024;
 
+  template <class Record>
+  size_t size_of() const {
+    return format::size_in_layout<Record>(layout_version_);
+  }
   bool map_up_to(uint64_t end);
   bool claim(format::Ref ref, size_t size);
 
   std::filesystem::path path_;
   Descriptor file_;
   struct stat status_ {};
+  uint32_t layout_version_ = 0;
+  format::Ref image_ = 0;
   format::Header header_{};
   unsigned char* bytes_ = nullptr;
   size_t size_ = 0;

@@ -39,7 +39,7 @@ std::string json_string(std::string_view text) {
 
 ReportFile::ReportFile(std::filesystem::path path)
     : path_(std::move(path)),
-      part_path_(fmt::format("{}.{}{}", path_.native(), getpid(), kPartSuffix)),
+      part_path_(fmt::format("{}{}", path_.native(), kPartSuffix)),
       file_(create_part(part_path_)) {
   if (!file_.is_open()) fail(errno);
   buffer_ = std::make_unique_for_overwrite<char[]>(kBufferBytes + kMaxDigits);
@@ -88,7 +88,7 @@ ReportFile& ReportFile::operator<<(WallTime time) {
   return *this << last_second_json_ << uint32_t(time.ns % kSecond) << "}";
 }
 
-void ReportFile::commit() {
+void ReportFile::commit(std::string_view identity) {
   flush();
   if (!file_.close()) fail(errno);
   if (renameat2(AT_FDCWD, part_path_.c_str(), AT_FDCWD, path_.c_str(), RENAME_NOREPLACE) == 0) {
@@ -97,7 +97,10 @@ void ReportFile::commit() {
   }
   if (link(part_path_.c_str(), path_.c_str()) == 0) return;  // NFS has no RENAME_NOREPLACE
   const int error = errno;
-  if (!start_of_file(path_).starts_with(kReportStart)) fail(error);
+  const std::string start = start_of_file(path_);
+  if (!start.starts_with(kReportStart) || start.find(identity) == std::string::npos) fail(error);
+  if (rename(part_path_.c_str(), path_.c_str()) != 0) fail(errno);
+  part_path_.clear();
 }
 
 }  // namespace hperf

@@ -15,7 +15,7 @@ namespace hperf {
 
 inline constexpr std::string_view kReportSuffix = ".hperf.json";
 inline constexpr char kReportStart[] = R"({"filetype":"hperf-report",)";
-// A report is written as `<its name>.<the collector's pid>.part`.
+// A report is written as `<its name>.part`. The next collector of an interrupted recording writes over it.
 inline constexpr std::string_view kPartSuffix = ".part";
 
 // With quotes. Invalid UTF-8 becomes U+FFFD.
@@ -37,8 +37,9 @@ class ReportFile {
   ReportFile& operator=(const ReportFile&) = delete;
   ~ReportFile();
 
-  // A report that another collector of the same recording has written stays as it is.
-  void commit();
+  // It replaces only a report that holds `identity` near its start: one that an interrupted collector of the same image
+  // wrote, with times of its own.
+  void commit(std::string_view identity);
 
   [[gnu::always_inline]] ReportFile& operator<<(std::string_view json) {
     if (json.size() > kBufferBytes - used_) return write_past_buffer(json);

@@ -116,6 +116,7 @@ class ReportWriter {
          << boolean(thread_.record.tid == capture_.header.pid) << R"(,"start":)" << at(thread_.start) << R"(,"end":)"
          << at(thread_.end) << R"(,"overhead-ns":)" << totals_.overhead_ns << R"(,"filtered-calls":)"
          << filtered_calls();
+    if (thread_.record.folded_threads != 0) out_ << R"(,"merged-threads":)" << thread_.record.folded_threads;
     write_column(out_, R"(,"open":)", totals_.open, [](const OpenFrame& frame) { return frame.function; });
     out_ << "}";
   }
@@ -292,7 +293,7 @@ void write_reports(const Image& image, const std::vector<std::string>& notes, co
   SharedWork(names.size(), names.size() > 1 && work >= kWorkWorthAThread, [&](size_t index) {
     ReportFile out(folder / names[index]);
     ReportWriter(shared, capture.threads[index], out).write();
-    out.commit();
+    out.commit(image_id_json(capture.image_id));
   }).finish();
 }
 

@@ -62,6 +62,11 @@ fs::path snapshot_process(uint32_t pid, const std::string& prefix) {
   }
   if (std::error_code error; !fs::exists(path, error)) path = process->folder() + "/root" + path.native();
   RecordingFile file(path);
+  const std::vector<format::Ref> images = file.images();
+  for (auto image = images.rbegin(); image != images.rend(); ++image) {  // the last is the file's own
+    file.select_image(*image);
+    if (file.header().pid == pid) break;
+  }
   return write_snapshot(file, process, prefix);
 }
 

@@ -219,7 +219,7 @@ std::string summary_json(const Profile& profile, const std::vector<Index>& funct
        {"snapshot", profile.snapshot},
        {"raw", profile.raw},
        {"processes", process_count(profile)},
-       {"threads", profile.threads.size()},
+       {"threads", thread_count(profile)},
        {"ranks", profile.ranks.size()},
        {"wall-ns", profile.end_ns - profile.start_ns},
        {"overhead-ns", or_null(overhead_ns(profile))},

@@ -100,6 +100,7 @@ void read_thread(const Json& json, Report& report) {
   thread.start_ns = json["start"].time();
   thread.end_ns = std::max(thread.start_ns, json["end"].time());
   thread.overhead_ns = json["overhead-ns"].maybe_amount();
+  thread.merged_threads = std::clamp<int64_t>(json["merged-threads"].maybe_amount().value_or(1), 1, UINT32_MAX);
   thread.filtered_calls = json["filtered-calls"].maybe_amount().value_or(0);
   report.magnitude += static_cast<double>(thread.overhead_ns.value_or(0)) + static_cast<double>(thread.filtered_calls);
   for (const Json& function : json["open"].items()) thread.open.push_back(read_index(function));

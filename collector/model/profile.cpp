@@ -89,4 +89,10 @@ double hook_ns(const Profile& profile) {
   return most;
 }
 
+int64_t thread_count(const Profile& profile) {
+  int64_t count = 0;
+  for (const Thread& thread : profile.threads) count += thread.merged_threads;
+  return count;
+}
+
 }  // namespace hperf

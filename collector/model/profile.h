@@ -53,6 +53,7 @@ struct Thread {
   int64_t total_ns = 0;  // Time in instrumented functions.
   std::optional<int64_t> overhead_ns;
   int64_t filtered_calls = 0;  // They ran the hooks, but are in no other figure.
+  int64_t merged_threads = 1;  // more where it is the sum of threads that had ended
   int64_t events = 0;
   int64_t dropped_events = 0;
   std::vector<Index> open;    // Functions open at the end, outermost first.
@@ -136,5 +137,7 @@ bool is_thinned(const Profile& profile);
 
 // The most that the hooks add to one timed call in any process; 0 if unknown.
 double hook_ns(const Profile& profile);
+
+int64_t thread_count(const Profile& profile);
 
 }  // namespace hperf

@@ -84,7 +84,7 @@ void print_sizes(const Profile& profile, Terminal& out) {
     kept += thread.events;
     dropped += thread.dropped_events;
   }
-  std::string where = count_of(static_cast<int64_t>(profile.threads.size()), "thread");
+  std::string where = count_of(thread_count(profile), "thread");
   if (process_count(profile) > std::max<int64_t>(1, static_cast<int64_t>(profile.ranks.size())))
     where += " of " + count_of(process_count(profile), "process");
   if (profile.ranks.size() > 1) where += " on " + count_of(static_cast<int64_t>(profile.ranks.size()), "rank");

@@ -2,7 +2,7 @@ import json
 import signal
 
 from guest import CROSS_BUILD, GuestTest
-from harness import INSTRUMENT
+from harness import INSTRUMENT, ROOT
 
 
 def multiplexed(profile):
@@ -79,6 +79,12 @@ class AgentTest(GuestTest):
         self.assertEqual(stack_that_allocated(report, 1234), ["plain_inner", "plain_outer", "allocate"])
         in_handler = stack_that_allocated(report, 4321)
         self.assertEqual([in_handler[0], *in_handler[-2:]], ["plain_handler", "plain_raise", "signalling"], in_handler)
+
+    def test_a_handler_is_moved_to_the_threads_stack_with_its_vector_registers(self):
+        self.cpu = "max,pauth=off,sme=off"
+        case = ROOT / "tests" / "cases" / "ordinary" / "handler-needs-its-stack" / "main.c"
+        self.assertEqual(self.profile(self.cross_compile(case, INSTRUMENT)).paths()["main;work;handler"], 1)
+        self.assertEqual((self.console.count("10 10, sees its caller: 1"), self.console.count("4.5 1")), (2, 2))
 
     def test_a_crash_keeps_its_signal_and_its_stack(self):
         report, = self.profile(self.cross_compile("stacks.cpp", INSTRUMENT), "crash",

@@ -10,7 +10,8 @@ from harness import AGENT, COMPILERS, INSTRUMENT, ROOT, Profile, ProfilingTest, 
 
 CASES = ROOT / "tests" / "cases"
 # The optimiser removes or merges some of the heap cases' allocations at -O2.
-LEVELS = {"heap": ["O1"]}
+LEVELS = {"heap": ["O1"], "ordinary": ["O1"]}
+CANNOT_RUN_HERE = 77
 
 
 def without_template_arguments(name):
@@ -39,6 +40,8 @@ class Cases(ProfilingTest):
                        {**case.get("env", {}), **settings, "LD_PRELOAD": ":".join(libraries)}, timeout=60)
 
         plain = start("plain", [])
+        if plain.returncode == CANNOT_RUN_HERE:
+            self.skipTest("this user lacks a right that the program needs")
         profiled = start("profiled", [str(AGENT)], HPERF_OUTPUT=self.work / "out")
         own_errors = re.sub(r"(?m)^hperf:.*\n", "", profiled.stderr)
         self.assertEqual((profiled.returncode, profiled.stdout, own_errors),
@@ -56,6 +59,16 @@ class Cases(ProfilingTest):
             self.assertIn(summary["heap"]["peak-bytes"], range(case["peak_bytes"][0], case["peak_bytes"][1] + 1))
         for name, (least, most) in case.get("milliseconds", {}).items():
             self.assertTrue(least <= sum_of(summary, name, "total-ns") / 1e6 <= most, name)
+
+    def check_process(self, case, summary, reports):
+        for words in case.get("notes", []):
+            self.assertIn(words, " ".join(summary["notes"]))
+        if "threads" in case:
+            self.assertEqual(sorted(report["thread"]["name"] for report in reports), case["threads"])
+        if "signal" in case:
+            [last] = [report for report in reports if not report["thread"]["main"]]
+            ending = last["process"]["ending"]
+            self.assertEqual((ending["signal"], ending["thread"]), (case["signal"], last["unique-id"]))
 
     def check_paths(self, wanted, profile):
         found = Counter()
@@ -92,6 +105,7 @@ class Cases(ProfilingTest):
         self.assertEqual(len(reports), case.get("reports", len(reports)))
         self.assertEqual(sorted(profile.folder.iterdir()), profile.files(), "more than reports is left")
         self.check_totals(case, summary)
+        self.check_process(case, summary, reports)
         self.check_timeline(case, summary, reports, began)
         if "paths" in case:
             self.check_paths(case["paths"], profile)

@@ -143,9 +143,11 @@ class OnATerminal(ProfilingTest):
 
     def test_long_work_shows_progress_and_clears_it(self):
         self.start("--events", "all", self.compile("grows.c"), "paths", "300000")
-        while not (parts := list(self.out.glob("*.part"))):
+        while not any(self.out.glob("*.part")):
             self.assertIsNone(self.child.poll())
-        collector = int(parts[0].suffixes[-2][1:])
+        collector = self.child.pid
+        while children := Path(f"/proc/{collector}/task/{collector}/children").read_text().split():
+            collector = int(children[0])
         os.kill(collector, signal.SIGSTOP)  # so that the work is long on any machine
         time.sleep(0.6)
         os.kill(collector, signal.SIGCONT)

@@ -1,4 +1,4 @@
-// Grows in one direction. Usage: grows threads|paths|blocks COUNT
+// Grows in one direction. Usage: grows threads|paths|threads-with-paths|blocks COUNT
 #include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
@@ -32,6 +32,19 @@ static void right(long calls) {
   if (calls > 2) right((calls - 1) / 2);
 }
 
+static void* take_paths(void* calls) {
+  left((long)calls);
+  return NULL;
+}
+
+static void take_paths_in_turn(long calls) {
+  for (int turn = 0; turn < 4; ++turn) {
+    pthread_t thread;
+    pthread_create(&thread, NULL, take_paths, (void*)calls);
+    pthread_join(thread, NULL);
+  }
+}
+
 static void* newest_block;
 
 static void keep_blocks(long count) {
@@ -46,5 +59,6 @@ int main(int count, char** arguments) {
   if (count != 3) return 2;
   if (strcmp(arguments[1], "threads") == 0) start_threads(atol(arguments[2]));
   if (strcmp(arguments[1], "paths") == 0) left(atol(arguments[2]));
+  if (strcmp(arguments[1], "threads-with-paths") == 0) take_paths_in_turn(atol(arguments[2]));
   if (strcmp(arguments[1], "blocks") == 0) keep_blocks(atol(arguments[2]));
 }

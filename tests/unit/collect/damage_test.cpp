@@ -78,16 +78,15 @@ TEST(Damage, AnImageIdCannotLeaveTheFolder) {
   EXPECT_TRUE(is_refused(builder.bytes()));
 }
 
-TEST(Abandoned, FinishingTwiceLeavesTheFirstReports) {
+TEST(Abandoned, FinishingAgainReplacesWhatAnInterruptedCollectorLeft) {
   const ScratchFolder folder;
   folder.write(kRecording, RecordingBuilder(5000).bytes());
-  folder.write(std::string(kReport) + ".1.part", "{");
   finish_abandoned_recordings(folder.path());
-  const std::string first = start_of_file(folder.path() / kReport);
+  folder.write(std::string(kReport) + ".part", "{");
   folder.write(kRecording, RecordingBuilder(9000).bytes());
   finish_abandoned_recordings(folder.path());
   EXPECT_EQ(listing(folder), Names{kReport});
-  EXPECT_EQ(start_of_file(folder.path() / kReport), first);
+  EXPECT_NE(start_of_file(folder.path() / kReport).find(R"("nsec":9000)"), std::string::npos);
 }
 
 TEST(Abandoned, ALockedRecordingIsLeftAlone) {

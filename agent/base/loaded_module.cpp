@@ -1,0 +1,77 @@
+#include "agent/base/loaded_module.h"
+
+#include <sys/auxv.h>
+#include <sys/mman.h>
+
+#include <cstring>
+
+#include "agent/base/atomic.h"
+#include "agent/base/readable.h"
+
+namespace hperf {
+namespace {
+
+std::span<const ElfW(Rela)> relocations_of(const link_map& module, ElfW(Sxword) start, ElfW(Sxword) size) {
+  return {reinterpret_cast<const ElfW(Rela)*>(dynamic_entry(module, start)),
+          dynamic_entry(module, size) / sizeof(ElfW(Rela))};
+}
+
+// The loader makes part of a module read-only once it has relocated it.
+void write_slot(const dl_find_object& module, const void*& slot, const void* value) {
+  const uintptr_t page = page_of(reinterpret_cast<uintptr_t>(&slot));
+  bool is_writable = false, is_protected = false;
+  for (const auto& segment : segments_of(module)) {
+    const AddressRange range{module.dlfo_link_map->l_addr + segment.p_vaddr, segment.p_memsz};
+    if (!range.contains(reinterpret_cast<uintptr_t>(&slot))) continue;
+    is_writable |= segment.p_type == PT_LOAD && (segment.p_flags & PF_W) != 0;
+    is_protected |= segment.p_type == PT_GNU_RELRO && page < page_of(range.end());
+  }
+  if (!is_writable || (is_protected && sys(SYS_mprotect, page, page_size(), PROT_READ | PROT_WRITE) != 0)) return;
+  store_release(slot, value);
+  if (is_protected) sys(SYS_mprotect, page, page_size(), PROT_READ);
+}
+
+}  // namespace
+
+std::span<const ElfW(Phdr)> segments_of(const dl_find_object& module) {
+  if (module.dlfo_link_map->l_name[0] == '\0') {
+    return {reinterpret_cast<const ElfW(Phdr)*>(getauxval(AT_PHDR)), getauxval(AT_PHNUM)};
+  }
+  const auto* file = static_cast<const ElfW(Ehdr)*>(module.dlfo_map_start);
+  if (std::memcmp(file->e_ident, ELFMAG, SELFMAG) != 0) return {};
+  if (file->e_phoff + file->e_phnum * sizeof(ElfW(Phdr)) > page_size()) return {};
+  return {reinterpret_cast<const ElfW(Phdr)*>(reinterpret_cast<const char*>(file) + file->e_phoff), file->e_phnum};
+}
+
+uintptr_t dynamic_entry(const link_map& module, ElfW(Sxword) tag) {
+  const ElfW(Dyn)* entry = module.l_ld;
+  while (entry->d_tag != DT_NULL && entry->d_tag != tag) ++entry;
+  return entry->d_tag == tag ? entry->d_un.d_val : 0;
+}
+
+uint32_t rebind(const dl_find_object& module, std::span<const Rebinding> functions) {
+  const link_map& map = *module.dlfo_link_map;
+  const auto* symbols = reinterpret_cast<const ElfW(Sym)*>(dynamic_entry(map, DT_SYMTAB));
+  const auto* names = reinterpret_cast<const char*>(dynamic_entry(map, DT_STRTAB));
+  if (static_cast<const void*>(symbols) < module.dlfo_map_start) return 0;  // a read-only dynamic section
+  uint32_t found = 0;
+  const auto rebind_all = [&](std::span<const ElfW(Rela)> relocations, bool may_be_lazy) {
+    for (const auto& relocation : relocations) {
+      if (ELF64_R_SYM(relocation.r_info) == 0) continue;
+      const char* name = names + symbols[ELF64_R_SYM(relocation.r_info)].st_name;
+      for (size_t index = 0; index < functions.size(); ++index) {
+        if (std::strcmp(name, functions[index].name) != 0) continue;
+        auto& slot = *reinterpret_cast<const void**>(map.l_addr + relocation.r_offset);
+        const bool is_unbound = may_be_lazy && slot >= module.dlfo_map_start && slot < module.dlfo_map_end;
+        if (slot != functions[index].bound_to && !is_unbound) continue;
+        write_slot(module, slot, functions[index].replacement);
+        found |= 1U << index;
+      }
+    }
+  };
+  rebind_all(relocations_of(map, DT_RELA, DT_RELASZ), false);
+  rebind_all(relocations_of(map, DT_JMPREL, DT_PLTRELSZ), true);
+  return found;
+}
+
+}  // namespace hperf

@@ -1,0 +1,25 @@
+// The ELF structures of a program or library, as the loader has mapped them.
+#pragma once
+
+#include <dlfcn.h>
+#include <link.h>
+
+#include <span>
+
+namespace hperf {
+
+std::span<const ElfW(Phdr)> segments_of(const dl_find_object& module);
+
+// The value of an entry of the dynamic section, or 0. The loader has relocated those that are addresses.
+uintptr_t dynamic_entry(const link_map& module, ElfW(Sxword) tag);
+
+struct Rebinding {
+  const char* name;
+  const void* bound_to;
+  const void* replacement;
+};
+
+// Makes the module's references to those functions lead to their replacements. Returns a bit for each that it had.
+uint32_t rebind(const dl_find_object& module, std::span<const Rebinding> functions);
+
+}  // namespace hperf

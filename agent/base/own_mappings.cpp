@@ -1,0 +1,93 @@
+#include "agent/base/own_mappings.h"
+
+#include <dlfcn.h>
+#include <sys/mman.h>
+#include <sys/resource.h>
+
+#include <algorithm>
+#include <cerrno>
+
+#include "agent/base/brief_lock.h"
+#include "agent/base/memory.h"
+#include "agent/platform/syscall.h"
+
+namespace hperf {
+namespace {
+
+constexpr size_t kSharesInLimit = 8;
+// Enough for a small program's whole recording.
+constexpr size_t kLeastShare = size_t{2} << 20;
+
+BriefLock lock;
+AddressRange first_ranges[64];
+AddressRange* ranges = first_ranges;  // in no order
+size_t capacity = std::size(first_ranges);
+size_t count;
+size_t total_bytes;
+
+rlim_t address_space_limit() {
+  rlimit space{RLIM_INFINITY, RLIM_INFINITY}, data = space;
+  if (is_sealed()) return RLIM_INFINITY;
+  sys(SYS_prlimit64, 0, RLIMIT_AS, 0, &space);
+  sys(SYS_prlimit64, 0, RLIMIT_DATA, 0, &data);
+  return std::min(space.rlim_cur, data.rlim_cur);
+}
+
+bool grow() {
+  const size_t bytes = round_up(4 * capacity * sizeof *ranges, page_size());
+  auto* larger = static_cast<AddressRange*>(map_anonymous(bytes));
+  if (larger == nullptr) return false;
+  std::copy_n(ranges, count, larger);
+  // The old list stays mapped: another thread may fork at any moment.
+  ranges = larger;
+  capacity = bytes / sizeof *ranges;
+  ranges[count++] = {reinterpret_cast<uintptr_t>(larger), bytes};
+  return true;
+}
+
+}  // namespace
+
+bool has_address_space_limit() { return address_space_limit() != RLIM_INFINITY; }
+
+bool fits_own_share(size_t more_bytes) {
+  const size_t wanted = load_relaxed(total_bytes) + more_bytes;
+  return wanted <= kLeastShare || wanted <= address_space_limit() / kSharesInLimit;
+}
+
+bool add_own_mapping(const void* start, size_t size) {
+  const Locked locked(lock);
+  if (!locked || (count == capacity && !grow())) return false;
+  ranges[count++] = {reinterpret_cast<uintptr_t>(start), size};
+  atomic_add(total_bytes, size);
+  return true;
+}
+
+void remove_own_mapping(const void* start) {
+  const Locked locked(lock);
+  // The newest are the likeliest to go.
+  for (size_t index = count; locked && index-- > 0;) {
+    if (ranges[index].start != reinterpret_cast<uintptr_t>(start)) continue;
+    atomic_add(total_bytes, -ranges[index].size);
+    ranges[index] = ranges[--count];
+    return;
+  }
+}
+
+void add_own_module(const void* address_within) {
+  dl_find_object module;
+  if (_dl_find_object(const_cast<void*>(address_within), &module) != 0) return;
+  const auto* start = static_cast<const char*>(module.dlfo_map_start);
+  const size_t size = round_up(static_cast<const char*>(module.dlfo_map_end) - start, page_size());
+  if (add_own_mapping(start, size)) atomic_add(total_bytes, -size);
+}
+
+long run_with_own_mappings(long (*work)(std::span<const AddressRange>, void*), void* argument) {
+  const Locked locked(lock);
+  if (!locked) return -EDEADLK;
+  std::sort(ranges, ranges + count, [](AddressRange a, AddressRange b) { return a.start < b.start; });
+  return work({ranges, count}, argument);
+}
+
+void unlock_own_mappings() { lock = {}; }
+
+}  // namespace hperf

@@ -1,0 +1,72 @@
+#include "agent/process/fork.h"
+
+#include <cerrno>
+
+#include "agent/base/own_mappings.h"
+#include "agent/process/child_environment.h"
+#include "agent/process/image.h"
+#include "agent/process/threads.h"
+#include "agent/signals/dispositions.h"
+
+namespace hperf {
+namespace {
+
+// The open calls of the forking thread. The names of scopes lie in the parent's recording.
+class InheritedCalls {
+ public:
+  explicit InheritedCalls(const ThreadContext* context) {
+    if (context == nullptr || context->calls.empty()) return;
+    auto* frames = allocate_array<SavedFrame>(context->calls.size());
+    if (frames == nullptr) return;
+    frames_ = {frames, context->calls.size()};
+    context->calls.save(frames_.size(), frames_);
+  }
+  InheritedCalls(const InheritedCalls&) = delete;
+  InheritedCalls& operator=(const InheritedCalls&) = delete;
+  ~InheritedCalls() { release_array(frames_.data(), frames_.size()); }
+
+  std::span<const SavedFrame> frames() const { return frames_; }
+
+ private:
+  std::span<SavedFrame> frames_;
+};
+
+void restart_after_fork() {
+  const int saved_errno = errno;
+  unlock_own_mappings();
+  ThreadContext* context = tls.context;
+  const InheritedCalls inherited(context);
+  forget_other_contexts(context);
+  g_suspensions.unloading = 0;
+  g_dispositions.after_fork();
+  ExtendedEnviron::after_fork();
+  RecordingMap parents_recording = start_forked_recording(is_sealed() ? own_thread_id() : sys(SYS_getpid));
+  if (context != nullptr) {
+    context->tid = g_image.pid;
+    if (is_recording() && begin_recording(*context, context->calls.stack_top())) {
+      context->calls.reopen(inherited.frames());
+    } else {
+      detach_thread();
+    }
+  }
+  parents_recording.unmap();
+  errno = saved_errno;
+}
+
+}  // namespace
+
+void notice_fork() {
+  const bool recording = is_recording();
+  if (load_acquire(g_salt.value) != 0) return;
+  const Busy busy;
+  if (recording) restart_after_fork();
+  if (g_image.phase == Phase::kOff) change_salt();
+}
+
+void on_forked() {
+  // An earlier handler's hook may have noticed already. Where the kernel wipes the salt, nothing else is needed.
+  if (own_thread_id() != g_image.pid) g_salt.value = 0;
+  notice_fork();
+}
+
+}  // namespace hperf

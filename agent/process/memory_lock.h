@@ -1,0 +1,8 @@
+// mlockall for the program's memory alone. The agent's would use up `ulimit -l`.
+#pragma once
+
+namespace hperf {
+
+int lock_programs_memory(int flags);
+
+}  // namespace hperf
