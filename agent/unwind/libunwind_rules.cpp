@@ -27,12 +27,35 @@ constexpr unw_word_t kFrameToken = unw_word_t{0x20} << 56;
 constexpr unw_word_t kOtherToken = unw_word_t{0x30} << 56;
 constexpr unw_word_t kLoaded = unw_word_t{0x02} << 56;
 
+// Two structures differ between the versions that go by one name, so the header that we were built with cannot be
+// trusted for them. The first is unw_dyn_info_t, which has `load_offset` before its table only from 1.6 to 1.8.
+struct TableInfo {
+  unw_word_t next, previous, start_ip, end_ip, global_pointer;
+  int32_t format, padding;
+  unw_word_t rest[5];
+
+  void set_table(bool has_load_offset, unw_word_t base, unw_word_t entries, unw_word_t address) {
+    unw_word_t* const name = rest + (has_load_offset ? 1 : 0);
+    name[1] = base;
+    name[2] = entries;
+    name[3] = address;
+  }
+};
+
+// The second grew in 1.7 and in 1.8, by optional callbacks. The library copies as many as it knows.
+struct Accessors {
+  unw_accessors_t known;
+  void* later[16];
+};
+
 struct Library {
   decltype(&unw_init_remote) init_remote;
   decltype(&unw_step) step;
   decltype(&unw_get_reg) get_reg;
-  int (*search_table)(unw_addr_space_t, unw_word_t, unw_dyn_info_t*, unw_proc_info_t*, int, void*);
+  int (*search_table)(unw_addr_space_t, unw_word_t, TableInfo*, unw_proc_info_t*, int, void*);
   unw_addr_space_t space;
+  bool has_load_offset;
+  bool works;
 } library;
 
 struct Query {
@@ -69,13 +92,12 @@ int find_procedure(unw_addr_space_t space, unw_word_t ip, unw_proc_info_t* info,
   const auto* table = static_cast<const SearchTable*>(object.dlfo_eh_frame);
   if (std::memcmp(table, "\x01\x1b\x03\x3b", 4) != 0) return -UNW_ESTOPUNWIND;
 
-  unw_dyn_info_t where{};
+  TableInfo where{};
   where.start_ip = reinterpret_cast<unw_word_t>(object.dlfo_map_start);
   where.end_ip = reinterpret_cast<unw_word_t>(object.dlfo_map_end);
   where.format = UNW_INFO_FORMAT_REMOTE_TABLE;
-  where.u.rti.segbase = reinterpret_cast<unw_word_t>(table);
-  where.u.rti.table_data = reinterpret_cast<unw_word_t>(table + 1);
-  where.u.rti.table_len = table->count;
+  where.set_table(library.has_load_offset, reinterpret_cast<unw_word_t>(table), table->count,
+                  reinterpret_cast<unw_word_t>(table + 1));
   // Any other error would make libunwind guess.
   if (library.search_table(space, ip, &where, info, need_rules, query) < 0) return -UNW_ESTOPUNWIND;
   if (kMaySignReturnAddresses && need_rules != 0 && info->unwind_info != nullptr) hide_signing(info->unwind_info);
@@ -143,8 +165,8 @@ void step_tokens(void* argument) {
   }
 }
 
-// libunwind opens a pipe as it starts, for a check that only its own address space makes. This finds the numbers that
-// the pipe will get, and closes it afterwards.
+// Before 1.8, libunwind opens a pipe as it starts, for a check that only its own address space makes. This finds the
+// numbers that the pipe will get, and closes it afterwards.
 class UnusedPipe {
  public:
   UnusedPipe() {
@@ -172,10 +194,26 @@ void run_in_library(void (*function)(void*), void* argument) {
   call_on_stack(function, argument, library_stack + sizeof library_stack);
 }
 
-void start_library(void* space) {
+void start_library(void*) {
   Query first_use{reinterpret_cast<uintptr_t>(&load_libunwind)};
   unw_cursor_t cursor;
-  library.init_remote(&cursor, static_cast<unw_addr_space_t>(space), &first_use);
+  library.init_remote(&cursor, library.space, &first_use);
+}
+
+// To a library without `load_offset` this is a table of one entry at address 0, which we refuse to read. To one with
+// it, the table is empty.
+bool finds_empty_table() {
+  TableInfo where{.end_ip = 1, .format = UNW_INFO_FORMAT_REMOTE_TABLE};
+  where.set_table(false, 0, 1, 0);
+  unw_proc_info_t info{};
+  return library.search_table(library.space, 0, &where, &info, 0, nullptr) == -UNW_ENOINFO;
+}
+
+void try_library(void*) {
+  library.has_load_offset = finds_empty_table();
+  Query own{reinterpret_cast<uintptr_t>(&load_libunwind)};
+  unw_proc_info_t info{};
+  store_release(library.works, find_procedure(library.space, own.instruction, &info, 0, &own) == 0);
 }
 
 template <class Function>
@@ -197,22 +235,27 @@ bool load_libunwind() {
     dlerror();
     return false;
   }
-  unw_accessors_t accessors{};
-  accessors.find_proc_info = find_procedure;
-  accessors.put_unwind_info = [](unw_addr_space_t, unw_proc_info_t*, void*) {};
-  accessors.get_dyn_info_list_addr = [](unw_addr_space_t, unw_word_t*, void*) -> int { return -UNW_ENOINFO; };
-  accessors.access_mem = access_memory;
-  accessors.access_reg = access_register;
-  unw_addr_space_t space = create_space(&accessors, 0);
-  if (space == nullptr) return false;
+  Accessors accessors{};
+  accessors.known.find_proc_info = find_procedure;
+  accessors.known.put_unwind_info = [](unw_addr_space_t, unw_proc_info_t*, void*) {};
+  accessors.known.get_dyn_info_list_addr = [](unw_addr_space_t, unw_word_t*, void*) -> int { return -UNW_ENOINFO; };
+  accessors.known.access_mem = access_memory;
+  accessors.known.access_reg = access_register;
+  library.space = create_space(&accessors.known, 0);
+  if (library.space == nullptr) return false;
 
-  const UnusedPipe pipe;
-  run_in_library(start_library, space);
-  store_release(library.space, space);
-  return true;
+  if (dlsym(handle, HPERF_SYMBOL(UNW_OBJ(get_elf_filename))) != nullptr) {  // new in 1.8
+    run_in_library(start_library, nullptr);
+  } else {
+    dlerror();
+    const UnusedPipe pipe;
+    run_in_library(start_library, nullptr);
+  }
+  run_in_library(try_library, nullptr);
+  return library.works;
 }
 
-bool is_libunwind_loaded() { return load_acquire(library.space) != nullptr; }
+bool is_libunwind_loaded() { return load_acquire(library.works); }
 
 bool is_within_libunwind() {
   const auto here = reinterpret_cast<uintptr_t>(__builtin_frame_address(0));

@@ -1,10 +1,11 @@
 #include <dlfcn.h>
 #include <fcntl.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <spawn.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include <cstdlib>
 #include <cstring>
 #include <filesystem>
 #include <fstream>
@@ -12,6 +13,7 @@
 
 #include "agent/platform/cpu.h"
 #include "collector/doctor/checks.h"
+#include "collector/doctor/instrumented_loop.h"
 #include "collector/launch/agent_path.h"
 #include "collector/support/error.h"
 #include "collector/support/units.h"
@@ -48,7 +50,9 @@ std::string run_loop_under(const fs::path& agent, const std::string& folder) {
   std::string output = "HPERF_OUTPUT=" + folder;
   std::string log = "HPERF_LOG=warn";
   char* const arguments[] = {self.data(), command.data(), flag.data(), nullptr};
-  char* const environment[] = {preload.data(), output.data(), log.data(), nullptr};
+  const char* folders = std::getenv("LD_LIBRARY_PATH");  // it decides which libunwind programs get
+  std::string libraries = std::string("LD_LIBRARY_PATH=") + (folders != nullptr ? folders : "");
+  char* const environment[] = {preload.data(), output.data(), log.data(), libraries.data(), nullptr};
   const std::string messages = folder + "/messages";
   posix_spawn_file_actions_t actions;
   posix_spawn_file_actions_init(&actions);
@@ -63,29 +67,51 @@ std::string run_loop_under(const fs::path& agent, const std::string& folder) {
   return line;
 }
 
-Finding check_hooks(const fs::path& agent) {
+nlohmann::json report_of_trial_run(const fs::path& agent) {
   const ScratchFolder folder;
   const std::string warning = run_loop_under(agent, folder.path());
   for (const fs::path& path : fs::directory_iterator(folder.path())) {
     if (!path.native().ends_with(".hperf.json")) continue;
-    const nlohmann::json calibration = nlohmann::json::parse(std::ifstream(path)).at("process").at("calibration");
-    if (calibration.is_null() || calibration.at("outside-ns") == 0) break;
-    const double inside_ns = calibration.at("inside-ns");
-    const double outside_ns = calibration.at("outside-ns");
-    return {Verdict::kFine, "hooks",
-            fmt::format("add {} to a call, {} of it inside; reports subtract this",
-                        format_duration(inside_ns + outside_ns), format_duration(inside_ns))};
+    nlohmann::json report = nlohmann::json::parse(std::ifstream(path));
+    const nlohmann::json& calibration = report.at("process").at("calibration");
+    if (!calibration.is_null() && calibration.at("outside-ns") != 0) return report;
   }
   throw InputError("a trial run under the agent measured no calls" + (warning.empty() ? "" : ": " + warning));
 }
 
-Finding check_unwinder() {
-  void* library = dlopen(kUnwindLibrary, RTLD_LAZY | RTLD_LOCAL);
-  if (library == nullptr) {
-    return {Verdict::kLimited, "unwinder", "allocations in uninstrumented code get no stacks; install libunwind8"};
+Finding check_hooks(const nlohmann::json& report) {
+  const nlohmann::json& calibration = report.at("process").at("calibration");
+  const double inside_ns = calibration.at("inside-ns");
+  const double outside_ns = calibration.at("outside-ns");
+  return {Verdict::kFine, "hooks",
+          fmt::format("add {} to a call, {} of it inside; reports subtract this",
+                      format_duration(inside_ns + outside_ns), format_duration(inside_ns))};
+}
+
+// The machine frames of the trial run's block.
+int unwound_frames(const nlohmann::json& heap) {
+  const nlohmann::json& sites = heap.at("sites");
+  const nlohmann::json& frames = heap.at("frames");
+  int count = 0;
+  for (size_t site = 0; site < sites.at("frame").size(); ++site) {
+    if (sites.at("alloc-bytes").at(site) != kTrialBlockBytes) continue;
+    for (int frame = sites.at("frame").at(site); frame >= 0; frame = frames.at("parent").at(frame)) {
+      count += frames.at("inlined").at(frame) == 0;
+    }
   }
-  dlclose(library);
-  return {Verdict::kFine, "unwinder", kUnwindLibrary};
+  return count;
+}
+
+Finding check_unwinder(const nlohmann::json& report) {
+  if (report.at("heap").is_null()) return {Verdict::kLimited, "unwinder", "not tried: the trial run recorded no heap"};
+  if (unwound_frames(report.at("heap")) >= kTrialStackDepth) {
+    return {Verdict::kFine, "unwinder", fmt::format("{} unwound a trial stack", kUnwindLibrary)};
+  }
+  const bool installed = dlopen(kUnwindLibrary, RTLD_LAZY | RTLD_LOCAL) != nullptr;
+  return {
+      Verdict::kLimited, "unwinder",
+      "allocations in uninstrumented code get no stacks; " +
+          (installed ? fmt::format("this {} could not unwind a trial stack", kUnwindLibrary) : "install libunwind8")};
 }
 
 }  // namespace
@@ -95,11 +121,12 @@ Findings check_agent() {
   try {
     const fs::path agent = find_agent();
     findings.push_back({Verdict::kFine, "library", agent});
-    findings.push_back(check_hooks(agent));
+    const nlohmann::json report = report_of_trial_run(agent);
+    findings.push_back(check_hooks(report));
+    findings.push_back(check_unwinder(report));
   } catch (const std::exception& error) {
     findings.push_back({Verdict::kBroken, findings.empty() ? "library" : "hooks", error.what()});
   }
-  findings.push_back(check_unwinder());
   return findings;
 }
 

@@ -1,6 +1,6 @@
 #include "collector/doctor/finding.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "collector/support/text.h"
 

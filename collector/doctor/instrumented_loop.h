@@ -1,8 +1,14 @@
+// The trial run of `hperf doctor`: the only code of this program that calls the hooks.
 #pragma once
+
+#include <cstddef>
 
 namespace hperf {
 
-// The only code of this program that calls the hooks.
+// It also allocates one block of this size, below so many frames that call no hook.
+inline constexpr size_t kTrialBlockBytes = 12'345;
+inline constexpr int kTrialStackDepth = 5;
+
 void run_instrumented_loop();
 
 }  // namespace hperf
