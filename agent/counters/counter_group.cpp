@@ -1,11 +1,9 @@
 #include "agent/counters/counter_group.h"
 
-#include <fcntl.h>
 #include <sys/resource.h>
 #include <sys/syscall.h>
 
 #include <algorithm>
-#include <charconv>
 #include <type_traits>
 
 #include "agent/platform/syscall.h"
@@ -33,21 +31,9 @@ long usage_value(const CounterKind& kind, const rusage& usage) {
   }
 }
 
-// 0 if there is no such PMU.
-uint32_t read_pmu_type(const char* path) {
-  const long file = sys(SYS_openat, AT_FDCWD, path, O_RDONLY | O_CLOEXEC);
-  if (file < 0) return 0;
-  char text[16] = {};
-  sys(SYS_read, file, text, sizeof text);
-  sys(SYS_close, file);
-  uint32_t type = 0;
-  std::from_chars(text, text + sizeof text, type);
-  return type;
-}
-
 }  // namespace
 
-void CounterGroup::open(std::span<const CounterKind* const> kinds) {
+void CounterGroup::open(std::span<const CounterKind* const> kinds, const CorePmus* pmus) {
   *this = {};
   size_ = std::min(kinds.size(), kMaxCounters);
   bool has_hardware = false;
@@ -68,34 +54,44 @@ void CounterGroup::open(std::span<const CounterKind* const> kinds) {
   has_software_ = has_usage_ || software_.size() != 0;
   if (has_usage_ && !has_faults && switches_.open()) switch_word_ = *switches_.word();
   if (has_usage_) read_usage();
-  if (has_hardware) open_hardware();
+  if (has_hardware) open_hardware(pmus != nullptr ? *pmus : core_pmus());
 }
 
-void CounterGroup::open_hardware() {
-  const uint32_t pmus[kMaxCoreKinds] = {read_pmu_type("/sys/bus/event_source/devices/cpu_core/type"),
-                                        read_pmu_type("/sys/bus/event_source/devices/cpu_atom/type")};
-  core_kinds_ = pmus[1] != 0 ? 2 : 1;
+void CounterGroup::open_hardware(const CorePmus& pmus) {
+  fit_hardware(pmus);
+  if (pmus.count > 1 && hardware_[0].size() == 0) {  // Older kernels let no event name its PMU on Arm.
+    for (size_t i = 0; i < size_; ++i) {
+      if (is_hardware(*kinds_[i])) errors_[i] = 0;
+    }
+    fit_hardware({.count = 1});
+  }
+  const bool granted =
+      std::any_of(hardware_, hardware_ + core_kinds_, [](const PerfGroup& group) { return group.shows_user_reads(); });
+  for (PerfGroup& group : hardware_) settle(group, granted);
+}
+
+void CounterGroup::fit_hardware(const CorePmus& pmus) {
+  core_kinds_ = pmus.count;
   // The kernel accepts any group that would fit an empty PMU, and never runs it if the NMI watchdog holds a counter.
   while (!try_hardware(pmus) && hardware_[0].size() > 1) {
     errors_[hardware_[0].last_slot()] = kCounterDoesNotFit;
     for (PerfGroup& group : hardware_) group.close();
   }
-  for (PerfGroup& group : hardware_) settle(group);
 }
 
-bool CounterGroup::try_hardware(const uint32_t* pmus) {
+bool CounterGroup::try_hardware(const CorePmus& pmus) {
   bool running = false;
   for (size_t core = 0; core < core_kinds_; ++core) {
     for (size_t i = 0; i < size_; ++i) {
-      if (is_hardware(*kinds_[i]) && errors_[i] == 0) errors_[i] = hardware_[core].add(i, *kinds_[i], pmus[core]);
+      if (is_hardware(*kinds_[i]) && errors_[i] == 0) errors_[i] = hardware_[core].add(i, *kinds_[i], pmus.types[core]);
     }
     running |= hardware_[core].start();
   }
   return running;
 }
 
-void CounterGroup::settle(PerfGroup& group) {
-  const int error = group.settle();
+void CounterGroup::settle(PerfGroup& group, bool user_reads_granted) {
+  const int error = group.settle(user_reads_granted);
   if (error == 0) return;
   for (size_t i = 0; i < size_; ++i) {
     if (group.holds(i)) errors_[i] = error;
@@ -147,7 +143,9 @@ int CounterGroup::error(size_t i) const {
   if (i >= size_) return kCounterDoesNotFit;
   if (errors_[i] != 0) return errors_[i];
   if (!is_hardware(*kinds_[i])) return software_.holds(i) && software_.lost() ? kCounterLost : 0;
-  if (hardware_[0].lost() || hardware_[1].lost()) return kCounterLost;
+  for (const PerfGroup& group : hardware_) {
+    if (group.lost()) return kCounterLost;
+  }
   return hardware_times().running_ns == 0 ? kCounterNeverRan : 0;
 }
 

@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <span>
 
+#include "agent/counters/core_pmus.h"
 #include "agent/counters/counter_kind.h"
 #include "agent/counters/perf_group.h"
 #include "agent/counters/switch_watch.h"
@@ -17,7 +18,8 @@ namespace hperf {
 // user space where the kernel allows it, and then keep no descriptor either.
 class CounterGroup {
  public:
-  void open(std::span<const CounterKind* const> kinds);
+  // `pmus` are this machine's unless given.
+  void open(std::span<const CounterKind* const> kinds, const CorePmus* pmus = nullptr);
   // Ask for error() and multiplexed() first: a closed group has no counters.
   void close();
   // For a forked child, in place of close(). It may be called on the groups of the parent's other threads too.
@@ -38,11 +40,10 @@ class CounterGroup {
   bool in_user_space() const { return hardware_[0].in_user_space(); }
 
  private:
-  static constexpr size_t kMaxCoreKinds = 2;
-
-  void open_hardware();
-  bool try_hardware(const uint32_t* pmus);
-  void settle(PerfGroup& group);
+  void open_hardware(const CorePmus& pmus);
+  void fit_hardware(const CorePmus& pmus);
+  bool try_hardware(const CorePmus& pmus);
+  void settle(PerfGroup& group, bool user_reads_granted = false);
   void read_software(uint64_t* values);
   void read_usage();
   PerfGroup::Times hardware_times() const;

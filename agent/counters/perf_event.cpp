@@ -31,6 +31,7 @@ int PerfEvent::open(uint32_t type, uint64_t config, const PerfEvent* leader) {
   // Users may count only user mode. A migration happens in the kernel, so there it would read a false 0.
   attributes.exclude_kernel = !(software && config == PERF_COUNT_SW_CPU_MIGRATIONS);
   attributes.exclude_hv = 1;
+  attributes.exclude_guest = 1;  // Apple's PMU refuses any other event.
   attributes.read_format = PERF_FORMAT_GROUP | PERF_FORMAT_TOTAL_TIME_ENABLED | PERF_FORMAT_TOTAL_TIME_RUNNING;
 
   const long opened =

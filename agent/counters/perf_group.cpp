@@ -25,8 +25,8 @@ bool PerfGroup::start() {
   return reading_.times.running_ns != 0;
 }
 
-int PerfGroup::settle() {
-  in_user_space_ = user_reads_allowed();
+int PerfGroup::settle(bool user_reads_granted) {
+  in_user_space_ = allows_user_reads(user_reads_granted);
   for (size_t i = 0; i < size_; ++i) {
     const bool is_read = i == 0 && !in_user_space_;
     if (events_[i].page() && !is_read) {
@@ -62,10 +62,10 @@ void PerfGroup::refresh() {
   if (!lost_) lost_ = !events_[0].read(&reading_, sizeof reading_);
 }
 
-bool PerfGroup::user_reads_allowed() const {
-  return size_ != 0 && !software_ && std::all_of(events_, events_ + size_, [](const PerfEvent& event) {
+bool PerfGroup::allows_user_reads(bool granted) const {
+  return size_ != 0 && !software_ && std::all_of(events_, events_ + size_, [&](const PerfEvent& event) {
            UserPage* page = event.page();
-           return page && page->cap_user_rdpmc && (kCapabilityMeansUserRead || page->index != 0);
+           return page && page->cap_user_rdpmc && (kCapabilityMeansUserRead || granted || page->index != 0);
          });
 }
 

@@ -24,7 +24,8 @@ class PerfGroup {
   // Whether the kernel put the group on the PMU.
   bool start();
   // Chooses how to read, and gives up every descriptor that is not needed for it. Returns 0 or an errno value.
-  int settle();
+  // `user_reads_granted` is for a group that waits for its kind of core, and so cannot show it itself.
+  int settle(bool user_reads_granted);
   void close();
   void forget_after_fork();
 
@@ -41,6 +42,7 @@ class PerfGroup {
   size_t last_slot() const { return slots_[size_ - 1]; }
   bool holds(size_t slot) const;
   bool in_user_space() const { return in_user_space_; }
+  bool shows_user_reads() const { return allows_user_reads(false); }
   bool lost() const { return lost_; }
   Times times() const;
 
@@ -53,7 +55,7 @@ class PerfGroup {
   };
 
   void refresh();
-  bool user_reads_allowed() const;
+  bool allows_user_reads(bool granted) const;
 
   size_t size_;
   bool in_user_space_;
