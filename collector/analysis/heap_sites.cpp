@@ -1,19 +1,24 @@
 #include "collector/analysis/heap_sites.h"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 #include <unordered_map>
 
 namespace hperf {
 namespace {
 
-std::string key_of(const Profile& profile, const StackEntry& entry, bool with_line) {
-  const Function& function = profile.functions[entry.function];
-  return fmt::format(
-      "{:x} {}\n",
-      std::hash<std::string>()(fmt::format("{}\n{}\n{}", function.signature, function.file, function.module)),
-      with_line ? entry.line : function.line);
+uint64_t mix(uint64_t hash, uint64_t value) {
+  hash = (hash ^ value) * 0x9e3779b97f4a7c15;
+  return hash ^ (hash >> 29);
+}
+
+std::vector<uint64_t> function_hashes(const Profile& profile) {
+  const std::hash<std::string> hash;
+  std::vector<uint64_t> hashes;
+  hashes.reserve(profile.functions.size());
+  for (const Function& function : profile.functions) {
+    hashes.push_back(mix(mix(mix(0, hash(function.signature)), hash(function.file)), hash(function.module)));
+  }
+  return hashes;
 }
 
 }  // namespace
@@ -53,15 +58,17 @@ size_t nearest_user_entry(const Profile& profile, const std::vector<StackEntry>&
 std::vector<SiteGroup> group_sites(const Profile& profile, Grouping grouping) {
   std::vector<SiteGroup> groups;
   if (!profile.heap) return groups;
-  std::unordered_map<std::string, size_t> positions;
+  const std::vector<uint64_t> hashes = function_hashes(profile);
+  std::unordered_map<uint64_t, size_t> positions;
   for (Index index = 0; index < static_cast<Index>(profile.heap->sites.size()); ++index) {
     const Site& site = profile.heap->sites[index];
     const std::vector<StackEntry> stack = site_stack(profile, site);
     const size_t nearest = nearest_user_entry(profile, stack);
-    std::string key =
-        (site.runtime ? "runtime " : "") + key_of(profile, stack[nearest], grouping != Grouping::kFunction);
+    const Index function = stack[nearest].function;
+    uint64_t key = mix(mix(site.runtime ? 1 : 0, hashes[function]),
+                       grouping == Grouping::kFunction ? profile.functions[function].line : stack[nearest].line);
     for (size_t at = nearest + 1; grouping == Grouping::kPath && at < stack.size(); ++at)
-      key += key_of(profile, stack[at], true);
+      key = mix(mix(key, hashes[stack[at].function]), stack[at].line);
     const auto [entry, added] = positions.try_emplace(key, groups.size());
     if (added) groups.push_back({stack[nearest], key, site.runtime});
     SiteGroup& group = groups[entry->second];
@@ -83,7 +90,7 @@ const Site& largest_site(const Profile& profile, const SiteGroup& group, int64_t
 }
 
 std::vector<SiteGrowth> site_growth(const Profile& before, const Profile& after, Grouping grouping) {
-  std::unordered_map<std::string, HeapCosts> earlier;
+  std::unordered_map<uint64_t, HeapCosts> earlier;
   for (const SiteGroup& group : group_sites(before, grouping)) earlier[group.key] = group.costs;
   std::vector<SiteGrowth> grown;
   for (const SiteGroup& group : group_sites(after, grouping)) {

@@ -28,7 +28,7 @@ enum class Grouping : uint8_t { kFunction, kLine, kPath };
 
 struct SiteGroup {
   StackEntry place;
-  std::string key;  // The same in another profile of the same program.
+  uint64_t key = 0;  // The same in another profile of the same program.
   bool runtime = false;
   HeapCosts costs;
   std::map<int64_t, int64_t> sizes;

@@ -1,6 +1,7 @@
 #include "collector/analysis/suggest.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <map>

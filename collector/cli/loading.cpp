@@ -1,6 +1,7 @@
 #include "collector/cli/loading.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 
@@ -59,7 +60,7 @@ RunFiles choose_run(const fs::path& path, const std::string& id, const char* adv
   if (!id.empty() && runs[0].files[0] != path) {
     std::vector<std::string> ids;
     for (const RunFiles& run : runs) {
-      if (run.id == id) return run;
+      if (run.id == id || run.id.starts_with(id + '.')) return run;
       if (ids.size() < kRecentFolders) ids.push_back(name_of(run));
     }
     throw InputError(fmt::format("{} has no run \"{}\"; its newest are {}", path.string(), id, fmt::join(ids, ", ")));
@@ -95,11 +96,15 @@ Side load_side(const std::vector<std::string>& paths, bool all_runs, const LoadO
 
 Profile load_run(const std::vector<std::string>& paths, const LoadOptions& options) {
   std::vector<fs::path> files;
+  std::string id;
   for (const std::string& path : paths.empty() ? std::vector<std::string>{kDefaultFolder} : paths) {
     const RunFiles run = choose_run(path, options.run, "--run ID takes another");
     files.insert(files.end(), run.files.begin(), run.files.end());
+    if (paths.size() <= 1) id = run.id;
   }
-  return load_files(files, options);
+  Profile profile = load_files(files, options);
+  if (!id.empty()) profile.run_id = id;  // so that --run finds it again
+  return profile;
 }
 
 bool is_snapshot(const std::string& path) {

@@ -2,6 +2,7 @@
 
 #include <utility>
 
+#include "collector/cli/output_path.h"
 #include "collector/page/budget.h"
 #include "collector/page/page.h"
 #include "collector/support/text.h"
@@ -12,9 +13,11 @@ void run_view(ViewRequest request) {
   request.load.timelines = request.load.thread_trees = true;
   request.load.trim_threads = [](std::vector<Thread>& threads) { bound_threads(threads, {}); };
   Profile profile = load_run(request.paths, request.load);
+  refuse_to_overwrite_input(request.output, profile);
+  if (!request.arguments) drop_arguments(profile);
   const std::filesystem::path folder = profile.folder;
   const std::string title = request.paths.empty() ? folder.string() : shell_join(request.paths);
-  publish_page(run_page(std::move(profile), title, {.source_text = !request.no_source}), request.output,
+  publish_page(run_page(std::move(profile), title, {!request.no_source, request.source_folders}), request.output,
                folder / "hperf-view.html");
 }
 

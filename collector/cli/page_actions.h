@@ -11,6 +11,8 @@ namespace hperf {
 struct ViewRequest : ReadingRequest {
   std::string output;
   bool no_source = false;
+  std::vector<std::string> source_folders;
+  bool arguments = false;
 };
 
 void run_view(ViewRequest request);

@@ -7,6 +7,7 @@
 
 #include "collector/analysis/names.h"
 #include "collector/analysis/plumbing.h"
+#include "collector/cli/output_path.h"
 #include "collector/cli/page_actions.h"
 #include "collector/export/exports.h"
 #include "collector/export/json_output.h"
@@ -51,7 +52,11 @@ void show_growth(HeapRequest& request, const std::vector<std::string>& patterns)
   if (after.end_ns < before.end_ns) std::swap(before, after);
   excuse_leaks(before, patterns);
   excuse_leaks(after, patterns);
-  if (request.json) return print(growth_json(after, site_growth(before, after, request.view.grouping)));
+  if (request.json) {
+    OutputFile out("-");
+    write_growth_json(after, site_growth(before, after, request.view.grouping), out);
+    return out.commit();
+  }
   Terminal out = Terminal::for_stdout();
   request.view.top = request.top.value_or(kTopFunctions);
   print_heap_growth(before, after, request.view, out);
@@ -171,7 +176,11 @@ void run_heap(HeapRequest request) {
   const ExcusedLeaks excused = excuse_leaks(profile, patterns);
   for (const std::string& pattern : excused.unused_patterns)
     print_notice("the suppression \"" + pattern + "\" matches no leak");
-  if (request.json) return print(heap_json(profile, group_sites(profile, request.view.grouping), excused));
+  if (request.json) {
+    OutputFile out("-");
+    write_heap_json(profile, group_sites(profile, request.view.grouping), excused, out);
+    return out.commit();
+  }
   Terminal out = Terminal::for_stdout();
   request.view.top = request.top.value_or(kTopOfGroup);
   print_heap(profile, excused, request.view, out);
@@ -183,6 +192,7 @@ void run_diff(DiffRequest request) {
   Sides sides = load_sides(request.sides, request.load);
   for (Side* side : {&sides.before, &sides.after}) {
     for (Profile& profile : side->runs) {
+      refuse_to_overwrite_input(request.output, profile);
       if (request.json) continue;
       excuse_leaks(profile, {});
       if (!request.no_fold) hide_plumbing(profile);
@@ -223,6 +233,8 @@ void run_export(ExportRequest request) {
   request.load.timelines = format.needs_timelines;
   request.load.thread_trees = format.needs_thread_trees;
   Profile profile = load_run(request.paths, request.load);
+  refuse_to_overwrite_input(request.output, profile);
+  if (!request.arguments) drop_arguments(profile);
   if (format.needs_timelines && is_thinned(profile)) {
     print_notice("the timeline leaves calls out, so sums made from it fall short; HPERF_EVENTS=all keeps every call");
   }

@@ -63,6 +63,7 @@ struct ExportRequest : ReadingRequest {
   std::string format;
   std::string metric = "self-ns";
   size_t max_depth = 1000;
+  bool arguments = false;
   std::string output;
 };
 

@@ -62,6 +62,10 @@ void add_no_fold(CLI::App& command, bool& no_fold) {
   command.add_flag("--no-fold", no_fold, "Show the standard library's functions apart from their callers");
 }
 
+void add_arguments(CLI::App& command, bool& arguments) {
+  command.add_flag("--arguments", arguments, "Keep the program's arguments, with secrets masked");
+}
+
 void add_suppressions(CLI::App& command, Suppressions& suppressions) {
   add_repeated(command, "--suppress", "PATTERN", suppressions.patterns,
                "Ignore leaks with this function, file or library on their stack");
@@ -101,7 +105,14 @@ void add_view(CLI::App& app) {
   auto request = std::make_shared<ViewRequest>();
   CLI::App& command = *app.add_subcommand("view", "Write a run as one HTML page, and open it");
   add_text(command, "-o,--output", "FILE", request->output, "Only write the page, to this file");
-  command.add_flag("--no-source", request->no_source, "Leave source text out, for a page that will be shared");
+  CLI::Option* no_source =
+      command.add_flag("--no-source", request->no_source, "Leave source text out, for a page that will be shared");
+  command.add_option("--source", request->source_folders, "Show source from this folder, wherever the run was made")
+      ->type_name("FOLDER")
+      ->allow_extra_args(false)
+      ->check(CLI::ExistingDirectory.description(""))
+      ->excludes(no_source);
+  add_arguments(command, request->arguments);
   add_raw(command, *request);
   add_runs(command, *request);
   command.callback([request] { run_view(*request); });
@@ -191,6 +202,7 @@ void add_export(CLI::App& app) {
       ->type_name("N")
       ->check(at_least(0));
   add_text(command, "-o,--output", "FILE", request->output, "Write here, not to the standard output");
+  add_arguments(command, request->arguments);
   add_raw(command, *request);
   add_runs(command, *request);
   command.callback([request] { run_export(*request); });

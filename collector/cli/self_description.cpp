@@ -1,6 +1,7 @@
 #include "collector/cli/self_description.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <CLI/App.hpp>
 #include <CLI/Config.hpp>

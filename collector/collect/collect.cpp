@@ -1,6 +1,7 @@
 #include "collector/collect/collect.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <sys/wait.h>
 
 #include <algorithm>

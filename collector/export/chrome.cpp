@@ -55,10 +55,14 @@ class TraceWriter {
       const Call& call = thread.timeline.calls[at];
       const auto depth = static_cast<size_t>(call.depth);
       if (depth > what_.max_depth) continue;
-      event('X', thread.process,
-            fmt::format(R"("tid":{},"name":{},"ts":{},"dur":{}{})", track,
-                        names_[depth == what_.max_depth ? what_.deeper : call.function], since_start(call.start_ns),
-                        microseconds(call.end_ns - call.start_ns), arguments(thread.timeline, at)));
+      const std::string head =
+          fmt::format(R"("tid":{},"name":{},"ts":{})", track,
+                      names_[depth == what_.max_depth ? what_.deeper : call.function], since_start(call.start_ns));
+      event('X', thread.process, head + R"(,"dur":)" + microseconds(call.end_ns - call.start_ns));
+      // speedscope makes a frame of each distinct name and `args`, but ignores instant events.
+      if (const std::string details = arguments(thread.timeline, at); !details.empty()) {
+        event('i', thread.process, head + details);
+      }
     }
   }
 
@@ -73,7 +77,7 @@ class TraceWriter {
       if (at >= timeline.counters[which].size()) continue;
       if (const auto value = timeline.counters[which][at]) list += fmt::format(",{}:{}", counters_[which], *value);
     }
-    return list.empty() ? "" : R"(,"args":{)" + list.substr(1) + "}";
+    return list.empty() ? "" : R"(,"s":"t","args":{)" + list.substr(1) + "}";
   }
 
   const Export& what_;

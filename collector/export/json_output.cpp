@@ -25,6 +25,25 @@ std::string document(const char* filetype, const Json& body) {
   return dump(whole, 1) + "\n";
 }
 
+// The same, with the `count` rows of the list under `key` made and written one at a time. As one tree they would
+// take several times the memory of their text.
+template <typename MakeRow, typename Write>
+void write_document(const char* filetype, const Json& body, const char* key, size_t count, MakeRow row, Write write) {
+  const std::string frame = document(filetype, body);
+  const std::string opening = std::string("\n \"") + key + "\": [";
+  const size_t inside = frame.find(opening) + opening.size();
+  write(frame.substr(0, inside));
+  for (size_t at = 0; at < count; ++at) {
+    std::string text = at == 0 ? "\n  " : ",\n  ";
+    for (const char letter : dump(row(at), 1)) {
+      text += letter;
+      if (letter == '\n') text += "  ";
+    }
+    write(text);
+  }
+  write((count == 0 ? "" : "\n ") + frame.substr(inside));
+}
+
 template <typename T>
 Json or_null(const std::optional<T>& value) {
   return value ? Json(*value) : Json();
@@ -72,10 +91,9 @@ Json heap_totals(const std::optional<Heap>& recorded) {
   return totals;
 }
 
-Json function_rows(const Profile& profile, const std::vector<Index>& functions) {
-  const std::vector<Figure> figures = figures_of(profile);
-  const std::vector<Figure> counters = counter_figures(profile);
-  return list_of(functions, [&](Index index) {
+auto function_rows(const Profile& profile, const std::vector<Index>& functions) {
+  return [&, figures = figures_of(profile), counters = counter_figures(profile)](size_t at) {
+    const Index index = functions[at];
     const Function& function = profile.functions[index];
     Json row = place_of(function);
     row["module"] = or_null(function.module);
@@ -97,7 +115,7 @@ Json function_rows(const Profile& profile, const std::vector<Index>& functions) 
                       {"self-ns", spread_of(rank_spread(profile, index, &RankCosts::self_ns))}};
     }
     return row;
-  });
+  };
 }
 
 Json process_row(const Process& process) {
@@ -213,7 +231,8 @@ Json check_row(const CheckResult& result) {
 }  // namespace
 
 std::string summary_json(const Profile& profile, const std::vector<Index>& functions) {
-  return document(
+  std::string text;
+  write_document(
       "hperf-summary",
       {{"run-id", or_null(profile.run_id)},
        {"snapshot", profile.snapshot},
@@ -224,12 +243,14 @@ std::string summary_json(const Profile& profile, const std::vector<Index>& funct
        {"wall-ns", profile.end_ns - profile.start_ns},
        {"overhead-ns", or_null(overhead_ns(profile))},
        {"notes", remarks(profile)},
-       {"functions", function_rows(profile, functions)},
+       {"functions", Json::array()},
        {"heap", heap_totals(profile.heap)},
        {"counters", list_of(profile.counters, counter_row)},
        {"ticks", list_of(profile.ticks, tick_row)},
        {"process-list", list_of(profile.processes, process_row)},
-       {"thread-list", list_of(profile.threads, [&](const Thread& thread) { return thread_row(profile, thread); })}});
+       {"thread-list", list_of(profile.threads, [&](const Thread& thread) { return thread_row(profile, thread); })}},
+      "functions", functions.size(), function_rows(profile, functions), [&](const std::string& part) { text += part; });
+  return text;
 }
 
 std::string slow_json(const Profile& profile, const SlowCalls& slow) {
@@ -246,31 +267,41 @@ std::string slow_json(const Profile& profile, const SlowCalls& slow) {
                                  {"groups", list_of(slow.groups, group_row)}});
 }
 
-std::string heap_json(const Profile& profile, const std::vector<SiteGroup>& groups, const ExcusedLeaks& excused) {
-  const auto row = [&](const SiteGroup& group) { return site_row(profile, group, &HeapCosts::alloc_bytes); };
-  return document("hperf-heap", {{"heap", heap_totals(profile.heap)},
-                                 {"runtime", leaks_of(excused.runtime)},
-                                 {"suppressed", leaks_of(excused.suppressed)},
-                                 {"sites", list_of(groups, row)}});
+void write_heap_json(const Profile& profile, const std::vector<SiteGroup>& groups, const ExcusedLeaks& excused,
+                     OutputFile& out) {
+  const auto row = [&](size_t at) { return site_row(profile, groups[at], &HeapCosts::alloc_bytes); };
+  write_document("hperf-heap",
+                 {{"heap", heap_totals(profile.heap)},
+                  {"runtime", leaks_of(excused.runtime)},
+                  {"suppressed", leaks_of(excused.suppressed)},
+                  {"sites", Json::array()}},
+                 "sites", groups.size(), row, [&](const std::string& part) { out.write(part); });
 }
 
-std::string growth_json(const Profile& after, const std::vector<SiteGrowth>& grown) {
-  const auto row = [&](const SiteGrowth& growth) {
-    Json site = site_row(after, growth.group, &HeapCosts::leaked_bytes);
-    site["grown-blocks"] = growth.blocks;
-    site["grown-bytes"] = growth.bytes;
+void write_growth_json(const Profile& after, const std::vector<SiteGrowth>& grown, OutputFile& out) {
+  const auto row = [&](size_t at) {
+    Json site = site_row(after, grown[at].group, &HeapCosts::leaked_bytes);
+    site["grown-blocks"] = grown[at].blocks;
+    site["grown-bytes"] = grown[at].bytes;
     return site;
   };
-  return document("hperf-heap-growth", {{"sites", list_of(grown, row)}});
+  write_document("hperf-heap-growth", {{"sites", Json::array()}}, "sites", grown.size(), row,
+                 [&](const std::string& part) { out.write(part); });
 }
 
 std::string diff_json(const Diff& diff) {
   Json overall = changes_of(diff.overall);
   overall["wall-ns"] = change_of(diff.wall_ns);
-  return document("hperf-diff", {{"before-runs", diff.before_runs},
-                                 {"after-runs", diff.after_runs},
-                                 {"overall", overall},
-                                 {"functions", list_of(diff.functions, diff_row)}});
+  std::string text;
+  write_document(
+      "hperf-diff",
+      {{"before-runs", diff.before_runs},
+       {"after-runs", diff.after_runs},
+       {"overall", overall},
+       {"functions", Json::array()}},
+      "functions", diff.functions.size(), [&](size_t at) { return diff_row(diff.functions[at]); },
+      [&](const std::string& part) { text += part; });
+  return text;
 }
 
 std::string check_json(const std::vector<CheckResult>& results) {

@@ -10,13 +10,16 @@
 #include "collector/analysis/leaks.h"
 #include "collector/analysis/slow_calls.h"
 #include "collector/model/profile.h"
+#include "collector/support/output_file.h"
 
 namespace hperf {
 
 std::string summary_json(const Profile& profile, const std::vector<Index>& functions);
 std::string slow_json(const Profile& profile, const SlowCalls& slow);
-std::string heap_json(const Profile& profile, const std::vector<SiteGroup>& groups, const ExcusedLeaks& excused);
-std::string growth_json(const Profile& after, const std::vector<SiteGrowth>& grown);
+// Each site has a stack, so these can be far larger than the profile.
+void write_heap_json(const Profile& profile, const std::vector<SiteGroup>& groups, const ExcusedLeaks& excused,
+                     OutputFile& out);
+void write_growth_json(const Profile& after, const std::vector<SiteGrowth>& grown, OutputFile& out);
 std::string diff_json(const Diff& diff);
 std::string check_json(const std::vector<CheckResult>& results);
 

@@ -67,11 +67,12 @@ struct JsonScanner::Nest {
   }
 };
 
-JsonScanner::JsonScanner(const std::filesystem::path& path) : file_(gzopen(path.c_str(), "rbe"), gzclose) {
+JsonScanner::JsonScanner(const std::filesystem::path& path, MemoryAllowance& memory)
+    : file_(gzopen(path.c_str(), "rbe"), gzclose), memory_(memory) {
   if (!file_) throw InputError(std::strerror(errno));
   std::error_code error;
   const uint64_t size = file_size(path, error);
-  if (!error) check_size(size);
+  if (!error) check_size(file_bytes_ = size);
   if (!refill()) throw InputError("it is empty");
   if (buffer_.starts_with(kByteOrderMark)) position_ = kByteOrderMark.size();
 }
@@ -79,6 +80,7 @@ JsonScanner::JsonScanner(const std::filesystem::path& path) : file_(gzopen(path.
 bool JsonScanner::refill() {
   const size_t kept = kept_ == std::string::npos ? 0 : end_ - kept_;
   if (kept > kMaxValueBytes) throw InputError("one value is larger than the limit of " + format_bytes(kMaxValueBytes));
+  memory_.require(2 * kept);
   if (kept > 0 && kept_ > 0) std::memmove(buffer_.data(), buffer_.data() + kept_, kept);
   if (kept_ != std::string::npos) kept_ = 0;
   if (buffer_.size() < kept + kReadBytes) buffer_.resize(kept + kReadBytes);
@@ -91,7 +93,12 @@ bool JsonScanner::refill() {
   end_ = kept + count;
   bytes_read_ += count;
   check_size(bytes_read_);
-  if (bytes_read_ > kGzipRatioFromBytes && bytes_read_ / kMaxGzipRatio > static_cast<uint64_t>(gzoffset(file_.get()))) {
+  // A pipe has no offset, and so no limit but that on unpacked bytes.
+  const uint64_t packed_bytes = std::min(static_cast<uint64_t>(gzoffset(file_.get())), bytes_read_);
+  const uint64_t due =
+      std::min(kMemoryPerByte * bytes_read_, kMemoryPerGzippedByte * std::max(file_bytes_, packed_bytes));
+  memory_.earn(due - std::exchange(earned_, due));
+  if (bytes_read_ > kGzipRatioFromBytes && bytes_read_ / kMaxGzipRatio > packed_bytes) {
     throw InputError(fmt::format("it unpacks to more than the limit of {} times its size", kMaxGzipRatio));
   }
   return count > 0;

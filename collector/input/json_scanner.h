@@ -7,6 +7,8 @@
 #include <string>
 #include <string_view>
 
+#include "collector/input/allowance.h"
+
 struct gzFile_s;
 
 namespace hperf {
@@ -16,7 +18,8 @@ namespace hperf {
 // Failures throw InputError, without the file's name.
 class JsonScanner {
  public:
-  explicit JsonScanner(const std::filesystem::path& path);
+  // What it reads adds to `memory`.
+  JsonScanner(const std::filesystem::path& path, MemoryAllowance& memory);
 
   // The first character of the next token.
   char peek();
@@ -39,11 +42,14 @@ class JsonScanner {
   [[noreturn]] void fail_truncated() const;
 
   std::unique_ptr<gzFile_s, int (*)(gzFile_s*)> file_;
+  MemoryAllowance& memory_;
   std::string buffer_;
   size_t position_ = 0;
   size_t end_ = 0;
   size_t kept_ = std::string::npos;  // Where the value being collected starts.
+  uint64_t file_bytes_ = 0;          // 0 for a pipe.
   uint64_t bytes_read_ = 0;
+  uint64_t earned_ = 0;
 };
 
 }  // namespace hperf

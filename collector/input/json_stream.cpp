@@ -14,6 +14,27 @@ constexpr size_t kBatchBytes = 64 << 10;
 constexpr int64_t kSecond = 1'000'000'000;
 constexpr int64_t kLastSecond = 9'000'000'000;  // Later ones do not fit in 64 bits of nanoseconds.
 
+struct Footprint {
+  uint64_t while_parsed;
+  uint64_t kept;
+};
+
+// From the punctuation alone, so that it is known before the parser takes anything. An object may become a Function.
+Footprint footprint_of(std::string_view text) {
+  uint64_t values = 1, objects = 0, spaces = 0;
+  bool in_string = false;
+  for (size_t at = 0; at < text.size(); ++at) {
+    const char letter = text[at];
+    at += letter == '\\';
+    in_string ^= letter == '"';
+    if (in_string) continue;
+    values += letter == ',' || letter == '[';
+    objects += letter == '{';
+    spaces += letter == ' ' || letter == '\t';
+  }
+  return {3 * text.size() + 64 * values, 3 * (text.size() - spaces) + 32 * values + 600 * objects};
+}
+
 }  // namespace
 
 void Json::fail(std::string_view wanted) const {
@@ -101,11 +122,17 @@ std::vector<int64_t> Json::column() const {
   return values;
 }
 
-JsonStream::JsonStream(const std::filesystem::path& path) : scanner_(path) {
+JsonStream::JsonStream(const std::filesystem::path& path, MemoryAllowance& memory)
+    : memory_(memory), scanner_(path, memory) {
   if (parser_.allocate(kBatchBytes, kMaxJsonNesting) != simdjson::SUCCESS) throw std::bad_alloc();
 }
 
-Json JsonStream::parse(std::string_view text, std::string_view key) {
+Json JsonStream::parse(std::string_view text, std::string_view key, Use use) {
+  if (use == Use::kKept || text.size() > 2 * kBatchBytes) {
+    const Footprint footprint = footprint_of(text);
+    if (use == Use::kKept) memory_.spend(footprint.kept);
+    memory_.require(footprint.while_parsed);
+  }
   simdjson::dom::element element;
   switch (parser_.parse(text.data(), text.size()).get(element)) {
     case simdjson::SUCCESS: return {element, key};
@@ -137,6 +164,14 @@ bool JsonStream::members(std::string_view key, const std::function<bool(const st
 }
 
 void JsonStream::items(std::string_view key, const std::function<void(const Json&)>& read) {
+  read_items(key, read, Use::kKept);
+}
+
+void JsonStream::passing_items(std::string_view key, const std::function<void(const Json&)>& read) {
+  read_items(key, read, Use::kPassing);
+}
+
+void JsonStream::read_items(std::string_view key, const std::function<void(const Json&)>& read, Use use) {
   std::string batch;
   for (bool more = open('[', key); more;) {
     batch += batch.empty() ? '[' : ',';
@@ -145,7 +180,7 @@ void JsonStream::items(std::string_view key, const std::function<void(const Json
     if (!more) scanner_.expect(']');
     if (more && batch.size() < kBatchBytes) continue;
     batch += ']';
-    for (const Json& item : parse(batch, key).items()) read(item);
+    for (const Json& item : parse(batch, key, use).items()) read(item);
     batch.clear();
   }
 }

@@ -53,19 +53,27 @@ class Json {
 // Reads a file from start to end, parsing only the values asked for. A Json is valid until the next read.
 class JsonStream {
  public:
-  explicit JsonStream(const std::filesystem::path& path);
+  // It spends of `memory` what a reader may make of each value.
+  JsonStream(const std::filesystem::path& path, MemoryAllowance& memory);
 
   // Calls `read` with each key of the object that comes next. It must consume the value, or return false to stop.
   // Null counts as an empty object, and below as an empty list.
   bool members(std::string_view key, const std::function<bool(const std::string&)>& read);
   void items(std::string_view key, const std::function<void(const Json&)>& read);
-  Json value(std::string_view key) { return parse(scanner_.value(), key); }
+  // For a list of which little is kept: `read` itself spends what it keeps.
+  void passing_items(std::string_view key, const std::function<void(const Json&)>& read);
+  Json value(std::string_view key) { return parse(scanner_.value(), key, Use::kKept); }
+  MemoryAllowance& memory() { return memory_; }
   JsonScanner& scanner() { return scanner_; }
 
  private:
-  Json parse(std::string_view text, std::string_view key);
+  enum class Use : uint8_t { kKept, kPassing };
+
+  Json parse(std::string_view text, std::string_view key, Use use);
+  void read_items(std::string_view key, const std::function<void(const Json&)>& read, Use use);
   bool open(char bracket, std::string_view key);
 
+  MemoryAllowance& memory_;
   JsonScanner scanner_;
   simdjson::dom::parser parser_;
 };

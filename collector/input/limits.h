@@ -13,6 +13,14 @@ inline constexpr size_t kMaxValueBytes = size_t{256} << 20;
 // Real reports shrink to about a twentieth. The ratio is not applied to small files.
 inline constexpr uint64_t kMaxGzipRatio = 200;
 inline constexpr uint64_t kGzipRatioFromBytes = uint64_t{64} << 20;
+// What reading may take, by estimate. A byte of a gzipped file counts for the less of the two.
+inline constexpr uint64_t kFreeMemoryBytes = uint64_t{32} << 20;
+inline constexpr uint64_t kMemoryPerByte = 50;
+inline constexpr uint64_t kMemoryPerGzippedByte = 250;
+// A name, path or label is repeated in many rows, so the rest of a longer one is cut. Signatures stay whole.
+inline constexpr size_t kMaxNameBytes = 4096;
+// Each takes room in every path and every call.
+inline constexpr size_t kMaxRunCounters = 32;
 // Held in memory from one file, for its timeline or because it has no totals.
 inline constexpr size_t kMaxLoadedEvents = 50'000'000;
 // All counts, times and sizes of a run together, so that no sum of them can overflow.

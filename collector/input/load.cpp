@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <map>
 #include <set>
 #include <tuple>
@@ -33,14 +34,14 @@ bool is_selected(const Report& report, const LoadOptions& options) {
 
 class Loader {
  public:
-  explicit Loader(const LoadOptions& options) : options_(options), merger_(options) {}
+  explicit Loader(const LoadOptions& options) : options_(options), merger_(options, memory_) {}
 
   void read(const std::filesystem::path& path) {
     std::error_code ignored;
     const std::filesystem::path real = canonical(path, ignored);
     if (!real.empty() && !paths_.insert(real).second) return;
-    Report report = read_report(path, options_);
-    runs_.insert(report.run_id);
+    Report report = read_report(path, options_, memory_);
+    run_starts_[report.run_id][report.process.rank].insert(report.run_start_ns);
     if (!report.has_totals) {
       plain_.push_back(std::move(report));
     } else if (!is_repeat(report)) {
@@ -50,7 +51,7 @@ class Loader {
   }
 
   Profile finish() {
-    for (Report& report : total_plain_reports(std::move(plain_))) add(std::move(report));
+    total_plain_reports(std::move(plain_), memory_, [this](Report report) { add(std::move(report)); });
     if (merger_.empty() && !options_.image.empty())
       throw InputError("the two are not of the same process, so nothing can have grown between them");
     if (merger_.empty())
@@ -61,8 +62,9 @@ class Loader {
       warnings_.resize(kMaxWarnings);
       warnings_.push_back("and " + count_of(more, "more warning"));
     }
-    if (runs_.size() > 1)
-      warnings_.push_back(fmt::format("these are {} different runs, summed as if they were one", runs_.size()));
+    if (const size_t runs = count_runs(); runs > 1)
+      warnings_.push_back(fmt::format("these are {} different runs, summed as if they were one", runs));
+    profile.files.assign(paths_.begin(), paths_.end());
     profile.warnings.insert(profile.warnings.begin(), warnings_.begin(), warnings_.end());
     return profile;
   }
@@ -72,6 +74,17 @@ class Loader {
     std::filesystem::path path;
     int64_t end_ns;
   };
+
+  // A rank starts once in a run.
+  size_t count_runs() const {
+    size_t runs = 0;
+    for (const auto& [id, ranks] : run_starts_) {
+      size_t most = 0;
+      for (const auto& [rank, starts] : ranks) most = std::max(most, starts.size());
+      runs += most;
+    }
+    return runs;
+  }
 
   bool is_repeat(const Report& report) {
     const auto [entry, added] =
@@ -96,10 +109,11 @@ class Loader {
   }
 
   const LoadOptions& options_;
+  MemoryAllowance memory_;
   Merger merger_;
   std::vector<Report> plain_;
   std::set<std::filesystem::path> paths_;
-  std::set<std::string> runs_;
+  std::map<std::string, std::map<std::optional<int64_t>, std::set<int64_t>>> run_starts_;  // By run-id and rank.
   std::map<std::tuple<std::string, std::string, int64_t, int64_t>, Sighting> threads_;
   std::map<std::pair<std::string, std::string>, Sighting> images_;
   std::vector<std::string> warnings_;

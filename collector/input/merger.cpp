@@ -3,10 +3,12 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <iterator>
 #include <utility>
 
 #include "collector/input/limits.h"
 #include "collector/support/error.h"
+#include "collector/support/secrets.h"
 #include "collector/support/units.h"
 
 namespace hperf {
@@ -17,18 +19,28 @@ std::string identity_of(const Function& function) {
                      function.line, function.line == 0 ? function.address.value_or(0) : 0);
 }
 
+std::string bounded_name(std::string name) {
+  if (name.size() <= kMaxNameBytes) return name;
+  return name.substr(0, kMaxNameBytes) + "…";
+}
+
 // `into` stays ordered by `raw_ns`.
-void merge_latency(std::vector<LatencyBucket>& into, const std::vector<LatencyBucket>& from) {
-  for (const LatencyBucket& bucket : from) {
-    if (bucket.calls == 0) continue;
-    const auto place = std::partition_point(into.begin(), into.end(),
-                                            [&](const LatencyBucket& other) { return other.raw_ns < bucket.raw_ns; });
-    if (place == into.end() || place->raw_ns != bucket.raw_ns) {
-      into.insert(place, bucket);
+void merge_latency(std::vector<LatencyBucket>& into, std::vector<LatencyBucket> from) {
+  const auto is_shorter = [](const LatencyBucket& a, const LatencyBucket& b) { return a.raw_ns < b.raw_ns; };
+  std::erase_if(from, [](const LatencyBucket& bucket) { return bucket.calls == 0; });
+  if (from.empty()) return;
+  std::stable_sort(from.begin(), from.end(), is_shorter);
+  std::vector<LatencyBucket> both;
+  std::merge(into.begin(), into.end(), from.begin(), from.end(), std::back_inserter(both), is_shorter);
+  into.clear();
+  for (const LatencyBucket& bucket : both) {
+    if (into.empty() || into.back().raw_ns != bucket.raw_ns) {
+      into.push_back(bucket);
       continue;
     }
-    place->calls += bucket.calls;
-    place->ns += (bucket.ns - place->ns) * static_cast<double>(bucket.calls) / static_cast<double>(place->calls);
+    LatencyBucket& sum = into.back();
+    sum.calls += bucket.calls;
+    sum.ns += (bucket.ns - sum.ns) * static_cast<double>(bucket.calls) / static_cast<double>(sum.calls);
   }
 }
 
@@ -94,6 +106,7 @@ void Merger::add(Report report) {
     thread.calls += node.costs.calls;
     thread.total_ns += node.costs.self_ns;
   }
+  check_room(report);
   add_counters(report);
   add_ticks(report);
   add_to_rank(report);
@@ -110,12 +123,34 @@ void Merger::add(Report report) {
   if (options_.trim_threads) options_.trim_threads(profile_.threads);
 }
 
+// These tables are products, which grow faster than the files do.
+void Merger::check_room(const Report& report) const {
+  const auto is_new = [&](const Counter& counter) {
+    return std::none_of(profile_.counters.begin(), profile_.counters.end(),
+                        [&](const Counter& known) { return known.name == counter.name; });
+  };
+  const size_t counters =
+      profile_.counters.size() + std::count_if(report.counters.begin(), report.counters.end(), is_new);
+  if (counters > kMaxRunCounters) {
+    throw InputError(fmt::format("cannot read {}: the run has more counters than the limit of {}", report.path.string(),
+                                 kMaxRunCounters));
+  }
+  size_t open_names = 0;
+  for (const Index function : report.thread.open) open_names += profile_.functions[function].name.size();
+  memory_.spend_for(report.path, 2 * open_names);
+  const size_t rows = tree_.size() + report.tree.nodes.size() + profile_.functions.size();
+  memory_.require_for(
+      report.path, rows * counters * sizeof(int64_t) + ranks_.size() * profile_.functions.size() * sizeof(RankCosts));
+}
+
 Index Merger::add_process(Report& report) {
   Image& image = images_[report.run_id + '\0' + report.process.image_id];
   ++image.threads;
   if (image.process == kNone) {
     image.process = static_cast<Index>(profile_.processes.size());
     image.expected_threads = report.process_threads;
+    // Reports of release 1.0 and of other writers hold them.
+    report.process.command = mask_secrets(report.process.command);
     profile_.processes.push_back(report.process);
   } else if (report.process.heap && !report.process.heap->curve.empty()) {
     profile_.processes[image.process].heap = report.process.heap;
@@ -126,8 +161,9 @@ Index Merger::add_process(Report& report) {
 Index Merger::add_function(Function function) {
   const auto [entry, added] =
       functions_.try_emplace(identity_of(function), static_cast<Index>(profile_.functions.size()));
-  const std::vector<LatencyBucket> latency = std::exchange(function.latency, {});
+  std::vector<LatencyBucket> latency = std::exchange(function.latency, {});
   if (added) {
+    for (std::string* name : {&function.name, &function.file, &function.module}) *name = bounded_name(std::move(*name));
     profile_.functions.push_back(std::move(function));
   } else {
     Function& known = profile_.functions[entry->second];
@@ -137,7 +173,7 @@ Index Merger::add_function(Function function) {
     }
     if (function.min_ns && function.max_ns) known.widen(*function.min_ns, *function.max_ns);
   }
-  merge_latency(profile_.functions[entry->second].latency, latency);
+  merge_latency(profile_.functions[entry->second].latency, std::move(latency));
   return entry->second;
 }
 
@@ -207,7 +243,7 @@ void Merger::add_sites(const Heap& heap, Index process, const std::vector<Index>
   heap_.unknown_frees += heap.unknown_frees;
   std::vector<Index> files;
   files.reserve(heap.files.size());
-  for (const std::string& file : heap.files) files.push_back(files_(file));
+  for (const std::string& file : heap.files) files.push_back(files_(bounded_name(file)));
   std::vector<Index> frames;
   frames.reserve(heap.frames.size());
   for (Frame frame : heap.frames) {
@@ -251,6 +287,7 @@ void Merger::add_to_rank(const Report& report) {
 void Merger::renumber_timeline(Report& report, const std::vector<Index>& functions) {
   Timeline& timeline = report.thread.timeline;
   if (!options_.timelines) timeline = {};
+  for (std::string& label : timeline.labels) label = bounded_name(std::move(label));
   for (Call& call : timeline.calls) call.function = functions[call.function];
   auto columns = std::exchange(timeline.counters, {});
   timeline.counters.resize(profile_.counters.size());

@@ -7,6 +7,7 @@
 #include <unordered_map>
 #include <vector>
 
+#include "collector/input/allowance.h"
 #include "collector/input/load.h"
 #include "collector/input/report.h"
 
@@ -15,7 +16,7 @@ namespace hperf {
 // Adds reports to a profile one at a time. What it keeps grows with the program, hardly with the number of reports.
 class Merger {
  public:
-  explicit Merger(const LoadOptions& options) : options_(options) {}
+  Merger(const LoadOptions& options, MemoryAllowance& memory) : options_(options), memory_(memory) {}
 
   void add(Report report);
   bool empty() const { return profile_.threads.empty(); }
@@ -28,6 +29,7 @@ class Merger {
     int64_t threads = 0;
   };
 
+  void check_room(const Report& report) const;
   Index add_process(Report& report);
   Index add_function(Function function);
   Index counter_named(const std::string& name);
@@ -42,6 +44,7 @@ class Merger {
   void warn_of_gaps();
 
   LoadOptions options_;
+  MemoryAllowance& memory_;
   Profile profile_;
   Heap heap_;
   TreeBuilder tree_;

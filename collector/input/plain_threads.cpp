@@ -12,6 +12,7 @@ namespace {
 
 // Smaller steps back inside a call are taken for a clock's jitter.
 constexpr int64_t kJitterNs = 10;
+constexpr size_t kBytesPerThread = 4 * sizeof(Report);  // with its empty queues, and as a vector grows
 
 // An outermost call with all that happened in it, or one heap event outside any call.
 struct Piece {
@@ -45,21 +46,27 @@ Piece take_piece(std::deque<Event>& events, const std::vector<uint64_t>& name_ha
 Report sibling_of(const Report& file) {
   Report sibling{.path = file.path, .run_id = file.run_id};
   sibling.thread.id = file.thread.id;
-  sibling.events.names = file.events.names;
-  sibling.events.labels = file.events.labels;
   return sibling;
+}
+
+// A thread gets only the names that it uses.
+void append(Event event, const Events& file, Events& thread) {
+  if (event.name != kNone) event.name = thread.names(file.names.texts()[event.name]);
+  if (event.type == Event::kEnter && event.second != kNone)
+    event.second = thread.labels(file.labels.texts()[event.second]);
+  thread.list.push_back(event);
 }
 
 }  // namespace
 
-std::vector<Report> separate_plain_threads(std::vector<Report> files) {
+std::vector<Report> separate_plain_threads(std::vector<Report> files, MemoryAllowance& memory) {
   std::vector<Report> threads;
   std::unordered_set<uint64_t> in_earlier_files;
   for (Report& file : files) {
     std::vector<uint64_t> name_hashes;
     for (const std::string& name : file.events.names.texts()) name_hashes.push_back(std::hash<std::string>()(name));
-    std::deque<Event> events = std::exchange(file.events.list, {});
-    file.events.counters.clear();
+    Events all = std::exchange(file.events, {});
+    std::deque<Event>& events = all.list;
     const size_t first = threads.size();
     threads.push_back(std::move(file));
     std::vector<uint64_t> hashes;
@@ -73,10 +80,10 @@ std::vector<Report> separate_plain_threads(std::vector<Report> files) {
       if (files.size() > 1) hashes.push_back(piece.hash);
       const std::deque<Event>& so_far = threads.back().events.list;
       if (!so_far.empty() && piece.events.front().time_ns < so_far.back().time_ns - kJitterNs) {
+        memory.spend_for(threads[first].path, kBytesPerThread);
         threads.push_back(sibling_of(threads[first]));
       }
-      std::deque<Event>& list = threads.back().events.list;
-      for (; !piece.events.empty(); piece.events.pop_front()) list.push_back(piece.events.front());
+      for (; !piece.events.empty(); piece.events.pop_front()) append(piece.events.front(), all, threads.back().events);
     }
     in_earlier_files.insert(hashes.begin(), hashes.end());
     std::vector<std::string>& warnings = threads[first].warnings;

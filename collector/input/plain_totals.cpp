@@ -14,6 +14,7 @@ namespace hperf {
 namespace {
 
 constexpr size_t kCurveSamples = 1000;
+constexpr size_t kBytesPerPath = 4 * sizeof(Node);  // in the thread's tree and the run's, and their indices
 
 void add_magnitude(Report& report, int64_t amount) {
   report.magnitude += static_cast<double>(amount);
@@ -28,7 +29,7 @@ int64_t bucket_middle(int64_t ns) {
 }
 
 // Gives the node of each call.
-std::vector<Index> total_calls(Report& report) {
+std::vector<Index> total_calls(Report& report, MemoryAllowance& memory) {
   TreeBuilder tree;
   std::vector<Index> nodes;
   std::vector<std::map<int64_t, int64_t>> buckets(report.functions.size());
@@ -36,7 +37,9 @@ std::vector<Index> total_calls(Report& report) {
     const Index parent = call.parent == kNone ? kNone : nodes[call.parent];
     const int64_t ns = call.end_ns - call.start_ns;
     add_magnitude(report, ns);
+    const size_t known_paths = tree.size();
     nodes.push_back(tree.child(parent, call.function));
+    if (tree.size() > known_paths) memory.spend_for(report.path, kBytesPerPath);
     tree.costs(nodes.back()) += {.calls = call.inherited ? 0 : 1, .total_ns = ns, .self_ns = ns};
     if (parent != kNone) tree.costs(parent).self_ns -= ns;
     if (call.inherited) continue;
@@ -140,9 +143,9 @@ void prepare(Report& report) {
 
 }  // namespace
 
-std::vector<Report> total_plain_reports(std::vector<Report> files) {
+void total_plain_reports(std::vector<Report> files, MemoryAllowance& memory, const std::function<void(Report)>& take) {
   const size_t file_count = files.size();
-  std::vector<Report> reports = separate_plain_threads(std::move(files));
+  std::vector<Report> reports = separate_plain_threads(std::move(files), memory);
   std::vector<Step> steps;
   Process process{.image_id = "plain", .start_ns = std::numeric_limits<int64_t>::max()};
   double magnitude = 0;
@@ -151,7 +154,7 @@ std::vector<Report> total_plain_reports(std::vector<Report> files) {
     if (report.thread.events > 0) process.start_ns = std::min(process.start_ns, report.thread.start_ns);
     process.end_ns = std::max(process.end_ns, report.thread.end_ns);
     build_timeline(report);
-    list_steps(report, total_calls(report), steps);
+    list_steps(report, total_calls(report, memory), steps);
     process.instrumented |= !report.tree.nodes.empty();
     if ((magnitude += report.magnitude) > kMaxMagnitude) add_magnitude(report, std::numeric_limits<int64_t>::max());
   }
@@ -167,12 +170,13 @@ std::vector<Report> total_plain_reports(std::vector<Report> files) {
     report.process = process;
     report.process_threads = 0;
     if (steps.empty()) report.heap.reset();
-    if (report.thread.events > 0) continue;
-    report.thread.start_ns = report.thread.end_ns = process.start_ns;
-    report.redundant = surplus > 0;
-    surplus -= report.redundant;
+    if (report.thread.events == 0) {
+      report.thread.start_ns = report.thread.end_ns = process.start_ns;
+      report.redundant = surplus > 0;
+      surplus -= report.redundant;
+    }
+    take(std::move(report));
   }
-  return reports;
 }
 
 }  // namespace hperf

@@ -17,12 +17,17 @@ namespace hperf {
 class Interner {
  public:
   Index operator()(std::string_view text) {
-    const auto found = indices_.find(text);
-    if (found != indices_.end()) return found->second;
+    if (const Index known = find(text); known != kNone) return known;
     texts_.emplace_back(text);
+    bytes_ += 2 * (text.size() + sizeof(std::string));
     return indices_[texts_.back()] = static_cast<Index>(texts_.size()) - 1;
   }
+  Index find(std::string_view text) const {
+    const auto found = indices_.find(text);
+    return found == indices_.end() ? kNone : found->second;
+  }
   const std::vector<std::string>& texts() const { return texts_; }
+  size_t bytes() const { return bytes_; }
 
  private:
   struct Hash : std::hash<std::string_view> {
@@ -30,6 +35,7 @@ class Interner {
   };
   std::unordered_map<std::string, Index, Hash, std::equal_to<>> indices_;
   std::vector<std::string> texts_;
+  size_t bytes_ = 0;
 };
 
 struct Event {
@@ -55,12 +61,20 @@ struct Events {
   Interner names;
   Interner labels;
   Interner counter_names;
+
+  // With the calls, columns of counters and functions that a timeline makes of them.
+  size_t bytes() const {
+    return list.size() * (2 * sizeof(Event) + counter_names.texts().size() * sizeof(int64_t)) +
+           counters.size() * sizeof(EventCounter) + names.texts().size() * 2 * sizeof(Function) + 2 * names.bytes() +
+           2 * labels.bytes();
+  }
 };
 
 // One file. Its indices refer to its own functions, tree and heap until it is merged.
 struct Report {
   std::filesystem::path path;
   std::string run_id;
+  int64_t run_start_ns = 0;
   bool snapshot = false;
   bool has_totals = false;  // False for plain hperf, whose totals must come from its events.
   bool redundant = false;   // It has nothing to add but its warnings.

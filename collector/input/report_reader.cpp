@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <limits>
 #include <set>
+#include <utility>
 
 #include "collector/input/json_stream.h"
 #include "collector/input/limits.h"
@@ -56,6 +57,10 @@ bool read_envelope(JsonStream& stream, const std::function<bool(const std::strin
   return true;
 }
 
+[[noreturn]] void refuse_counters() {
+  throw InputError(fmt::format("it has more counters than the limit of {}", kMaxRunCounters));
+}
+
 void read_process(const Json& json, Report& report) {
   if (json.is_null()) return;
   Process& process = report.process;
@@ -67,6 +72,7 @@ void read_process(const Json& json, Report& report) {
   process.host = json["host"].text();
   process.first = json["first"].flag();
   process.forked = json["forked"].flag();
+  if (!json["run-start"].is_null()) report.run_start_ns = json["run-start"].time();
   process.start_ns = json["start"].time();
   process.end_ns = std::max(process.start_ns, json["end"].time());
   const Json ending = json["ending"];
@@ -83,6 +89,7 @@ void read_process(const Json& json, Report& report) {
     report.counters.push_back({counter["name"].string(), counter["available"].flag(), counter["multiplexed"].flag(),
                                counter["reason"].string()});
   }
+  if (report.counters.size() > kMaxRunCounters) refuse_counters();
   report.process_threads = json["threads"].maybe_amount().value_or(0);
 }
 
@@ -175,7 +182,9 @@ bool read_event(const Json& json, bool raw, Events& events) {
 int64_t read_events(JsonStream& stream, bool raw, Report& report) {
   int64_t count = 0;
   int64_t unknown = 0;
-  stream.items("events", [&](const Json& json) {
+  const Events& events = report.events;
+  size_t spent = 0;
+  stream.passing_items("events", [&](const Json& json) {
     if (++count > static_cast<int64_t>(kMaxLoadedEvents)) {
       throw InputError("it has more events than the limit of " + format_count(kMaxLoadedEvents));
     }
@@ -184,6 +193,9 @@ int64_t read_events(JsonStream& stream, bool raw, Report& report) {
     } catch (const InputError& error) {
       throw InputError(fmt::format("in event {}, {}", count, error.what()));
     }
+    if (events.counter_names.texts().size() > kMaxRunCounters) refuse_counters();
+    const size_t held = events.bytes();
+    stream.memory().spend(held - std::exchange(spent, held));
   });
   if (unknown > 0) report.warnings.push_back("skipped " + count_of(unknown, "event") + " of an unknown type");
   return count;
@@ -197,14 +209,14 @@ void note_extremes(const Extremes& extremes, Report& report) {
   }
 }
 
-Report read_contents(const std::filesystem::path& path, const LoadOptions& options) {
+Report read_contents(const std::filesystem::path& path, const LoadOptions& options, MemoryAllowance& memory) {
   Report report;
   report.path = path;
   Extremes extremes;
   std::optional<int64_t> stated_events;
   std::optional<int64_t> found_events;
   std::set<std::string> seen;
-  JsonStream stream(path);
+  JsonStream stream(path, memory);
   read_envelope(stream, [&](const std::string& key) {
     if (!seen.insert(key).second) throw InputError(fmt::format("it has \"{:.40}\" twice", key));
     if (key == "events" && (options.timelines || !report.has_totals)) {
@@ -253,11 +265,24 @@ Report read_contents(const std::filesystem::path& path, const LoadOptions& optio
   return report;
 }
 
+Launch launch_of(const Json& process) {
+  const std::hash<std::string_view> hash;
+  std::string command;
+  for (const Json& word : process["command"].items()) command.append(word.text()).push_back('\0');
+  return {.rank = process["rank"].maybe_integer(),
+          .start_ns = process["start"].time(),
+          .end_ns = process["end"].time(),
+          .program = hash(process["program"].text()),
+          .command = hash(command),
+          .parent = hash(process["host"].text()) + process["parent-pid"].maybe_integer().value_or(0)};
+}
+
 // With its keys in another order, a foreign file may have failed before it said what it is.
 std::optional<std::string> foreign_cause(const std::filesystem::path& path) {
   try {
     if (!is_regular_file(path)) return std::nullopt;
-    JsonStream stream(path);
+    MemoryAllowance memory;
+    JsonStream stream(path, memory);
     read_envelope(stream, [&](const std::string&) {
       stream.scanner().skip_value();
       return true;
@@ -272,9 +297,9 @@ std::optional<std::string> foreign_cause(const std::filesystem::path& path) {
 
 }  // namespace
 
-Report read_report(const std::filesystem::path& path, const LoadOptions& options) {
+Report read_report(const std::filesystem::path& path, const LoadOptions& options, MemoryAllowance& memory) {
   try {
-    return read_contents(path, options);
+    return read_contents(path, options, memory);
   } catch (const InputError& error) {
     throw InputError("cannot read " + path.string() + ": " + foreign_cause(path).value_or(error.what()));
   }
@@ -283,7 +308,8 @@ Report read_report(const std::filesystem::path& path, const LoadOptions& options
 std::optional<ReportIdentity> identify_report(const std::filesystem::path& path) {
   try {
     ReportIdentity identity;
-    JsonStream stream(path);
+    MemoryAllowance memory;
+    JsonStream stream(path, memory);
     read_envelope(stream, [&](const std::string& key) {
       if (key == "run-id") {
         identity.run_id = stream.value(key).text();
@@ -292,6 +318,7 @@ std::optional<ReportIdentity> identify_report(const std::filesystem::path& path)
       } else if (key == "process") {
         const Json process = stream.value(key);
         if (!process["run-start"].is_null()) identity.run_start_ns = process["run-start"].time();
+        if (identity.run_start_ns) identity.launch = launch_of(process);
       } else if (identity.run_id.empty() || !identity.run_start_ns ||
                  (key != "events" && key != "tree" && key != "functions")) {
         stream.scanner().skip_value();

@@ -17,16 +17,6 @@ namespace {
 
 namespace fs = std::filesystem;
 
-// Archives made on macOS hold a "._" twin of each file.
-bool is_report(const fs::path& path) {
-  const std::string name = path.filename();
-  return !name.starts_with("._") && (name.ends_with(".hperf.json") || name.ends_with(".hperf.json.gz"));
-}
-
-bool is_recording(const fs::path& path) {
-  return path.native().ends_with(format::kRecordingSuffix) || path.native().ends_with(format::kReferenceSuffix);
-}
-
 int64_t written_ns(const fs::path& path) {
   struct stat status {};
   stat(path.c_str(), &status);
@@ -39,7 +29,58 @@ std::vector<fs::path> list(const fs::path& folder, std::error_code& error) {
   return paths;
 }
 
+// The reports that share a run-id.
+class Job {
+ public:
+  void add(const fs::path& path, const ReportIdentity& identity) {
+    const int64_t run_start_ns = identity.run_start_ns.value_or(0);
+    const auto [entry, added] = positions_.try_emplace({identity.launch.rank, run_start_ns}, launches_.size());
+    if (added) {
+      launches_.push_back(identity.launch);
+      parts_.emplace_back();
+    }
+    // The earliest image speaks for the launch.
+    Launch& launch = launches_[entry->second];
+    const int64_t end_ns = std::max(launch.end_ns, identity.launch.end_ns);
+    if (identity.launch.start_ns < launch.start_ns) launch = identity.launch;
+    launch.end_ns = end_ns;
+    RunFiles& part = parts_[entry->second];
+    part.start_ns = std::max(part.start_ns, identity.run_start_ns ? run_start_ns : written_ns(path));
+    part.files.push_back(path);
+  }
+
+  void list_runs(const RunFiles& common, std::vector<RunFiles>& runs) const {
+    const std::vector<std::vector<size_t>> groups = group_into_runs(launches_);
+    for (size_t at = 0; at < groups.size(); ++at) {
+      RunFiles run = common;
+      if (groups.size() > 1) run.id += '.' + std::to_string(at + 1);
+      if (at > 0) run.start_ns = runs.back().start_ns + 1;  // a slow rank must not change their order
+      for (const size_t launch : groups[at]) {
+        run.start_ns = std::max(run.start_ns, parts_[launch].start_ns);
+        run.files.insert(run.files.end(), parts_[launch].files.begin(), parts_[launch].files.end());
+      }
+      std::sort(run.files.begin(), run.files.end());
+      runs.push_back(std::move(run));
+    }
+  }
+
+ private:
+  std::map<std::pair<std::optional<int64_t>, int64_t>, size_t> positions_;  // By rank and run-start.
+  std::vector<Launch> launches_;
+  std::vector<RunFiles> parts_;  // One for each launch.
+};
+
 }  // namespace
+
+// Archives made on macOS hold a "._" twin of each file.
+bool is_report(const fs::path& path) {
+  const std::string name = path.filename();
+  return !name.starts_with("._") && (name.ends_with(".hperf.json") || name.ends_with(".hperf.json.gz"));
+}
+
+bool is_recording(const fs::path& path) {
+  return path.native().ends_with(format::kRecordingSuffix) || path.native().ends_with(format::kReferenceSuffix);
+}
 
 void sort_newest_first(std::vector<RunFiles>& runs) {
   std::stable_sort(runs.begin(), runs.end(), [](const RunFiles& a, const RunFiles& b) {
@@ -51,7 +92,7 @@ std::vector<RunFiles> runs_in(const fs::path& folder) {
   std::error_code error;
   const std::vector<fs::path> paths = list(folder, error);
   if (error) throw InputError("cannot read " + folder.string() + ": " + error.message());
-  std::map<std::pair<std::string, bool>, RunFiles> by_id;
+  std::map<std::pair<std::string, bool>, Job> jobs;
   std::vector<fs::path> damaged;
   for (const fs::path& path : paths) {
     if (!is_report(path)) continue;
@@ -61,16 +102,10 @@ std::vector<RunFiles> runs_in(const fs::path& folder) {
       damaged.push_back(path);
       continue;
     }
-    RunFiles& run = by_id
-                        .try_emplace({identity->run_id, identity->snapshot},
-                                     RunFiles{folder, identity->run_id, 0, identity->snapshot})
-                        .first->second;
-    run.start_ns = std::max(run.start_ns, identity->run_start_ns ? *identity->run_start_ns : written_ns(path));
-    run.files.push_back(path);
+    jobs[{identity->run_id, identity->snapshot}].add(path, *identity);
   }
   std::vector<RunFiles> runs;
-  runs.reserve(by_id.size());
-  for (auto& [id, run] : by_id) runs.push_back(std::move(run));
+  for (const auto& [key, job] : jobs) job.list_runs({folder, key.first, 0, key.second}, runs);
   sort_newest_first(runs);
   if (damaged.empty()) return runs;
   if (runs.empty()) runs.push_back({.folder = folder, .start_ns = written_ns(damaged[0])});

@@ -9,11 +9,14 @@ namespace hperf {
 
 struct RunFiles {
   std::filesystem::path folder;
-  std::string id;
+  std::string id;  // The reports' run-id. Where several runs share it, ".1", ".2" and so on follow.
   int64_t start_ns = 0;
   bool snapshot = false;
   std::vector<std::filesystem::path> files;
 };
+
+bool is_report(const std::filesystem::path& path);
+bool is_recording(const std::filesystem::path& path);
 
 // The runs whose reports lie directly in a folder, newest first. A file too damaged to tell its run is put in the
 // newest, so that loading names its fault. Throws InputError.

@@ -18,6 +18,10 @@ class TimelineBuilder {
 
   void run() {
     Events& events = report_.events;
+    for (auto function = static_cast<Index>(known_functions_); function-- > 0;) {
+      const Index name = events.names.find(report_.functions[function].name);
+      if (name != kNone) functions_by_name_[name] = function;
+    }
     timeline_.labels = events.labels.texts();
     timeline_.counters.resize(events.counter_names.texts().size());
     const auto enters = std::count_if(events.list.begin(), events.list.end(),
@@ -99,10 +103,6 @@ class TimelineBuilder {
     Index& function = functions_by_name_[event.name];
     if (function != kNone) return function;
     const std::string& name = report_.events.names.texts()[event.name];
-    const auto known = report_.functions.begin() + static_cast<ptrdiff_t>(known_functions_);
-    const auto found =
-        std::find_if(report_.functions.begin(), known, [&](const Function& other) { return other.name == name; });
-    if (found != known) return function = static_cast<Index>(found - report_.functions.begin());
     report_.functions.push_back({.name = name, .signature = name});
     return function = static_cast<Index>(report_.functions.size()) - 1;
   }

@@ -63,6 +63,7 @@ class TreeBuilder {
   // Adds a whole tree, and tells where each of its nodes went.
   std::vector<Index> merge(const CallTree& other);
 
+  size_t size() const { return tree_.nodes.size(); }
   CallTree& tree() { return tree_; }
   CallTree take();
 

@@ -11,6 +11,10 @@ const Process& first_process(const Profile& profile) {
   });
 }
 
+void drop_arguments(Profile& profile) {
+  for (Process& process : profile.processes) process.command.resize(std::min<size_t>(process.command.size(), 1));
+}
+
 Index find_counter(const Profile& profile, const std::string& name) {
   for (size_t which = 0; which < profile.counters.size(); ++which) {
     if (profile.counters[which].name == name && profile.counters[which].available) return static_cast<Index>(which);

@@ -91,7 +91,8 @@ struct Rank {
 
 struct Profile {
   std::string run_id;
-  std::string folder;  // That of the first report.
+  std::string folder;              // That of the first report.
+  std::vector<std::string> files;  // The reports that were read.
   bool snapshot = false;
   bool raw = false;             // Whether the profiler's own cost is still in the times.
   bool chosen_threads = false;  // Others were left out, but the peak of the heap is still the whole process's.
@@ -110,6 +111,9 @@ struct Profile {
 
 // The run's first process (in a job, that of the lowest rank), or the earliest one that was loaded.
 const Process& first_process(const Profile& profile);
+
+// Leaves only the program in each command, for what is made to be passed on.
+void drop_arguments(Profile& profile);
 
 // The position of an available counter, or kNone.
 Index find_counter(const Profile& profile, const std::string& name);

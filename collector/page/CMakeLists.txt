@@ -11,7 +11,7 @@ add_custom_command(
   VERBATIM)
 
 add_library(hperf_page STATIC
-  assets.cpp blocks_data.cpp budget.cpp diff_page.cpp document.cpp heap_data.cpp publish.cpp run_page.cpp sources.cpp
-  totals_data.cpp)
+  assets.cpp blocks_data.cpp budget.cpp diff_page.cpp document.cpp excerpts.cpp heap_data.cpp provenance.cpp publish.cpp
+  run_page.cpp sources.cpp totals_data.cpp)
 # glibc keeps its base64 encoder in libresolv.
-target_link_libraries(hperf_page PUBLIC hperf_analysis PRIVATE nlohmann_json::nlohmann_json ZLIB::ZLIB resolv)
+target_link_libraries(hperf_page PUBLIC hperf_analysis PRIVATE hperf_symbols nlohmann_json::nlohmann_json ZLIB::ZLIB resolv)

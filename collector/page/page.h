@@ -3,6 +3,7 @@
 
 #include <filesystem>
 #include <string>
+#include <vector>
 
 #include "collector/analysis/diff.h"
 #include "collector/model/profile.h"
@@ -11,6 +12,7 @@ namespace hperf {
 
 struct PageOptions {
   bool source_text = true;
+  std::vector<std::string> source_folders;  // The user vouches for the files in these.
 };
 
 // Needs the threads' timelines and trees. `title` stands in for the command where the reports do not give it.

@@ -54,6 +54,8 @@ void open_in_browser(std::string path) {
 void publish_page(const std::string& html, const std::string& output, const fs::path& default_path) {
   if (!output.empty()) return write_file(output, html);
   const fs::path path = writable_path(fs::absolute(default_path).lexically_normal());
+  // The folder may have come from elsewhere, and the user did not name the file that a link in it leads to.
+  if (std::error_code error; !fs::is_regular_file(fs::symlink_status(path, error))) fs::remove(path, error);
   write_file(path, html);
   write_file("-", printable(path.native()) + "\n");
   if (is_set("DISPLAY") || is_set("WAYLAND_DISPLAY")) open_in_browser(path);

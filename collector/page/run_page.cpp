@@ -9,7 +9,9 @@
 #include "collector/page/budget.h"
 #include "collector/page/data.h"
 #include "collector/page/page.h"
+#include "collector/page/provenance.h"
 #include "collector/support/text.h"
+#include "collector/support/units.h"
 
 namespace hperf {
 namespace {
@@ -77,17 +79,26 @@ Json tick_data(const Tick& tick) {
       {"tag", tick.tag}, {"count", tick.count}, {"total", tick.total_ns}, {"min", tick.min_ns}, {"max", tick.max_ns}};
 }
 
-Json sources_data(const Profile& profile, SourceReader& reader) {
-  // The costliest first, in case there is no room for all.
+Json sources_data(const Profile& profile, SourceReader& reader, const PageOptions& options) {
   for (const Index index : select_functions(profile, {})) {
     const Function& function = profile.functions[index];
     if (!is_plumbing(function)) reader.want_function(function.file, function.line);
   }
+  std::set<std::string> files = reader.present_files();
+  if (const std::set<std::string> foreign = take_foreign_files(files, profile, options.source_folders);
+      !foreign.empty()) {
+    print_notice("left out " + count_of(static_cast<int64_t>(foreign.size()), "source file") + ", such as " +
+                 *foreign.begin() +
+                 ": the program that ran is not on this machine as it was, to show that they are its own; "
+                 "--source FOLDER takes them");
+  }
   Json data = Json::object();
-  for (const auto& [path, source] : reader.read(profile.start_ns)) {
+  for (const auto& [path, source] : reader.read(files, profile.start_ns)) {
     Json lines = Json::object();
     for (const auto& [number, text] : source.lines) lines[std::to_string(number)] = text;
-    data[path] = {{"lines", std::move(lines)}, {"changed", source.changed}};
+    Json ends = Json::object();
+    for (const auto& [first, last] : source.function_ends) ends[std::to_string(first)] = last;
+    data[path] = {{"lines", std::move(lines)}, {"functionEnds", std::move(ends)}, {"changed", source.changed}};
   }
   return data;
 }
@@ -124,7 +135,7 @@ std::string run_page(Profile profile, const std::string& title, const PageOption
       {"blocks", blocks_data(profile)},
       {"ticks", column(profile.ticks, tick_data)},
       {"ranks", ranks_data(profile)}};
-  data["sources"] = options.source_text ? sources_data(profile, sources) : Json();
+  data["sources"] = options.source_text ? sources_data(profile, sources, options) : Json();
   if (std::any_of(profile.functions.begin(), profile.functions.end(), is_plumbing)) {
     hide_plumbing(profile);
     data["folded"] = totals_data(profile);

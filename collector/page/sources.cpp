@@ -4,47 +4,76 @@
 
 #include <fstream>
 #include <string_view>
+#include <vector>
+
+#include "collector/page/excerpts.h"
+#include "collector/support/line_file.h"
 
 namespace hperf {
 namespace {
 
-// Reports do not say where a function ends. The page finds that within these lines.
-constexpr int32_t kFunctionLines = 60;
-constexpr int32_t kContextLines = 2;
-constexpr size_t kMaxLines = 100'000;
+constexpr size_t kMaxExcerpts = 5'000;
 constexpr size_t kMaxLineBytes = 300;
 constexpr off_t kMaxFileBytes = off_t{64} << 20;
 constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
 
-}  // namespace
+std::vector<std::string> lines_of(const std::string& path) {
+  std::vector<std::string> lines;
+  std::ifstream file(path);
+  for (std::string line; lines.size() < kMaxTextFileLines && std::getline(file, line);) {
+    if (line.starts_with(kByteOrderMark)) line.erase(0, kByteOrderMark.size());
+    if (line.ends_with('\r')) line.pop_back();
+    lines.push_back(line);
+  }
+  return lines;
+}
 
-void SourceReader::want_function(const std::string& file, int32_t line) { want(file, line, kFunctionLines); }
-
-void SourceReader::want_line(const std::string& file, int32_t line) { want(file, line, kContextLines); }
-
-void SourceReader::want(const std::string& file, int32_t line, int32_t lines_after) {
-  if (file.empty() || line <= 0 || wanted_lines_ >= kMaxLines) return;
-  std::set<int64_t>& lines = wanted_[file];
-  for (int64_t number = line - kContextLines; number <= int64_t{line} + lines_after; ++number) {
-    wanted_lines_ += lines.insert(number).second;
+void copy_excerpt(const std::vector<std::string>& lines, Excerpt excerpt, SourceText& source) {
+  for (size_t at = excerpt.first; at <= excerpt.last; ++at) {
+    const std::string& line = lines[at];
+    source.lines[static_cast<int32_t>(at + 1)] =
+        line.size() > kMaxLineBytes ? line.substr(0, kMaxLineBytes) + "…" : line;
   }
 }
 
-std::map<std::string, SourceText> SourceReader::read(int64_t run_start_ns) const {
-  std::map<std::string, SourceText> sources;
-  for (const auto& [path, numbers] : wanted_) {
+}  // namespace
+
+void SourceReader::want_function(const std::string& file, int32_t line) {
+  if (!file.empty() && line > 0 && excerpts_ < kMaxExcerpts) excerpts_ += wanted_[file].functions.insert(line).second;
+}
+
+void SourceReader::want_line(const std::string& file, int32_t line) {
+  if (!file.empty() && line > 0 && excerpts_ < kMaxExcerpts) excerpts_ += wanted_[file].lines.insert(line).second;
+}
+
+std::set<std::string> SourceReader::present_files() const {
+  std::set<std::string> files;
+  for (const auto& [path, wanted] : wanted_) {
     struct stat status {};
-    if (stat(path.c_str(), &status) != 0 || !S_ISREG(status.st_mode)) continue;
-    if (status.st_size == 0 || status.st_size > kMaxFileBytes) continue;
+    if (stat(path.c_str(), &status) == 0 && S_ISREG(status.st_mode) && status.st_size > 0 &&
+        status.st_size <= kMaxFileBytes) {
+      files.insert(path);
+    }
+  }
+  return files;
+}
+
+std::map<std::string, SourceText> SourceReader::read(const std::set<std::string>& files, int64_t run_start_ns) const {
+  std::map<std::string, SourceText> sources;
+  for (const std::string& path : files) {
     SourceText& source = sources[path];
-    source.changed = status.st_mtim.tv_sec > run_start_ns / 1'000'000'000;
-    std::ifstream file(path);
-    std::string line;
-    for (int32_t number = 1; number <= *numbers.rbegin() && std::getline(file, line); ++number) {
-      if (!numbers.contains(number)) continue;
-      if (line.starts_with(kByteOrderMark)) line.erase(0, kByteOrderMark.size());
-      if (line.ends_with('\r')) line.pop_back();
-      source.lines[number] = line.size() > kMaxLineBytes ? line.substr(0, kMaxLineBytes) + "…" : line;
+    struct stat status {};
+    source.changed = stat(path.c_str(), &status) == 0 && status.st_mtim.tv_sec > run_start_ns / 1'000'000'000;
+    const std::vector<std::string> lines = lines_of(path);
+    const Wanted& wanted = wanted_.at(path);
+    for (const int32_t number : wanted.functions) {
+      if (static_cast<size_t>(number) > lines.size()) break;
+      const Excerpt excerpt = function_excerpt(lines, number - 1);
+      copy_excerpt(lines, excerpt, source);
+      source.function_ends[number] = static_cast<int32_t>(excerpt.last + 1);
+    }
+    for (const int32_t number : wanted.lines) {
+      if (static_cast<size_t>(number) <= lines.size()) copy_excerpt(lines, line_excerpt(lines, number - 1), source);
     }
   }
   return sources;

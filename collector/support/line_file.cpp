@@ -53,6 +53,8 @@ std::vector<std::string> read_lines(const std::filesystem::path& path) {
   if (rest.starts_with("\xef\xbb\xbf")) rest.remove_prefix(3);
   std::vector<std::string> lines;
   while (!rest.empty()) {
+    if (lines.size() == kMaxTextFileLines)
+      throw failure("it has more lines than the limit of " + format_count(kMaxTextFileLines));
     const size_t end = std::min(rest.find_first_of("\r\n"), rest.size());
     lines.emplace_back(trim(rest.substr(0, end)));
     rest.remove_prefix(std::min(rest.size(), end + (rest.substr(end).starts_with("\r\n") ? 2 : 1)));

@@ -8,6 +8,7 @@
 namespace hperf {
 
 inline constexpr size_t kMaxTextFileBytes = size_t{16} << 20;
+inline constexpr size_t kMaxTextFileLines = 1'000'000;
 
 std::string_view trim(std::string_view text);
 

@@ -1,5 +1,9 @@
 #include "collector/support/output_file.h"
 
+#include <fcntl.h>
+#include <linux/limits.h>
+#include <sys/stat.h>
+#include <sys/xattr.h>
 #include <unistd.h>
 
 #include <cerrno>
@@ -10,6 +14,26 @@
 #include "collector/support/error.h"
 
 namespace hperf {
+namespace {
+
+constexpr char kAccessList[] = "system.posix_acl_access";
+
+// A file that replaces another lets in nobody whom that one kept out.
+void copy_permissions(const char* from, const struct stat& status, int file) {
+  const bool same_group =
+      fchown(file, status.st_uid, status.st_gid) == 0 || fchown(file, static_cast<uid_t>(-1), status.st_gid) == 0;
+  if (!same_group) return;
+  std::string list(XATTR_SIZE_MAX, '\0');
+  const ssize_t size = getxattr(from, kAccessList, list.data(), list.size());
+  if (size <= 0) {
+    fremovexattr(file, kAccessList);  // the folder's default
+    fchmod(file, status.st_mode & ACCESSPERMS);
+  } else {
+    fsetxattr(file, kAccessList, list.data(), size, 0);
+  }
+}
+
+}  // namespace
 
 OutputFile::OutputFile(const std::filesystem::path& path) : path_(path) {
   if (path_.empty() || path_ == "-") {
@@ -17,13 +41,17 @@ OutputFile::OutputFile(const std::filesystem::path& path) : path_(path) {
     file_ = stdout;
     return;
   }
-  std::error_code ignored;
-  const auto status = std::filesystem::symlink_status(path, ignored);
-  if (exists(status) && !is_regular_file(status)) {
+  struct stat status {};
+  const bool exists = lstat(path_.c_str(), &status) == 0;
+  if (exists && !S_ISREG(status.st_mode)) {
     file_ = std::fopen(path_.c_str(), "we");
   } else {
     temporary_ = path.parent_path() / (".hperf-" + std::to_string(std::random_device()()) + ".tmp");
-    file_ = std::fopen(temporary_.c_str(), "wxe");
+    const int file = open(temporary_.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC,
+                          exists ? status.st_mode & S_IRWXU : DEFFILEMODE);
+    if (file < 0) fail();
+    if (exists) copy_permissions(path_.c_str(), status, file);
+    file_ = fdopen(file, "w");
   }
   if (file_ == nullptr) fail();
 }

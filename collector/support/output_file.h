@@ -8,7 +8,8 @@
 namespace hperf {
 
 // A file that appears whole or not at all: it is written under a temporary name and renamed by `commit`.
-// An empty path or "-" means stdout; devices and pipes are written in place. Failures throw InputError.
+// One that is replaced passes its permissions on.
+// An empty path or "-" means stdout; links, devices and pipes are written in place. Failures throw InputError.
 class OutputFile {
  public:
   explicit OutputFile(const std::filesystem::path& path);

@@ -1,6 +1,7 @@
 #include "collector/symbols/binary_notes.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <cstring>

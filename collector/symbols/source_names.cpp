@@ -1,6 +1,7 @@
 #include "collector/symbols/source_names.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "collector/symbols/dwarf_entry.h"
 #include "collector/symbols/names.h"

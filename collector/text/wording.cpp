@@ -1,6 +1,7 @@
 #include "collector/text/wording.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "collector/analysis/overview.h"
 #include "collector/analysis/plumbing.h"

@@ -36,7 +36,7 @@ suite('runs', {
     const recording = new Recording([compile(join(folder, 'markup.c')), MARKUP]);
     // The kernel keeps only 15 bytes of a thread's name.
     recording.edit((report) => void (report.thread.name = MARKUP));
-    const page = recording.page();
+    const page = recording.page('--arguments');
     assert.ok(!readFileSync(page, 'utf8').includes('onerror'));
     const shows = async (selector) => assert.ok((await viewer.text(selector)).includes(MARKUP), selector);
 

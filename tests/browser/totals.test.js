@@ -43,7 +43,7 @@ suite('totals', {
     assert.equal(headline['Heap peak'], heap['peak-bytes']);
     assert.equal(headline.Allocations, heap.allocs);
     assert.equal(headline.Leaked, ORDERS * 100);
-    assert.match(await viewer.text(), /shop 40Exited with status 0 · 3 threads/);
+    assert.match(await viewer.text(), /shopExited with status 0 · 3 threads/);
     assert.deepEqual(
       (await viewer.rows(section('Ticks'))).map(({ tag, count }) => [tag, count]),
       [['checkout', ORDERS]],

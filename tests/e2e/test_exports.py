@@ -96,6 +96,18 @@ class Exports(KnownShapeTest):
         for name in ("tiny", "nap", "scratch", "descend"):
             self.assertAlmostEqual(traced[name] * 1000, raw[name]["self-ns"], delta=2 * raw[name]["calls"] + 2)
 
+    def test_speedscope_makes_one_frame_of_a_function_whose_calls_differ(self):
+        require_tool(shutil.which("chromium") and (BROWSER_TOOLS / "node_modules" / "speedscope").is_dir(),
+                     "speedscope (npm ci in tests/browser) or chromium")
+        self.folder = self.record("crash", HPERF_COUNTERS="cpu-time", HPERF_EVENTS=300)
+        file = self.export("chrome", "trace.json")
+        events = json.loads(file.read_text())["traceEvents"]
+        read, = json.loads(self.output_of("node", BROWSER_TOOLS / "read-with-speedscope.js", file))
+        self.assertCountEqual([frame["name"] for frame in read["shared"]["frames"]],
+                              {event["name"] for event in events if event["ph"] == "X"})
+        details = [event["args"] for event in events if event["ph"] == "i" and event["name"] == "die"]
+        self.assertEqual([one["unfinished"] for one in details], [True])
+
     def test_chrome_slices_nest_and_count_every_call(self):
         events = json.loads(self.export("chrome", "trace.json").read_text())["traceEvents"]
         calls, ends = Counter(), {}

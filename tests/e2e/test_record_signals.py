@@ -17,6 +17,7 @@ class Signals(ProfilingTest):
             env=environment(), stdout=subprocess.PIPE, start_new_session=True))
         self.addCleanup(self.record.kill)
         self.program = int(self.record.stdout.readline())
+        self.addCleanup(lambda: self.record.poll() is None and os.kill(self.program, signal.SIGKILL))
         children = Path(f"/proc/{self.record.pid}/task/{self.record.pid}/children").read_text().split()
         self.witness, = {int(pid) for pid in children} - {self.program}
 

@@ -15,6 +15,16 @@ PROSE = {"notes", "remarks", "reason"}
 
 def as_intended_today(kind, saved):
     """Every change of an answer since it was saved is named here."""
+    if kind in ("page", "callgrind", "speedscope") and "command" in saved:  # arguments only when asked
+        saved["command"] = saved["command"].split()[0]
+    if kind == "chrome":  # a call's details follow it as an instant event
+        events, saved["traceEvents"] = saved["traceEvents"], []
+        for event in events:
+            details = event.pop("args") if event["ph"] == "X" and "args" in event else None
+            saved["traceEvents"].append(event)
+            if details:
+                saved["traceEvents"].append({**{key: event[key] for key in ("pid", "tid", "name", "ts")},
+                                             "ph": "i", "args": details})
     return saved
 
 

@@ -9,7 +9,7 @@ import { spreadFacts } from '#page/ranks/spread.js';
 import { link } from '#page/widgets/controls.js';
 import { facts, figure, remark, section, warning } from '#page/widgets/figures.js';
 import { functionLink, nameText, onTimeline, placeNote, sourcePath, swatch } from '#page/widgets/links.js';
-import { endOfFunction, sourceExcerpt } from '#page/widgets/source.js';
+import { sourceExcerpt } from '#page/widgets/source.js';
 import { table } from '#page/widgets/table.js';
 
 /** @import { Child } from '#page/core/dom.js' */
@@ -153,7 +153,7 @@ export function functionDetail(run, fn) {
     byThread(run, fn),
     section(
       'Source',
-      sourceExcerpt(run, info, (lines) => endOfFunction(lines, Number(info.line))),
+      sourceExcerpt(run, info, (source) => source.functionEnds[Number(info.line)] ?? Number(info.line)),
     ),
   ];
 }

@@ -140,7 +140,7 @@
  */
 
 /** @typedef {{tag: string, count: number, total: number, min: number, max: number}} Tick */
-/** @typedef {{lines: Record<number, string>, changed: boolean}} Source */
+/** @typedef {{lines: Record<number, string>, functionEnds: Record<number, number>, changed: boolean}} Source */
 /** @typedef {{min: number, mean: number, max: number, outlier: number | null}} Spread */
 
 /**

@@ -3,6 +3,7 @@ import { bytes, plural } from '#page/core/format.js';
 import { remark, warning } from '#page/widgets/figures.js';
 
 /** @import { Run } from '#page/model/run.js' */
+/** @import { Source } from '#page/model/types.js' */
 
 const LINES_BEFORE = 2;
 
@@ -10,7 +11,7 @@ const LINES_BEFORE = 2;
  * Source lines from a little before `line` up to `last`, with what each allocated.
  * @param {Run} run
  * @param {{file: string | null, line: number | null}} place
- * @param {(lines: Record<number, string>) => number} last
+ * @param {(source: Source) => number} last
  */
 export function sourceExcerpt(run, { file, line }, last) {
   const { sources, heap } = run.data;
@@ -21,7 +22,7 @@ export function sourceExcerpt(run, { file, line }, last) {
 
   const sites = heap?.sites.filter((site) => site.place.file === file) ?? [];
   const listing = el('code');
-  const end = last(source.lines);
+  const end = last(source);
   for (let number = line - LINES_BEFORE; number <= end; number++) {
     if (!(number in source.lines)) continue;
     const here = sites.filter((site) => site.place.line === number);
@@ -34,19 +35,4 @@ export function sourceExcerpt(run, { file, line }, last) {
   const changed =
     source.changed && warning('The file has changed since the run, so these lines may not be the ones that ran.');
   return div('', changed, el('pre', { className: 'source' }, listing));
-}
-
-/**
- * The line on which the braces that a function opens are closed again, as far as the page has its text.
- * @type {(lines: Record<number, string>, first: number) => number}
- */
-export function endOfFunction(lines, first) {
-  let depth = 0;
-  let number = first;
-  for (; number + 1 in lines; number++) {
-    const code = lines[number].replace(/"(\\.|[^"\\])*"|'(\\.|[^'\\])'|\/\/.*/g, '');
-    depth += code.split('{').length - code.split('}').length;
-    if (depth <= 0 && code.includes('}')) break;
-  }
-  return number;
 }

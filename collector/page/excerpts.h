@@ -1,0 +1,26 @@
+// Which lines of a source file belong to a function. Reports do not say where one ends, so the text must. In doubt an
+// excerpt is too short rather than too long.
+#pragma once
+
+#include <cstddef>
+#include <span>
+#include <string>
+
+namespace hperf {
+
+inline constexpr size_t kMaxFunctionLines = 60;
+inline constexpr size_t kContextLines = 2;
+
+// Positions in the lines, both inclusive.
+struct Excerpt {
+  size_t first;
+  size_t last;
+};
+
+// The function that is defined at `lines[at]`, with the comment or template head above it.
+Excerpt function_excerpt(std::span<const std::string> lines, size_t at);
+
+// `lines[at]` with its neighbours in the same function.
+Excerpt line_excerpt(std::span<const std::string> lines, size_t at);
+
+}  // namespace hperf
