@@ -5,6 +5,7 @@ if(PROJECT_IS_TOP_LEVEL)
   option(BUILD_TESTING "Build the tests" ON)
 endif()
 option(HPERF_AGENT_ONLY "Build the agent without the hperf program, as for a cross build" OFF)
+option(HPERF_UNITY_BUILD "Compile each folder as one file, which is much quicker from scratch" ON)
 set(HPERF_SANITIZE "" CACHE STRING "Sanitizers for the hperf program and its tests, such as address,undefined")
 
 if(NOT PROJECT_IS_TOP_LEVEL)

@@ -15,11 +15,19 @@ endif()
 add_subdirectory(counters)
 add_subdirectory(measure)
 
-# Objects, not an archive: nothing in the shim refers to the probes' table.
-file(GLOB core_sources CONFIGURE_DEPENDS base/*.cpp calls/*.cpp heap/*.cpp hooks/*.cpp launch/*.cpp probes/*.cpp
-     process/*.cpp recording/*.cpp settings/*.cpp signals/*.cpp unwind/*.cpp)
-add_library(hperf_agent_core OBJECT ${core_sources})
-target_link_libraries(hperf_agent_core PRIVATE hperf_guest_code)
-file(RELATIVE_PATH collector_from_library ${CMAKE_INSTALL_FULL_LIBDIR} ${CMAKE_INSTALL_FULL_BINDIR}/hperf)
-set_source_files_properties(launch/collector.cpp PROPERTIES
-  COMPILE_DEFINITIONS HPERF_COLLECTOR_FROM_LIBRARY="${collector_from_library}")
+# hperf_add_agent_core(NAME): all of the agent but its exported symbols. Objects, not an archive: nothing in the shim
+# refers to the probes' table. Each folder is compiled as one file.
+function(hperf_add_agent_core name)
+  add_library(${name} OBJECT)
+  foreach(folder base calls heap hooks launch probes process recording settings signals unwind)
+    file(GLOB sources CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/agent/${folder}/*.cpp)
+    target_sources(${name} PRIVATE ${sources})
+    set_source_files_properties(${sources} PROPERTIES UNITY_GROUP ${folder})
+  endforeach()
+  set_target_properties(${name} PROPERTIES UNITY_BUILD ${HPERF_UNITY_BUILD} UNITY_BUILD_MODE GROUP)
+  target_link_libraries(${name} PRIVATE hperf_guest_code)
+  file(RELATIVE_PATH collector_from_library ${CMAKE_INSTALL_FULL_LIBDIR} ${CMAKE_INSTALL_FULL_BINDIR}/hperf)
+  target_compile_definitions(${name} PRIVATE HPERF_COLLECTOR_FROM_LIBRARY="${collector_from_library}")
+endfunction()
+
+hperf_add_agent_core(hperf_agent_core)

@@ -6,7 +6,7 @@
 #include "shim/allocator_state.h"
 #include "shim/cxx_runtime.h"
 
-namespace hperf {
+namespace hperf::agent {
 
 // An allocator may build one entry point on another, and only the outer call counts.
 [[gnu::always_inline]] inline bool counts_blocks() { return watches_heap() && !tls.in_allocator; }
@@ -23,7 +23,7 @@ template <class Call>
 [[gnu::always_inline]] inline void* allocate(size_t size, Call call) {
   if (!counts_blocks()) return call();
   // dlopen allocates before it binds, so this is in time even for a plugin that an earlier constructor loads.
-  if (g_salt.value == 0 && (tls.gate & kBusy) == 0) [[unlikely]]
+  if (g_epoch.value == 0 && !is_inside_agent()) [[unlikely]]
     find_cxx_runtime();
   void* block = inside_allocator(call);
   if (block == nullptr && (!give_way_to(size) || (block = inside_allocator(call)) == nullptr)) [[unlikely]]
@@ -57,9 +57,8 @@ template <class Call>
   return error;
 }
 
-[[gnu::always_inline]] inline void release(decltype(&free) next_free, void* block) {
+[[gnu::always_inline]] inline void before_free(void* block) {
   if (block != nullptr && counts_blocks() && block != allocator_state.being_deleted) note_free(block);
-  next_free(block);
 }
 
-}  // namespace hperf
+}  // namespace hperf::agent

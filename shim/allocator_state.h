@@ -3,7 +3,7 @@
 
 #include <cstddef>
 
-namespace hperf {
+namespace hperf::agent {
 
 struct AllocatorState {
   const void* last_counted;
@@ -15,4 +15,4 @@ struct AllocatorState {
 
 inline thread_local constinit AllocatorState allocator_state{};
 
-}  // namespace hperf
+}  // namespace hperf::agent

@@ -10,7 +10,7 @@
 #include "agent/process/memory_lock.h"
 #include "shim/export.h"
 
-namespace hperf {
+namespace hperf::agent {
 namespace {
 
 // Strict mode takes the cycle counter away too. Libraries probe for seccomp with no filter, or with unknown flags.
@@ -54,11 +54,11 @@ void before_syscall(long number, long first, long second, long third) {
 }
 
 }  // namespace
-}  // namespace hperf
+}  // namespace hperf::agent
 
-using hperf::next;
-using hperf::prepare_for_new_root;
-using hperf::prepare_for_new_user;
+using hperf::agent::next;
+using hperf::agent::prepare_for_new_root;
+using hperf::agent::prepare_for_new_user;
 
 // Both are variadic in libc. With fixed parameters the call on is a jump, so a child that syscall(SYS_clone) or
 // syscall(SYS_vfork) starts finds no frame of ours.
@@ -66,12 +66,12 @@ HPERF_EXPORT int wrap_prctl(int option, long a, long b, long c, long d) asm("prc
 HPERF_EXPORT long wrap_syscall(long number, long a, long b, long c, long d, long e, long f) asm("syscall");
 
 int wrap_prctl(int option, long a, long b, long c, long d) {
-  hperf::before_prctl(option, a, b);
+  hperf::agent::before_prctl(option, a, b);
   return next().prctl(option, a, b, c, d);
 }
 
 long wrap_syscall(long number, long a, long b, long c, long d, long e, long f) {
-  hperf::before_syscall(number, a, b, c);
+  hperf::agent::before_syscall(number, a, b, c);
   return next().syscall(number, a, b, c, d, e, f);
 }
 
@@ -89,7 +89,7 @@ HPERF_EXPORT int setresuid(uid_t real, uid_t effective, uid_t saved) noexcept {
 
 HPERF_EXPORT int chroot(const char* path) noexcept { return prepare_for_new_root(), next().chroot(path); }
 HPERF_EXPORT int setns(int file, int kinds) noexcept { return prepare_for_new_root(), next().setns(file, kinds); }
-HPERF_EXPORT int unshare(int flags) noexcept { return hperf::before_unshare(flags), next().unshare(flags); }
+HPERF_EXPORT int unshare(int flags) noexcept { return hperf::agent::before_unshare(flags), next().unshare(flags); }
 
-HPERF_EXPORT int mlockall(int flags) noexcept { return hperf::lock_programs_memory(flags); }
+HPERF_EXPORT int mlockall(int flags) noexcept { return hperf::agent::lock_programs_memory(flags); }
 }

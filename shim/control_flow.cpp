@@ -7,13 +7,13 @@
 #include "shim/cxx_runtime.h"
 #include "shim/export.h"
 
-using hperf::next;
+using hperf::agent::next;
 
 namespace {
 
 [[noreturn]] void jump(void (*next_jump)(jmp_buf, int), jmp_buf target, int value) {
-  hperf::note_longjmp(*target);
-  if (target->__mask_was_saved != 0) hperf::restore_fault_mask(target->__saved_mask);
+  hperf::agent::note_longjmp(*target);
+  if (target->__mask_was_saved != 0) hperf::agent::restore_fault_mask(target->__saved_mask);
   next_jump(target, value);
   __builtin_unreachable();
 }
@@ -26,19 +26,19 @@ HPERF_EXPORT int wrap_plain_setjmp(jmp_buf place) asm("_setjmp");
 HPERF_EXPORT int wrap_sigsetjmp(jmp_buf place, int save_mask) asm("__sigsetjmp");
 
 int wrap_setjmp(jmp_buf place) {
-  hperf::note_setjmp();
-  hperf::save_fault_mask(place->__saved_mask);
+  hperf::agent::note_setjmp();
+  hperf::agent::save_fault_mask(place->__saved_mask);
   return (next().setjmp)(place);
 }
 
 int wrap_plain_setjmp(jmp_buf place) {
-  hperf::note_setjmp();
+  hperf::agent::note_setjmp();
   return next()._setjmp(place);
 }
 
 int wrap_sigsetjmp(jmp_buf place, int save_mask) {
-  hperf::note_setjmp();
-  if (save_mask != 0) hperf::save_fault_mask(place->__saved_mask);
+  hperf::agent::note_setjmp();
+  if (save_mask != 0) hperf::agent::save_fault_mask(place->__saved_mask);
   return next().__sigsetjmp(place, save_mask);
 }
 
@@ -50,25 +50,25 @@ HPERF_EXPORT void siglongjmp(sigjmp_buf target, int value) noexcept { jump(next(
 HPERF_EXPORT void __longjmp_chk(jmp_buf target, int value) noexcept { jump(next().__longjmp_chk, target, value); }
 
 HPERF_EXPORT void* __cxa_begin_catch(void* exception) noexcept {
-  hperf::note_catch(exception, hperf::caller_registers());
-  return reinterpret_cast<void* (*)(void*)>(hperf::cxx_symbol(hperf::Cxx::kBeginCatch).next)(exception);
+  hperf::agent::note_catch(exception, hperf::caller_registers());
+  return reinterpret_cast<void* (*)(void*)>(hperf::agent::cxx_symbol(hperf::agent::Cxx::kBeginCatch).next)(exception);
 }
 
 HPERF_EXPORT int swapcontext(ucontext_t* from, const ucontext_t* to) noexcept {
-  hperf::note_context_switch(from, reinterpret_cast<uintptr_t>(__builtin_dwarf_cfa()), *to);
-  hperf::save_fault_mask(from->uc_sigmask);
-  hperf::restore_fault_mask(to->uc_sigmask);
+  hperf::agent::note_context_switch(from, reinterpret_cast<uintptr_t>(__builtin_dwarf_cfa()), *to);
+  hperf::agent::save_fault_mask(from->uc_sigmask);
+  hperf::agent::restore_fault_mask(to->uc_sigmask);
   return next().swapcontext(from, to);
 }
 
 HPERF_EXPORT int setcontext(const ucontext_t* to) noexcept {
-  hperf::note_context_switch(nullptr, reinterpret_cast<uintptr_t>(__builtin_dwarf_cfa()), *to);
-  hperf::restore_fault_mask(to->uc_sigmask);
+  hperf::agent::note_context_switch(nullptr, reinterpret_cast<uintptr_t>(__builtin_dwarf_cfa()), *to);
+  hperf::agent::restore_fault_mask(to->uc_sigmask);
   return next().setcontext(to);
 }
 
 HPERF_EXPORT int dlclose(void* library) noexcept {
-  const hperf::Unloading unloading;
+  const hperf::agent::Unloading unloading;
   return next().dlclose(library);
 }
 }

@@ -12,7 +12,7 @@
 #include "agent/base/next.h"
 #include "agent/calls/hook_state.h"
 
-namespace hperf {
+namespace hperf::agent {
 namespace {
 
 // In the order of Cxx.
@@ -68,7 +68,7 @@ void withdraw_unmatched_symbols() {
 void find_cxx_runtime() {
   static bool found;
   if (load_acquire(found)) return;
-  const Busy busy;  // a failed look-up allocates
+  const InsideAgent inside;  // a failed look-up allocates
   const int saved_errno = errno;
   const link_map* allocator = module_of(reinterpret_cast<void*>(next().malloc));
   bool all_matched = true;
@@ -87,4 +87,4 @@ void find_cxx_runtime() {
   errno = saved_errno;
 }
 
-}  // namespace hperf
+}  // namespace hperf::agent

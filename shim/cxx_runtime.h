@@ -2,7 +2,7 @@
 // bind to their own, so the shim withdraws each symbol that has no next definition.
 #pragma once
 
-namespace hperf {
+namespace hperf::agent {
 
 struct CxxSymbol {
   void* next;
@@ -46,4 +46,4 @@ inline CxxSymbol g_cxx_symbols[static_cast<int>(Cxx::kCount)];
   return symbol;
 }
 
-}  // namespace hperf
+}  // namespace hperf::agent

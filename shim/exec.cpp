@@ -13,11 +13,13 @@
 #include "shim/export.h"
 #include "shim/new_program.h"
 
-namespace hperf {
+namespace hperf::agent {
 namespace {
 
 // Shells try each folder of PATH in turn, and writing the reports for each try would be slow.
-bool may_run(const char* path) { return is_sealed() || sys(SYS_faccessat, AT_FDCWD, path, F_OK) != -ENOENT; }
+bool may_run(const char* path) {
+  return system_calls_forbidden() || sys(SYS_faccessat, AT_FDCWD, path, F_OK) != -ENOENT;
+}
 
 // `exec(environment)` is libc's.
 template <class Exec>
@@ -56,17 +58,17 @@ int exec_list(decltype(exec_path) exec, const char* program, const char* first, 
 }
 
 }  // namespace
-}  // namespace hperf
+}  // namespace hperf::agent
 
-using hperf::exec_path;
-using hperf::exec_search;
-using hperf::next;
+using hperf::agent::exec_path;
+using hperf::agent::exec_search;
+using hperf::agent::next;
 
 // It calls on with a jump, since the child would overwrite a frame of ours.
 HPERF_EXPORT pid_t wrap_vfork() asm("vfork");
 
 pid_t wrap_vfork() {
-  hperf::note_vfork();
+  hperf::agent::note_vfork();
   return next().vfork();
 }
 
@@ -86,22 +88,22 @@ HPERF_EXPORT int execvp(const char* name, char* const* arguments) noexcept {
 }
 
 HPERF_EXPORT int fexecve(int file, char* const* arguments, char* const* environment) noexcept {
-  return hperf::attempt(environment, [&](char* const* given) { return next().fexecve(file, arguments, given); });
+  return hperf::agent::attempt(environment, [&](char* const* given) { return next().fexecve(file, arguments, given); });
 }
 
 HPERF_EXPORT int execveat(int folder, const char* path, char* const* arguments, char* const* environment,
                           int flags) noexcept {
-  return hperf::attempt(environment,
-                        [&](char* const* given) { return next().execveat(folder, path, arguments, given, flags); });
+  return hperf::agent::attempt(
+      environment, [&](char* const* given) { return next().execveat(folder, path, arguments, given, flags); });
 }
 
-#define HPERF_EXEC_LIST(name, exec, has_environment)                                  \
-  HPERF_EXPORT int name(const char* program, const char* first, ...) noexcept {       \
-    va_list rest;                                                                     \
-    va_start(rest, first);                                                            \
-    const int result = hperf::exec_list(exec, program, first, rest, has_environment); \
-    va_end(rest);                                                                     \
-    return result;                                                                    \
+#define HPERF_EXEC_LIST(name, exec, has_environment)                                         \
+  HPERF_EXPORT int name(const char* program, const char* first, ...) noexcept {              \
+    va_list rest;                                                                            \
+    va_start(rest, first);                                                                   \
+    const int result = hperf::agent::exec_list(exec, program, first, rest, has_environment); \
+    va_end(rest);                                                                            \
+    return result;                                                                           \
   }
 
 HPERF_EXEC_LIST(execl, exec_path, false)

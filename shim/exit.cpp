@@ -11,18 +11,18 @@
 #include "shim/cxx_runtime.h"
 #include "shim/export.h"
 
-using hperf::next;
+using hperf::agent::next;
 
 namespace {
 
 [[gnu::constructor]] void start_agent() {
-  hperf::find_cxx_runtime();
-  hperf::complete_start();
+  hperf::agent::find_cxx_runtime();
+  hperf::agent::complete_start();
 }
 
 [[noreturn]] void exit_at_once(int status) {
-  hperf::close_vfork_calls({});
-  hperf::finish_process(hperf::format::Ending::kExit, status & 0xff);
+  hperf::agent::close_vfork_calls({});
+  hperf::agent::finish_process(hperf::format::Ending::kExit, status & 0xff);
   next()._exit(status);
   __builtin_unreachable();
 }
@@ -32,29 +32,29 @@ namespace {
 extern "C" {
 
 HPERF_EXPORT int __cxa_atexit(void (*handler)(void*), void* argument, void* module) noexcept {
-  hperf::register_exit_handlers();
+  hperf::agent::register_exit_handlers();
   return next().__cxa_atexit(handler, argument, module);
 }
 
 HPERF_EXPORT int __cxa_at_quick_exit(void (*handler)(void*), void* module) noexcept {
-  hperf::register_exit_handlers();
+  hperf::agent::register_exit_handlers();
   return next().__cxa_at_quick_exit(handler, module);
 }
 
 HPERF_EXPORT int on_exit(void (*handler)(int, void*), void* argument) noexcept {
-  hperf::register_exit_handlers();
+  hperf::agent::register_exit_handlers();
   return next().on_exit(handler, argument);
 }
 
 // A library's constructor may call it before the agent's has run.
 HPERF_EXPORT void exit(int status) noexcept {
-  hperf::register_exit_handlers();
+  hperf::agent::register_exit_handlers();
   next().exit(status);
   __builtin_unreachable();
 }
 
 HPERF_EXPORT void quick_exit(int status) noexcept {
-  hperf::note_quick_exit(status);
+  hperf::agent::note_quick_exit(status);
   next().quick_exit(status);
   __builtin_unreachable();
 }

@@ -3,8 +3,8 @@
 #include "shim/allocation.h"
 #include "shim/export.h"
 
-using hperf::allocate;
-using hperf::next;
+using hperf::agent::allocate;
+using hperf::agent::next;
 
 extern "C" {
 
@@ -16,10 +16,12 @@ HPERF_EXPORT void* calloc(size_t count, size_t size) noexcept {
   return allocate(count * size, [&] { return next().calloc(count, size); });
 }
 
-HPERF_EXPORT void* realloc(void* block, size_t size) noexcept { return hperf::reallocate(next().realloc, block, size); }
+HPERF_EXPORT void* realloc(void* block, size_t size) noexcept {
+  return hperf::agent::reallocate(next().realloc, block, size);
+}
 
 HPERF_EXPORT int posix_memalign(void** block, size_t alignment, size_t size) noexcept {
-  return hperf::allocate_into(next().posix_memalign, block, alignment, size);
+  return hperf::agent::allocate_into(next().posix_memalign, block, alignment, size);
 }
 
 HPERF_EXPORT void* aligned_alloc(size_t alignment, size_t size) noexcept {
@@ -38,5 +40,8 @@ HPERF_EXPORT void* pvalloc(size_t size) noexcept {
   return allocate(size, [&] { return next().pvalloc(size); });
 }
 
-HPERF_EXPORT void free(void* block) noexcept { hperf::release(next().free, block); }
+HPERF_EXPORT void free(void* block) noexcept {
+  hperf::agent::before_free(block);
+  next().free(block);
+}
 }

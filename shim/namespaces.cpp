@@ -16,7 +16,7 @@
 extern "C" void __cyg_profile_func_enter(void* function, void* call_site);
 extern "C" void __cyg_profile_func_exit(void* function, void* call_site);
 
-namespace hperf {
+namespace hperf::agent {
 namespace {
 
 constexpr size_t kMaxNamespaces = 16;  // glibc's limit
@@ -46,7 +46,10 @@ struct Wrappers {
     return allocate(count * size, [&] { return kOwn.calloc(count, size); });
   }
   static void* realloc(void* block, size_t size) noexcept { return reallocate(kOwn.realloc, block, size); }
-  static void free(void* block) noexcept { release(kOwn.free, block); }
+  static void free(void* block) noexcept {
+    before_free(block);
+    kOwn.free(block);
+  }
   static int posix_memalign(void** block, size_t alignment, size_t size) noexcept {
     return allocate_into(kOwn.posix_memalign, block, alignment, size);
   }
@@ -76,8 +79,8 @@ constexpr auto kWrappers = []<size_t... kIndex>(std::index_sequence<kIndex...>) 
 BriefLock lock;
 IdMap<bool> rebound;
 
-// The salt changes whenever code may have been unloaded.
-uint64_t id_of(const link_map* module) { return mix(g_salt.value, reinterpret_cast<uintptr_t>(module)); }
+// The epoch changes whenever code may have been unloaded.
+uint64_t id_of(const link_map* module) { return mix(g_epoch.value, reinterpret_cast<uintptr_t>(module)); }
 
 bool is_rebound(const link_map* module) {
   const Locked locked(lock);
@@ -111,10 +114,10 @@ void rebind_namespace(Lmid_t index, link_map* first) {
 }
 
 [[gnu::noinline]] void reach_namespace_of(void* handle) {
-  if (handle == RTLD_DEFAULT || handle == RTLD_NEXT || (tls.gate & kBusy) != 0 || !is_recording() || is_sealed())
+  if (handle == RTLD_DEFAULT || handle == RTLD_NEXT || is_inside_agent() || !is_recording() || system_calls_forbidden())
     return;
   notice_fork();
-  const Busy busy;
+  const InsideAgent inside;
   auto* module = static_cast<link_map*>(handle);
   Lmid_t index = LM_ID_BASE;
   if (dlinfo(handle, RTLD_DI_LMID, &index) != 0 || index == LM_ID_BASE ||
@@ -125,10 +128,10 @@ void rebind_namespace(Lmid_t index, link_map* first) {
 }
 
 }  // namespace
-}  // namespace hperf
+}  // namespace hperf::agent
 
 // It calls on with a jump, since RTLD_NEXT and RTLD_DEFAULT depend on the address of the caller.
 extern "C" HPERF_EXPORT void* dlsym(void* handle, const char* name) noexcept {
-  hperf::reach_namespace_of(handle);
-  return hperf::next_dlsym()(handle, name);
+  hperf::agent::reach_namespace_of(handle);
+  return hperf::agent::next_dlsym()(handle, name);
 }

@@ -10,7 +10,7 @@
 #include "agent/process/child_environment.h"
 #include "agent/signals/fault_mask.h"
 
-namespace hperf {
+namespace hperf::agent {
 
 // `start(environment)` returns 0 or an errno value, if it returns.
 template <class Start>
@@ -24,17 +24,17 @@ int start_program(char* const* environment, Start start) {
   if (size <= kMostOnStack) {
     extended = static_cast<char**>(alloca(size * sizeof *extended));
   } else {
-    const Busy busy;
+    const InsideAgent inside;
     extended = allocate_array<char*>(size);
   }
   if (extended == nullptr) return start(environment);
   extend_environment(environment, {extended, size});
   const int error = start(extended);
   if (size > kMostOnStack) {
-    const Busy busy;
+    const InsideAgent inside;
     release_array(extended, size);
   }
   return error == E2BIG ? start(environment) : error;
 }
 
-}  // namespace hperf
+}  // namespace hperf::agent

@@ -9,7 +9,7 @@
 #include "shim/cxx_runtime.h"
 #include "shim/export.h"
 
-namespace hperf {
+namespace hperf::agent {
 namespace {
 
 template <class... Rest>
@@ -44,12 +44,12 @@ template <class... Rest>
 constexpr std::align_val_t kUnaligned{1};
 
 }  // namespace
-}  // namespace hperf
+}  // namespace hperf::agent
 
-using hperf::create;
-using hperf::Cxx;
-using hperf::destroy;
-using hperf::kUnaligned;
+using hperf::agent::create;
+using hperf::agent::Cxx;
+using hperf::agent::destroy;
+using hperf::agent::kUnaligned;
 using std::align_val_t;
 using std::nothrow_t;
 

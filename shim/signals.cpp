@@ -12,12 +12,12 @@
 #include "agent/unwind/libunwind_rules.h"
 #include "shim/export.h"
 
-namespace hperf {
+namespace hperf::agent {
 namespace {
 
 int change_action(int number, const struct sigaction* action, struct sigaction* before) {
   notice_fork();
-  const Busy busy;
+  const InsideAgent inside;
   int result = 0;
   g_dispositions.change(number, [&] {
     result = next().sigaction(number, action, before);
@@ -28,7 +28,7 @@ int change_action(int number, const struct sigaction* action, struct sigaction* 
 
 sighandler_t change_handler(sighandler_t (*next_change)(int, sighandler_t), int number, sighandler_t handler) {
   notice_fork();
-  const Busy busy;
+  const InsideAgent inside;
   struct sigaction before {};
   g_dispositions.change(number, [&] {
     before.sa_handler = next_change(number, handler);
@@ -43,7 +43,7 @@ bool is_blocked(int number) {
 }
 
 bool would_end_own_process(pid_t target, int number) {
-  if (is_sealed() || __libc_single_threaded != 0 || number == SIGKILL) return false;
+  if (system_calls_forbidden() || __libc_single_threaded != 0 || number == SIGKILL) return false;
   const bool reaches_self = target == 0 || target == sys(SYS_getpid) || -long{target} == sys(SYS_getpgid, 0);
   return reaches_self && g_dispositions.is_fatal(number) && !is_blocked(number);
 }
@@ -59,41 +59,41 @@ int send_signal(pid_t target, int number, Send send) {
 }
 
 }  // namespace
-}  // namespace hperf
+}  // namespace hperf::agent
 
-using hperf::change_handler;
-using hperf::next;
+using hperf::agent::change_handler;
+using hperf::agent::next;
 
 extern "C" {
 
 HPERF_EXPORT int sigaction(int number, const struct sigaction* action, struct sigaction* before) noexcept {
-  return hperf::change_action(number, action, before);
+  return hperf::agent::change_action(number, action, before);
 }
 
 HPERF_EXPORT int kill(pid_t target, int number) noexcept {
-  return hperf::send_signal(target, number, [&] { return next().kill(target, number); });
+  return hperf::agent::send_signal(target, number, [&] { return next().kill(target, number); });
 }
 HPERF_EXPORT int killpg(pid_t group, int number) noexcept {
-  return hperf::send_signal(group < 0 ? group : -group, number, [&] { return next().killpg(group, number); });
+  return hperf::agent::send_signal(group < 0 ? group : -group, number, [&] { return next().killpg(group, number); });
 }
 HPERF_EXPORT int sigqueue(pid_t target, int number, sigval value) noexcept {
-  return hperf::send_signal(target, number, [&] { return next().sigqueue(target, number, value); });
+  return hperf::agent::send_signal(target, number, [&] { return next().sigqueue(target, number, value); });
 }
 
 // libunwind sets and restores the mask around its locks. libc would unblock its own signals each time, which kills
 // the process if this is the thread that waits for those of SIGEV_THREAD timers.
 HPERF_EXPORT int sigprocmask(int how, const sigset_t* set, sigset_t* before) noexcept {
-  if (hperf::is_within_libunwind()) return before == nullptr ? 0 : sigfillset(before);
-  const int error = hperf::change_programs_mask(how, set, before);
+  if (hperf::agent::is_within_libunwind()) return before == nullptr ? 0 : sigfillset(before);
+  const int error = hperf::agent::change_programs_mask(how, set, before);
   if (error != 0) errno = error;
   return error != 0 ? -1 : 0;
 }
 HPERF_EXPORT int pthread_sigmask(int how, const sigset_t* set, sigset_t* before) noexcept {
-  return hperf::change_programs_mask(how, set, before);
+  return hperf::agent::change_programs_mask(how, set, before);
 }
 
 HPERF_EXPORT int sigaltstack(const stack_t* stack, stack_t* before) noexcept {
-  return hperf::change_alternate_stack(stack, before);
+  return hperf::agent::change_alternate_stack(stack, before);
 }
 
 HPERF_EXPORT sighandler_t signal(int number, sighandler_t handler) noexcept {

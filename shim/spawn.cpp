@@ -4,7 +4,7 @@
 #include "shim/export.h"
 #include "shim/new_program.h"
 
-namespace hperf {
+namespace hperf::agent {
 namespace {
 
 // Each of these calls is a cancellation point, and the agent has no unwinding of its own to undo things with.
@@ -31,21 +31,21 @@ int spawn(Spawn next_spawn, pid_t* child, const char* program, const posix_spawn
 }
 
 }  // namespace
-}  // namespace hperf
+}  // namespace hperf::agent
 
-using hperf::next;
-using hperf::with_extended_environ;
+using hperf::agent::next;
+using hperf::agent::with_extended_environ;
 
 extern "C" {
 
 HPERF_EXPORT int posix_spawn(pid_t* child, const char* path, const posix_spawn_file_actions_t* actions,
                              const posix_spawnattr_t* attributes, char* const* arguments, char* const* environment) {
-  return hperf::spawn(next().posix_spawn, child, path, actions, attributes, arguments, environment);
+  return hperf::agent::spawn(next().posix_spawn, child, path, actions, attributes, arguments, environment);
 }
 
 HPERF_EXPORT int posix_spawnp(pid_t* child, const char* name, const posix_spawn_file_actions_t* actions,
                               const posix_spawnattr_t* attributes, char* const* arguments, char* const* environment) {
-  return hperf::spawn(next().posix_spawnp, child, name, actions, attributes, arguments, environment);
+  return hperf::agent::spawn(next().posix_spawnp, child, name, actions, attributes, arguments, environment);
 }
 
 HPERF_EXPORT int system(const char* command) {

@@ -8,16 +8,16 @@ extern "C" {
 
 HPERF_EXPORT int pthread_create(pthread_t* thread, const pthread_attr_t* attributes, void* (*function)(void*),
                                 void* argument) noexcept {
-  return hperf::start_thread(thread, attributes, function, argument);
+  return hperf::agent::start_thread(thread, attributes, function, argument);
 }
 
 HPERF_EXPORT int thrd_create(thrd_t* thread, thrd_start_t function, void* argument) {
-  return hperf::start_c11_thread(thread, function, argument);
+  return hperf::agent::start_c11_thread(thread, function, argument);
 }
 
 HPERF_EXPORT int pthread_setname_np(pthread_t thread, const char* name) noexcept {
-  const int error = hperf::next().pthread_setname_np(thread, name);
-  if (error == 0) hperf::note_thread_name(thread, name);
+  const int error = hperf::agent::next().pthread_setname_np(thread, name);
+  if (error == 0) hperf::agent::note_thread_name(thread, name);
   return error;
 }
 }

@@ -2,7 +2,7 @@
 
 #include <cstdint>
 
-namespace hperf {
+namespace hperf::agent {
 
 struct AddressRange {
   uintptr_t start = 0;
@@ -12,4 +12,4 @@ struct AddressRange {
   bool contains(uintptr_t address) const { return address - start < size; }
 };
 
-}  // namespace hperf
+}  // namespace hperf::agent

@@ -5,7 +5,7 @@
 #include <atomic>
 #include <type_traits>
 
-namespace hperf {
+namespace hperf::agent {
 
 template <class T>
 [[gnu::always_inline]] inline T load_relaxed(const T& field) {
@@ -59,4 +59,4 @@ inline bool atomic_raise(T& field, std::type_identity_t<T> value) {
 // Orders accesses as a signal handler, or a reader after SIGKILL, sees them.
 [[gnu::always_inline]] inline void compiler_barrier() { std::atomic_signal_fence(std::memory_order_seq_cst); }
 
-}  // namespace hperf
+}  // namespace hperf::agent

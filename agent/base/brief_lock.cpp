@@ -5,7 +5,7 @@
 #include "agent/base/memory.h"
 #include "agent/platform/syscall.h"
 
-namespace hperf {
+namespace hperf::agent {
 
 bool BriefLock::wait() {
   constexpr int kRounds = 20'000;
@@ -19,10 +19,10 @@ bool BriefLock::wait() {
       if (state == kFree && atomic_replace(state_, kFree, kHeld)) return true;
       relax_cpu();
     }
-    if (!is_sealed()) sys(SYS_nanosleep, &kNap, 0);
+    if (!system_calls_forbidden()) sys(SYS_nanosleep, &kNap, 0);
   }
   abandon_if_held();
   return false;
 }
 
-}  // namespace hperf
+}  // namespace hperf::agent

@@ -5,13 +5,17 @@
 #include <cstdint>
 
 #include "agent/base/atomic.h"
+#include "agent/base/check.h"
 
-namespace hperf {
+namespace hperf::agent {
 
 class BriefLock {
  public:
   bool lock() { return atomic_replace(state_, kFree, kHeld) || wait(); }
-  void unlock() { store_release(state_, kFree); }
+  void unlock() {
+    HPERF_CHECK(is_held());
+    store_release(state_, kFree);
+  }
   bool is_held() const { return load_relaxed(state_) != kFree; }
   // For a forked child, where the holder does not exist.
   void abandon_if_held() { atomic_replace(state_, kHeld, kAbandoned); }
@@ -37,4 +41,4 @@ class Locked {
   BriefLock* lock_;
 };
 
-}  // namespace hperf
+}  // namespace hperf::agent

@@ -6,7 +6,7 @@
 
 #include "agent/base/signal_mask.h"
 
-namespace hperf {
+namespace hperf::agent {
 
 bool read_status(const char* path, struct stat& status) { return sys(SYS_newfstatat, AT_FDCWD, path, &status, 0) == 0; }
 
@@ -94,4 +94,4 @@ long write_new_file(const char* path, int mode, std::string_view bytes) {
 
 void remove_file(const char* path) { sys(SYS_unlinkat, AT_FDCWD, path, 0); }
 
-}  // namespace hperf
+}  // namespace hperf::agent

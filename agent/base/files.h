@@ -9,7 +9,7 @@
 
 #include "agent/base/fixed_text.h"
 
-namespace hperf {
+namespace hperf::agent {
 
 // All zero for a file that is not there.
 struct FileId {
@@ -40,4 +40,4 @@ long write_new_file(const char* path, int mode, std::string_view bytes);
 
 void remove_file(const char* path);
 
-}  // namespace hperf
+}  // namespace hperf::agent

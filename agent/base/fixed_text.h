@@ -6,7 +6,7 @@
 #include <cstdint>
 #include <string_view>
 
-namespace hperf {
+namespace hperf::agent {
 
 struct Digits {
   uint64_t value;
@@ -74,4 +74,4 @@ class FixedText {
 
 using Path = FixedText<PATH_MAX>;
 
-}  // namespace hperf
+}  // namespace hperf::agent

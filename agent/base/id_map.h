@@ -8,10 +8,12 @@
 
 #include "agent/base/memory.h"
 
-namespace hperf {
+namespace hperf::agent {
+
+inline constexpr uint64_t kOddFactor = 0x9e3779b97f4a7c15;  // 2^64 over the golden ratio
 
 constexpr uint64_t mix(uint64_t hash, uint64_t word) {
-  hash = (hash ^ word) * 0x9e3779b97f4a7c15;
+  hash = (hash ^ word) * kOddFactor;
   return hash ^ hash >> 29;
 }
 
@@ -83,4 +85,4 @@ class IdMap {
   size_t size_ = 0;
 };
 
-}  // namespace hperf
+}  // namespace hperf::agent

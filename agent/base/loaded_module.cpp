@@ -8,7 +8,7 @@
 #include "agent/base/atomic.h"
 #include "agent/base/readable.h"
 
-namespace hperf {
+namespace hperf::agent {
 namespace {
 
 std::span<const ElfW(Rela)> relocations_of(const link_map& module, ElfW(Sxword) start, ElfW(Sxword) size) {
@@ -74,4 +74,4 @@ uint32_t rebind(const dl_find_object& module, std::span<const Rebinding> functio
   return found;
 }
 
-}  // namespace hperf
+}  // namespace hperf::agent

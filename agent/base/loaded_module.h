@@ -6,7 +6,7 @@
 
 #include <span>
 
-namespace hperf {
+namespace hperf::agent {
 
 std::span<const ElfW(Phdr)> segments_of(const dl_find_object& module);
 
@@ -22,4 +22,4 @@ struct Rebinding {
 // Makes the module's references to those functions lead to their replacements. Returns a bit for each that it had.
 uint32_t rebind(const dl_find_object& module, std::span<const Rebinding> functions);
 
-}  // namespace hperf
+}  // namespace hperf::agent

@@ -5,7 +5,7 @@
 #include "agent/base/memory.h"
 #include "agent/platform/syscall.h"
 
-namespace hperf {
+namespace hperf::agent {
 namespace {
 
 format::LogLevel log_level;
@@ -21,7 +21,7 @@ void configure_log(format::LogLevel level, long pid, FileId stream) {
 }
 
 bool may_print(format::LogLevel level) {
-  return level <= log_level && !is_sealed() && sys(SYS_getpid) == printing_pid && log_stream != FileId{} &&
+  return level <= log_level && !system_calls_forbidden() && sys(SYS_getpid) == printing_pid && log_stream != FileId{} &&
          id_of_descriptor(STDERR_FILENO) == log_stream;
 }
 
@@ -34,4 +34,4 @@ void print_line(const LogLine& line) {
   write_all(STDERR_FILENO, shown.add('\n').view());
 }
 
-}  // namespace hperf
+}  // namespace hperf::agent

@@ -7,7 +7,7 @@
 #include "agent/base/spare_stack.h"
 #include "agent/format/recording.h"
 
-namespace hperf {
+namespace hperf::agent {
 
 // Only process `pid` prints, and only while descriptor 2 is the file `stream`.
 void configure_log(format::LogLevel level, long pid, FileId stream);
@@ -32,4 +32,4 @@ void warn(const Parts&... parts) {
   say(format::LogLevel::kWarn, parts...);
 }
 
-}  // namespace hperf
+}  // namespace hperf::agent

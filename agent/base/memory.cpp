@@ -7,10 +7,10 @@
 #include "agent/base/own_mappings.h"
 #include "agent/platform/syscall.h"
 
-namespace hperf {
+namespace hperf::agent {
 namespace {
 
-constexpr size_t kSealedReserveBytes = size_t{128} << 20;
+constexpr size_t kReserveBytes = size_t{128} << 20;
 
 char* reserve;
 size_t reserve_size;
@@ -45,7 +45,7 @@ void note_locking_of_new_mappings() { store_relaxed(new_mappings_are_locked, tru
 
 void* allocate_private(size_t size) {
   size = round_up(size, page_size());
-  if (is_sealed()) {
+  if (system_calls_forbidden()) {
     const size_t end = atomic_add(reserve_used, size);
     return end <= reserve_size ? reserve + end - size : nullptr;
   }
@@ -56,18 +56,18 @@ void* allocate_private(size_t size) {
 }
 
 void release_private(void* memory, size_t size) {
-  if (memory == nullptr || is_sealed()) return;
+  if (memory == nullptr || system_calls_forbidden()) return;
   remove_own_mapping(memory);
   sys(SYS_munmap, memory, size);
 }
 
-void seal() {
-  if (is_sealed()) return;
-  for (size_t size = kSealedReserveBytes; reserve == nullptr && size >= page_size(); size /= 2) {
+void forbid_system_calls() {
+  if (system_calls_forbidden()) return;
+  for (size_t size = kReserveBytes; reserve == nullptr && size >= page_size(); size /= 2) {
     reserve = allocate_array<char>(size);
     reserve_size = reserve != nullptr ? size : 0;
   }
-  store_release(g_sealed, true);
+  store_release(g_system_calls_forbidden, true);
 }
 
-}  // namespace hperf
+}  // namespace hperf::agent

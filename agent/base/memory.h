@@ -4,7 +4,7 @@
 #include <cstddef>
 #include <cstdint>
 
-namespace hperf {
+namespace hperf::agent {
 
 size_t page_size();
 
@@ -30,10 +30,10 @@ void release_array(T* array, size_t count) {
   release_private(array, count * sizeof(T));
 }
 
-// Under the program's own seccomp filter any system call may be fatal. A sealed agent makes none, and lives on what
-// it set aside before.
-void seal();
-inline bool g_sealed;
-inline bool is_sealed() { return __atomic_load_n(&g_sealed, __ATOMIC_RELAXED); }
+// Under the program's own seccomp filter any system call may be fatal. From then on the agent makes none, and lives on
+// what it set aside before.
+void forbid_system_calls();
+inline bool g_system_calls_forbidden;
+inline bool system_calls_forbidden() { return __atomic_load_n(&g_system_calls_forbidden, __ATOMIC_RELAXED); }
 
-}  // namespace hperf
+}  // namespace hperf::agent

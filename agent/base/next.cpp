@@ -1,6 +1,6 @@
 #include "agent/base/next.h"
 
-namespace hperf {
+namespace hperf::agent {
 
 decltype(&dlsym) next_dlsym() {
   static decltype(&dlsym) found;
@@ -19,4 +19,4 @@ void find_next_functions() {
   store_release(g_next.found, true);
 }
 
-}  // namespace hperf
+}  // namespace hperf::agent

@@ -28,7 +28,7 @@ int __cxa_at_quick_exit(void (*handler)(void*), void* module) noexcept;
 [[noreturn]] void __longjmp_chk(jmp_buf target, int value) noexcept;
 }
 
-namespace hperf {
+namespace hperf::agent {
 
 // libc has them all, and a look-up that succeeds does not allocate.
 // clang-format off
@@ -64,4 +64,4 @@ void find_next_functions();
   return g_next;
 }
 
-}  // namespace hperf
+}  // namespace hperf::agent

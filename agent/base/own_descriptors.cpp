@@ -10,7 +10,7 @@
 #include "agent/base/atomic.h"
 #include "agent/base/spare_stack.h"
 
-namespace hperf {
+namespace hperf::agent {
 namespace {
 
 struct Job {
@@ -52,4 +52,4 @@ long run_with_own_descriptors(long (*work)(void*), void* argument) {
   return job.done ? job.result : work(argument);
 }
 
-}  // namespace hperf
+}  // namespace hperf::agent

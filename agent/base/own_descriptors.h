@@ -2,7 +2,7 @@
 // be counting on the lowest free number.
 #pragma once
 
-namespace hperf {
+namespace hperf::agent {
 
 long run_with_own_descriptors(long (*work)(void*), void* argument);
 
@@ -13,4 +13,4 @@ long with_own_descriptors(Work work) {
   return run_with_own_descriptors([](void* argument) -> long { return (*static_cast<Work*>(argument))(); }, &work);
 }
 
-}  // namespace hperf
+}  // namespace hperf::agent

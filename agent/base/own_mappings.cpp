@@ -11,7 +11,7 @@
 #include "agent/base/memory.h"
 #include "agent/platform/syscall.h"
 
-namespace hperf {
+namespace hperf::agent {
 namespace {
 
 constexpr size_t kSharesInLimit = 8;
@@ -27,7 +27,7 @@ size_t total_bytes;
 
 rlim_t address_space_limit() {
   rlimit space{RLIM_INFINITY, RLIM_INFINITY}, data = space;
-  if (is_sealed()) return RLIM_INFINITY;
+  if (system_calls_forbidden()) return RLIM_INFINITY;
   sys(SYS_prlimit64, 0, RLIMIT_AS, 0, &space);
   sys(SYS_prlimit64, 0, RLIMIT_DATA, 0, &data);
   return std::min(space.rlim_cur, data.rlim_cur);
@@ -90,4 +90,4 @@ long run_with_own_mappings(long (*work)(std::span<const AddressRange>, void*), v
 
 void unlock_own_mappings() { lock = {}; }
 
-}  // namespace hperf
+}  // namespace hperf::agent

@@ -7,7 +7,7 @@
 
 #include "agent/base/address_range.h"
 
-namespace hperf {
+namespace hperf::agent {
 
 // Under `ulimit -v` or `ulimit -d` the agent maps an eighth of the limit at most.
 bool fits_own_share(size_t more_bytes);
@@ -32,4 +32,4 @@ long with_own_mappings(Work work) {
 // For a forked child, where the holder of the list's lock does not exist.
 void unlock_own_mappings();
 
-}  // namespace hperf
+}  // namespace hperf::agent

@@ -7,7 +7,7 @@
 
 #include "agent/platform/syscall.h"
 
-namespace hperf {
+namespace hperf::agent {
 
 using SignalSet = uint64_t;
 
@@ -46,4 +46,4 @@ class SignalsBlocked {
   SignalSet before_;
 };
 
-}  // namespace hperf
+}  // namespace hperf::agent

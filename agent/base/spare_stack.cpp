@@ -3,7 +3,7 @@
 #include "agent/base/atomic.h"
 #include "agent/base/memory.h"
 
-namespace hperf {
+namespace hperf::agent {
 namespace {
 
 struct {
@@ -31,4 +31,4 @@ SpareStack::~SpareStack() {
   }
 }
 
-}  // namespace hperf
+}  // namespace hperf::agent

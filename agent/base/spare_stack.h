@@ -6,7 +6,7 @@
 
 #include "agent/base/signal_mask.h"
 
-namespace hperf {
+namespace hperf::agent {
 
 // A few are set aside at start-up, since at the process's end the address space may be used up.
 class SpareStack {
@@ -34,4 +34,4 @@ void on_spare_stack(Work work) {
   if (stack) call_on_stack([](void* argument) { (*static_cast<Work*>(argument))(); }, &work, stack.top());
 }
 
-}  // namespace hperf
+}  // namespace hperf::agent

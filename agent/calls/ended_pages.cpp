@@ -2,9 +2,10 @@
 
 #include <algorithm>
 
+#include "agent/base/check.h"
 #include "agent/recording/recording.h"
 
-namespace hperf {
+namespace hperf::agent {
 
 using format::EventPage;
 
@@ -25,6 +26,7 @@ void EndedPages::adopt(format::Thread& thread) {
 }
 
 void EndedPages::drop_least_important(const RemovalPermit&) {
+  HPERF_CHECK(weight_ > 0);
   const Class* first = classes_ + (heap_weight_ * kHeapSharesInBudget > weight_ ? kCallClasses : 0);
   drop(*std::find_if(first, std::cend(classes_), [](const Class& pages) { return pages.oldest != nullptr; })->oldest);
 }
@@ -41,10 +43,11 @@ void EndedPages::drop(EventPage& page) {
   if (page.importance >= kCallClasses) heap_weight_ -= page.weight;
 
   const format::Ref ref = *page.link;
+  HPERF_CHECK(record_at<EventPage>(ref) == &page);
   page.thread->timeline_was_full |= page.weight != 0;
   if (page.previous != 0) record_at<EventPage>(page.previous)->link = page.link;
   store_release(*page.link, page.previous);
   free_record(ref, sizeof page);
 }
 
-}  // namespace hperf
+}  // namespace hperf::agent

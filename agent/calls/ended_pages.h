@@ -6,7 +6,7 @@
 #include "agent/format/events.h"
 #include "agent/recording/free_records.h"
 
-namespace hperf {
+namespace hperf::agent {
 
 class EndedPages {
  public:
@@ -31,4 +31,4 @@ class EndedPages {
   Class classes_[kEventClasses] = {};
 };
 
-}  // namespace hperf
+}  // namespace hperf::agent

@@ -5,7 +5,7 @@
 
 #include "agent/format/heap.h"
 
-namespace hperf {
+namespace hperf::agent {
 
 inline constexpr uint32_t kBucketsPerClass = 2;
 inline constexpr uint32_t kCallClasses = 200;
@@ -14,4 +14,4 @@ inline constexpr uint32_t kEventClasses = kCallClasses + format::kSizeClasses;
 // Calls and the heap share a budget. When it is short, the heap keeps a quarter.
 inline constexpr uint64_t kHeapSharesInBudget = 4;
 
-}  // namespace hperf
+}  // namespace hperf::agent

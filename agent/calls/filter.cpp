@@ -12,7 +12,7 @@
 #include "agent/platform/syscall.h"
 #include "agent/recording/recording.h"
 
-namespace hperf {
+namespace hperf::agent {
 namespace {
 
 // The output of `hperf select`, after its length.
@@ -26,7 +26,8 @@ BriefLock lock;
 IdMap<Selection*> selections;
 
 Selection* ask_collector(uint32_t module_id) {
-  const long output = is_sealed() || g_recording.is_guest() ? -1 : sys(SYS_memfd_create, "hperf", MFD_CLOEXEC);
+  const long output =
+      system_calls_forbidden() || g_recording.is_guest() ? -1 : sys(SYS_memfd_create, "hperf", MFD_CLOEXEC);
   if (output < 0) return nullptr;
   Selection* selection = nullptr;
   const auto result =
@@ -72,4 +73,4 @@ void filters_after_fork(bool modules_keep_their_ids) {
   lock = {};
 }
 
-}  // namespace hperf
+}  // namespace hperf::agent

@@ -3,10 +3,10 @@
 
 #include "agent/format/units.h"
 
-namespace hperf {
+namespace hperf::agent {
 
 bool is_filtered_out(format::CodeAddress function);
 
 void filters_after_fork(bool modules_keep_their_ids);
 
-}  // namespace hperf
+}  // namespace hperf::agent

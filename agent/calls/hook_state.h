@@ -1,4 +1,22 @@
 // What every hook reads first.
+//
+// Terms
+//   fast path   What a hook does for a call on a known path: no lock, no system call, no allocation (fast_path.h).
+//   slow path   Everything else.
+//   mode        Which fast path a thread's hooks take, if any. The settings choose it.
+//   inside      The thread is running the agent's code. Its records may then be half changed.
+//   epoch       A number that is part of every key that a fast path compares. A new epoch matches no old key, so it
+//               sends every thread down the slow path once, at no cost to the fast one.
+//
+// Invariants
+//   - While a thread is inside, its hooks record nothing, and the program's signal handlers wait (signals/hold.h).
+//   - The epoch is 0 exactly when the image has yet to start, or has forked and not noticed.
+//
+// Who changes what
+//   tls             Only its own thread, and that thread's signal handlers, which leave it as they found it.
+//   g_epoch         Any thread, after it has stored what the others are to see. The kernel zeroes it in a forked child.
+//   g_suspensions   hperf_disable and dlclose. Each then starts a new epoch.
+//   g_costs         The one thread that calibrates, before the first recorded call.
 #pragma once
 
 #include <pthread.h>
@@ -7,43 +25,47 @@
 
 #include "agent/base/atomic.h"
 #include "agent/base/signal_mask.h"
-#include "agent/calls/frame.h"
+#include "agent/calls/shadow_frame.h"
 
-namespace hperf {
+namespace hperf::agent {
 
-// Which hooks a thread runs. kBusy is added while it is inside the agent.
-enum Gate : uint8_t {
+// In the order of their cost. kInside is added to the mode, so that one comparison tests both.
+enum HookMode : uint8_t {
   kUnattached = 0,
-  kBusy = 1,
-  kExact = 2,
-  kSelective = 4,  // some calls are not timed: fast timing, or filters
-  kWatched = 6,    // selective, with an eye on context switches for cpu-time
-  kGeneral = 8,    // always the slow path: counters, or no cycle clock
+  kInside = 1,
+  kAllTimed = 2,
+  kSomeUntimed = 4,      // fast timing, or filters
+  kWatchesSwitches = 6,  // the same, with an eye on context switches for cpu-time
+  kAlwaysSlow = 8,       // counters, or no cycle clock
   kOff = 10,
 };
 
 struct ThreadContext;
 
 struct HookState {
-  Frame* top;
-  uint8_t gate;
+  ShadowFrame* top;
+  uint8_t mode;
   bool in_allocator;
   uint32_t switches_seen;
   const volatile uint32_t* switches;
-  SignalSet held_signals;  // that arrived while busy, and stay blocked until then
+  SignalSet held_signals;  // that arrived while it was inside, and stay blocked until it leaves
   ThreadContext* context;
 };
 
 inline thread_local constinit HookState tls{};
 
-// Part of every key. Changing it sends every thread's next calls down the slow path, at no cost to the usual one. It
-// has a page to itself, which the kernel zeroes in a forked child, so that even a raw fork is noticed.
-struct alignas(4096) Salt {
+// It has a page to itself, which is what the kernel wipes. So even a raw fork is noticed.
+struct alignas(4096) Epoch {
   uint64_t value;
 };
-inline Salt g_salt;
+inline Epoch g_epoch;
 
-// While either is above 0, no node is keyed to the present salt.
+inline void start_new_epoch() {
+  static uint64_t count;
+  store_release(g_epoch.value, mix(0, atomic_add(count, 1)));
+}
+
+// While either is above 0, no node gets a key of the present epoch.
 struct Suspensions {
   int disabled;
   int unloading;
@@ -52,24 +74,19 @@ inline Suspensions g_suspensions;
 
 inline bool is_enabled() { return load_relaxed(g_suspensions.disabled) == 0; }
 
-inline void change_salt() {
-  static uint64_t changes;
-  store_release(g_salt.value, mix(0, atomic_add(changes, 1)));
-}
-
 // The calibrated costs that the hooks add up.
 struct HookCosts {
   format::Overhead timed;
   format::Overhead untimed;
   format::Overhead kept;
-  format::Overhead waited_for;  // what kWaitsForWork adds
+  format::Overhead waited_for;  // what an exit costs more when it waits for the call's work
 };
 inline HookCosts g_costs;
 
 // Among the held signals, this one, which cannot be held, stands for asynchronous cancellation.
 inline constexpr SignalSet kHeldCancellation = signal_bit(SIGKILL);
 
-// Until the gate opens. A thread that was cancelled within a slow path might take a lock with it.
+// Until the thread leaves the agent. One that was cancelled within a slow path might take a lock with it.
 inline void hold_cancellation() {
   int before = 0;
   pthread_setcanceltype(PTHREAD_CANCEL_DEFERRED, &before);
@@ -82,32 +99,42 @@ inline void hold_cancellation() {
   if ((held & kHeldCancellation) != 0) pthread_setcanceltype(PTHREAD_CANCEL_ASYNCHRONOUS, nullptr);
 }
 
-[[gnu::always_inline]] inline void close_gate(uint8_t gate) {
-  tls.gate = gate | kBusy;
+[[gnu::always_inline]] inline bool is_inside_agent() { return (tls.mode & kInside) != 0; }
+
+// A fast path knows the mode, and passes it to spare a load.
+[[gnu::always_inline]] inline void enter_agent(uint8_t mode = tls.mode) {
+  tls.mode = mode | kInside;
   compiler_barrier();
 }
 
-[[gnu::always_inline]] inline void open_gate(uint8_t gate) {
+[[gnu::always_inline]] inline void leave_agent(uint8_t mode = tls.mode & ~kInside) {
   compiler_barrier();
-  tls.gate = gate;
+  tls.mode = mode;
   compiler_barrier();
   if (tls.held_signals != 0) [[unlikely]]
     release_held_signals();
 }
 
-// Within this, hooks record nothing and the program's signal handlers wait. It may be nested.
-class Busy {
+// False if the thread is inside already, or does not record.
+[[gnu::always_inline]] inline bool try_enter_agent() {
+  if (is_inside_agent() || tls.mode == kOff) return false;
+  enter_agent();
+  return true;
+}
+
+// It may be nested.
+class InsideAgent {
  public:
-  Busy() : was_busy_((tls.gate & kBusy) != 0) { close_gate(tls.gate); }
-  Busy(const Busy&) = delete;
-  Busy& operator=(const Busy&) = delete;
-  ~Busy() {
-    if (!was_busy_) open_gate(tls.gate & ~kBusy);
+  InsideAgent() : was_inside_(is_inside_agent()) { enter_agent(); }
+  InsideAgent(const InsideAgent&) = delete;
+  InsideAgent& operator=(const InsideAgent&) = delete;
+  ~InsideAgent() {
+    if (!was_inside_) leave_agent();
   }
-  bool is_nested() const { return was_busy_; }
+  bool is_nested() const { return was_inside_; }
 
  private:
-  bool was_busy_;
+  bool was_inside_;
 };
 
-}  // namespace hperf
+}  // namespace hperf::agent

@@ -4,6 +4,7 @@
 #include <bit>
 #include <cstdint>
 
+#include "agent/format/exit_rule.h"
 #include "agent/format/units.h"
 
 namespace hperf::format {
@@ -11,7 +12,7 @@ namespace hperf::format {
 // Durations fall into eight buckets an octave: the exponent and top mantissa bits of `duration + 8`.
 struct LatencyBucket {
   uint64_t calls;
-  Overhead overhead;  // summed over those calls: their callees' hooks and the agent's pauses, without `inside`
+  Overhead overhead;  // summed over those calls: their callees' hooks and the agent's slow paths, without `inside`
 };
 
 inline constexpr uint32_t kShortBuckets = 79;
@@ -51,7 +52,7 @@ enum NodeFlag : uint16_t {
   // The open call began before recording did, and is not in `calls`. It adds to `total` but not to `min` and `max`.
   kOpenInherited = 1U << 2,
   // Some calls were not timed: see NodeExtra.
-  kSampled = 1U << 3,
+  kPartlyTimed = 1U << 3,
 };
 
 // Node::start of an open call that is not being timed.
@@ -69,20 +70,20 @@ struct DeferredCall {
 // One call path. Siblings may share a function, since each place that inlined it has a node. A parent is older than its
 // children, so reading the list from its head never finds a child ahead of its parent in time.
 //
-// Self time is `total` less the children's and less NodeExtra::spilled. Its overhead is `paused`, plus `inside` for
+// Self time is `total` less the children's and less NodeExtra::spilled. Its overhead is `agent_time`, plus `inside` for
 // each timed call, plus `outside` or `untimed` for each call of a child.
 struct alignas(kUnit) Node {
-  // All that the hooks touch on their usual path is in this first cache line.
+  // All that the hooks touch on their fast path is in this first cache line.
   uint64_t key;        // private
-  Node* first_child;   // private
-  Node* next_sibling;  // private
+  Node* first_child;   // private: the likeliest first callee
+  Node* next_sibling;  // private: the likeliest next callee of its parent
   uint64_t calls;
   Ticks total;      // of the timed calls that have ended
   Ticks start;      // of the open call, or 0
   int32_t buckets;  // private
   DeferredCall deferred;
-  uint32_t reach;   // private
-  uint32_t window;  // see untimed_in_store; else private
+  uint32_t frame_size;  // private: from the enter hook's stack pointer up to the call's position
+  ExitRule exit_rule;
 
   Ref previous;
   Ref parent;  // none for a root
@@ -94,13 +95,8 @@ struct alignas(kUnit) Node {
   Ticks max;
   Overhead min_overhead;  // as in LatencyBucket, of the shortest call
   Overhead max_overhead;  // what takes `max` down to the call that is longest without its overhead
-  Overhead paused;        // the agent's slow paths while this was the innermost call
+  Overhead agent_time;    // the agent's slow paths while this was the innermost call
 };
-
-// How many of the node's next calls will not be timed.
-constexpr uint32_t untimed_in_store(const Node& node) {
-  return static_cast<int32_t>(node.window) < 0 ? -(static_cast<int32_t>(node.window) >> 16) : 0;
-}
 
 // What few nodes need.
 struct NodeExtra {
@@ -114,15 +110,15 @@ struct NodeExtra {
   Overhead flat_self_overhead;
   Overhead flat_total_overhead;
 
-  // With kSampled: each untimed call took about `sample_ticks / samples`, less `inside`.
-  uint64_t untimed_calls;  // with those that the node's window still holds in store
-  uint64_t samples;
+  // With kPartlyTimed: each untimed call took about `sample_ticks / timed_samples`, less `inside`.
+  uint64_t untimed_calls;  // with those that the node's exit rule has yet to let pass
+  uint64_t timed_samples;
   Ticks sample_ticks;
   Ticks sampled_from;  // private
 
   // With cpu-time: the part of the self time during which the thread was not running.
   Ticks waiting;
-  Ticks waiting_in_pauses;  // the part of that which is in Node::paused too
+  Ticks waiting_in_agent;  // the part of that which is in Node::agent_time too
   // Self values. Like time, they hold `counter_inside` for each call and `counter_outside` for each call of a child.
   uint64_t counters[kMaxCounters];
 };

@@ -149,7 +149,7 @@ struct Calibration {
   Overhead inside;   // to a timed call's own duration
   Overhead outside;  // to its caller's self time
   Overhead untimed;  // to the caller of a call that is not timed
-  Overhead kept;     // what a call costs more on the exit hook's slow path; already part of Node::paused
+  Overhead kept;     // what a call costs more on the exit hook's slow path; already part of Node::agent_time
   // In sixteenths of a count.
   uint64_t counter_inside[kMaxCounters];
   uint64_t counter_outside[kMaxCounters];

@@ -10,7 +10,7 @@
 #include "agent/base/memory.h"
 #include "agent/base/own_mappings.h"
 
-namespace hperf {
+namespace hperf::agent {
 namespace {
 
 // Sizes are in groups.
@@ -26,7 +26,7 @@ constexpr uint64_t kEachTag = 0x01010101010101;
 constexpr uint64_t kInUse = 0x80;
 
 // Allocators hand out evenly spaced addresses, which this spreads evenly.
-uint64_t hash_of(BlockKey key) { return std::rotr(key, 4) * 0x9e3779b97f4a7c15; }
+uint64_t hash_of(BlockKey key) { return std::rotr(key, 4) * kOddFactor; }
 uint64_t tag_of(uint64_t hash) { return (hash >> 32 & 0x7f) | kInUse; }
 
 // These set the top bit of each byte that is meant.
@@ -141,4 +141,4 @@ void BlockTable::release_all() {
 
 size_t BlockTable::mapped_bytes() { return load_relaxed(total_groups) * sizeof(Group); }
 
-}  // namespace hperf
+}  // namespace hperf::agent

@@ -1,13 +1,20 @@
 // The live blocks, by address. Each megabyte of addresses belongs to one of many shards, and allocators keep threads in
 // separate regions, so threads seldom meet at a shard. A shard grows and shrinks with its blocks.
+//
+// Invariants
+//   - A block is entered after the allocator has given it out, and taken out before the allocator gets it back. So no
+//     two threads ever hold the same address.
+//   - An entry's site stays in place for as long as the entry exists: see format::KeptSite.
+//   - A shard changes under its lock, or while the process has one thread.
 #pragma once
 
 #include <cstdint>
 
 #include "agent/base/brief_lock.h"
+#include "agent/base/id_map.h"
 #include "agent/format/units.h"
 
-namespace hperf {
+namespace hperf::agent {
 
 struct Block {
   uint64_t size = 0;
@@ -74,11 +81,11 @@ class BlockTable {
     Block take(BlockKey key);
   };
 
-  Shard& shard_for(BlockKey key) { return shards_[(key >> 20) * 0x9e3779b97f4a7c15 >> (64 - kShardBits)]; }
+  Shard& shard_for(BlockKey key) { return shards_[(key >> 20) * kOddFactor >> (64 - kShardBits)]; }
 
   Shard shards_[size_t{1} << kShardBits] = {};
 };
 
 inline BlockTable g_blocks;
 
-}  // namespace hperf
+}  // namespace hperf::agent

@@ -6,7 +6,7 @@
 #include "agent/heap/resident_size.h"
 #include "agent/recording/recording_clock.h"
 
-namespace hperf {
+namespace hperf::agent {
 namespace {
 
 // The curve follows changes of more than this share of the peak.
@@ -76,4 +76,4 @@ void LiveTotal::plot(int64_t live, bool alone) {
   read_resident_size(*point, now);
 }
 
-}  // namespace hperf
+}  // namespace hperf::agent

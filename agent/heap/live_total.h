@@ -7,7 +7,7 @@
 
 #include "agent/recording/recording.h"
 
-namespace hperf {
+namespace hperf::agent {
 
 class LiveTotal {
  public:
@@ -59,4 +59,4 @@ class LiveTotal {
   int64_t plot_step_;
 };
 
-}  // namespace hperf
+}  // namespace hperf::agent

@@ -10,7 +10,7 @@
 #include "agent/base/own_descriptors.h"
 #include "agent/launch/confinement.h"
 
-namespace hperf {
+namespace hperf::agent {
 namespace {
 
 long read_statm() {
@@ -24,8 +24,8 @@ long read_statm() {
 }  // namespace
 
 uint64_t read_resident_bytes() {
-  if (is_sealed() || has_new_seccomp_filter()) return 0;
+  if (system_calls_forbidden() || has_new_seccomp_filter()) return 0;
   return std::max(with_own_descriptors([] { return read_statm(); }), 0L) * page_size();
 }
 
-}  // namespace hperf
+}  // namespace hperf::agent

@@ -2,9 +2,9 @@
 
 #include <cstdint>
 
-namespace hperf {
+namespace hperf::agent {
 
 // The process's resident bytes, or 0 if they cannot be read.
 uint64_t read_resident_bytes();
 
-}  // namespace hperf
+}  // namespace hperf::agent

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-namespace hperf {
+namespace hperf::agent {
 namespace {
 
 constexpr size_t kFirstCapacity = 1024;
@@ -26,9 +26,9 @@ bool SiteCache::make_room(size_t count) {
     last_used_ = 0;
     return false;
   }
-  // Sealed, the agent has too little memory to spend it on speed.
+  // Without system calls the agent has too little memory to spend it on speed.
   const size_t capacity = std::max(kFirstCapacity, 4 * capacity_);
-  auto* larger = is_sealed() ? nullptr : allocate_array<StackWord>(capacity);
+  auto* larger = system_calls_forbidden() ? nullptr : allocate_array<StackWord>(capacity);
   if (larger == nullptr) return false;
   std::copy_n(words_, capacity_, larger);
   release_array(words_, capacity_);
@@ -46,4 +46,4 @@ void SiteCache::clear() {
   capacity_ = 0;
 }
 
-}  // namespace hperf
+}  // namespace hperf::agent

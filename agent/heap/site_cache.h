@@ -9,7 +9,7 @@
 #include "agent/base/id_map.h"
 #include "agent/format/units.h"
 
-namespace hperf {
+namespace hperf::agent {
 
 struct StackWord {
   const uintptr_t* address;
@@ -50,4 +50,4 @@ class SiteCache {
   size_t capacity_;
 };
 
-}  // namespace hperf
+}  // namespace hperf::agent

@@ -3,9 +3,10 @@
 #include <algorithm>
 #include <utility>
 
+#include "agent/calls/leaving.h"
 #include "agent/recording/recording_clock.h"
 
-namespace hperf {
+namespace hperf::agent {
 namespace {
 
 uint64_t process_frame_count;
@@ -14,7 +15,7 @@ uint64_t process_frame_count;
 
 void SiteFinder::reset_process() { process_frame_count = 0; }
 
-void SiteFinder::start(Arena& arena, format::Thread& thread, CallStack& calls, StackWalker& walker) {
+void SiteFinder::start(Arena& arena, format::Thread& thread, ThreadCalls& calls, StackWalker& walker) {
   arena_ = &arena;
   thread_ = &thread;
   calls_ = &calls;
@@ -30,7 +31,7 @@ void SiteFinder::clear() {
 }
 
 format::Ref SiteFinder::unwind(const Registers& caller, const SiteCache::Search& failed) {
-  const Frame* const top = tls.top;
+  const ShadowFrame* const top = tls.top;
   const uint64_t stack = walk(caller);
   const uint64_t id = mix(stack, reinterpret_cast<uintptr_t>(tls.top->node));
   format::Ref site = sites_.find(id);
@@ -43,7 +44,7 @@ format::Ref SiteFinder::unwind(const Registers& caller, const SiteCache::Search&
 
 // Collects the frames up to that of the innermost instrumented call, closing any call that it finds dead on the way.
 uint64_t SiteFinder::walk(Registers frame) {
-  if (calls_->top_ends_by(frame.sp)) calls_->drop_dead(frame.sp, g_clock.now());
+  if (calls_->top_is_dead_at(frame.sp)) drop_dead(*calls_, frame.sp, g_clock.now());
   uint64_t hash = 0;
   frame_count_ = word_count_ = 0;
   repeatable_ = true;
@@ -58,11 +59,11 @@ uint64_t SiteFinder::walk(Registers frame) {
     } else if (rule.base != FrameRule::Base::kUnknown) {
       repeatable_ = false;
     }
-    while (more && !calls_->empty()) {
+    while (more && !calls_->stack.empty()) {
       if (tls.top->call_site == frame.ip && tls.top->base() > callee.sp) {
         more = false;
-      } else if (rule.base != FrameRule::Base::kSignalFrame && calls_->top_ends_by(frame.sp)) {
-        calls_->drop_top(g_clock.now());
+      } else if (rule.base != FrameRule::Base::kSignalFrame && calls_->top_is_dead_at(frame.sp)) {
+        drop_top(*calls_, g_clock.now());
       } else {
         break;
       }
@@ -110,4 +111,4 @@ format::Ref SiteFinder::add_site(uint64_t id) {
   return site.ref;
 }
 
-}  // namespace hperf
+}  // namespace hperf::agent

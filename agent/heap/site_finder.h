@@ -3,27 +3,28 @@
 
 #include <bit>
 
-#include "agent/calls/call_stack.h"
+#include "agent/calls/thread_calls.h"
 #include "agent/heap/site_cache.h"
 #include "agent/unwind/stack_walker.h"
 
-namespace hperf {
+namespace hperf::agent {
 
 class SiteFinder {
  public:
   // For a new recording.
   static void reset_process();
-  void start(Arena& arena, format::Thread& thread, CallStack& calls, StackWalker& walker);
+  void start(Arena& arena, format::Thread& thread, ThreadCalls& calls, StackWalker& walker);
   void clear();
 
   // `caller` is the frame that called the allocator. None for want of room.
   [[gnu::always_inline]] format::Ref find(const Registers& caller) {
-    const Frame& top = *tls.top;
+    const ShadowFrame& top = *tls.top;
     first_frame_pointer_ = caller.fp;
     walker_->begin(caller.sp);
-    // The salt changes whenever code may have been unloaded.
-    const uint64_t place = mix(g_salt.value, std::rotl(caller.sp, 32) ^ caller.ip);
-    const uint64_t call = mix(mix(1, std::rotl(top.limit, 32) ^ top.call_site), reinterpret_cast<uintptr_t>(top.node));
+    // The epoch changes whenever code may have been unloaded.
+    const uint64_t place = mix(g_epoch.value, std::rotl(caller.sp, 32) ^ caller.ip);
+    const uint64_t call =
+        mix(std::rotl(top.limit, 32) ^ top.call_site, reinterpret_cast<uintptr_t>(top.node) * kOddFactor);
     const SiteCache::Search search = cache_.find(place + call);
     return search.site != 0 ? search.site : unwind(caller, search);
   }
@@ -36,7 +37,7 @@ class SiteFinder {
 
   Arena* arena_;
   format::Thread* thread_;
-  CallStack* calls_;
+  ThreadCalls* calls_;
   StackWalker* walker_;
   uintptr_t first_frame_pointer_;  // here it has an address, like the saved ones
   SiteCache cache_;
@@ -53,4 +54,4 @@ class SiteFinder {
   StackWord words_[2 * format::kMaxSiteFrames];
 };
 
-}  // namespace hperf
+}  // namespace hperf::agent

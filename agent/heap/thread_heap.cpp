@@ -4,7 +4,7 @@
 
 #include "agent/recording/recording_clock.h"
 
-namespace hperf {
+namespace hperf::agent {
 namespace {
 
 // See format::LiveBytes.
@@ -30,7 +30,7 @@ void ThreadHeap::reset_process() {
   g_blocks.forget_all();
 }
 
-void ThreadHeap::start(Arena& arena, format::Thread& thread, CallStack& calls, StackWalker& walker) {
+void ThreadHeap::start(Arena& arena, format::Thread& thread, ThreadCalls& calls, StackWalker& walker) {
   arena_ = &arena;
   thread_ = &thread;
   thread_ref_ = ref_of(&thread);
@@ -87,6 +87,7 @@ void ThreadHeap::end_block(BlockKey key, Block block) {
 [[gnu::always_inline]] inline void ThreadHeap::release(Block block, bool temporary) {
   format::Site& site = *record_at<format::Site>(block.site);
   const auto bytes = static_cast<int64_t>(block.size);
+  HPERF_CHECK(site.allocs > 0);
   if (site.thread == thread_ref_) [[likely]] {
     ++site.own_frees;
     site.temporaries += temporary;
@@ -99,11 +100,11 @@ void ThreadHeap::end_block(BlockKey key, Block block) {
 }
 
 [[gnu::always_inline]] inline void ThreadHeap::add_event(format::EventKind kind, BlockKey key, uint64_t size) {
-  if (size < calls_->timeline().smallest_block()) return;
-  calls_->timeline().add_heap_event(kind, calls_->depth(), {g_clock.now(), format::address_of(key), size});
+  if (size < calls_->events.smallest_block()) return;
+  calls_->events.add_heap_event(kind, calls_->stack.depth(), {g_clock.now(), format::address_of(key), size});
 }
 
-inline void ThreadHeap::count_size(format::Site& site, uint64_t size) {
+[[gnu::always_inline]] inline void ThreadHeap::count_size(format::Site& site, uint64_t size) {
   const uint32_t size_class = format::size_class(size);
   if (site.other_sizes == 0) {
     if (site.allocs == 0) site.first_size_class = size_class;
@@ -114,4 +115,4 @@ inline void ThreadHeap::count_size(format::Site& site, uint64_t size) {
   record_at<format::SizeCounts>(site.other_sizes)->blocks[size_class] += site.first_size_class != size_class;
 }
 
-}  // namespace hperf
+}  // namespace hperf::agent

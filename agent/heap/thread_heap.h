@@ -1,19 +1,19 @@
-// One thread's allocations and frees. All of it runs with the gate busy.
+// One thread's allocations and frees. All of it runs inside the agent.
 #pragma once
 
-#include "agent/calls/call_stack.h"
+#include "agent/calls/thread_calls.h"
 #include "agent/heap/block_table.h"
 #include "agent/heap/live_total.h"
 #include "agent/heap/site_finder.h"
 #include "agent/unwind/stack_walker.h"
 
-namespace hperf {
+namespace hperf::agent {
 
 class ThreadHeap {
  public:
   // For a new recording.
   static void reset_process();
-  void start(Arena& arena, format::Thread& thread, CallStack& calls, StackWalker& walker);
+  void start(Arena& arena, format::Thread& thread, ThreadCalls& calls, StackWalker& walker);
   void end();
 
   // `caller` is the frame that called the allocator. False if the table of blocks cannot grow.
@@ -29,10 +29,10 @@ class ThreadHeap {
   Arena* arena_;
   format::Thread* thread_;
   format::Ref thread_ref_;
-  CallStack* calls_;
+  ThreadCalls* calls_;
   LiveTotal total_;
   BlockKey last_block_;
   SiteFinder sites_;
 };
 
-}  // namespace hperf
+}  // namespace hperf::agent

@@ -4,14 +4,16 @@
 #include <utility>
 
 #include "agent/base/spare_stack.h"
-#include "agent/calls/usual_path.h"
+#include "agent/calls/fast_path.h"
+#include "agent/calls/scopes.h"
 #include "agent/process/image.h"
 #include "agent/process/threads.h"
 #include "agent/recording/recording_clock.h"
 
-namespace hperf {
+namespace hperf::agent {
 namespace {
 
+using format::ExitRule;
 using format::kOverheadPerTick;
 
 constexpr int kBatches = 15;
@@ -19,7 +21,7 @@ constexpr int kCallsPerBatch = 32;
 // Reading counters takes microseconds.
 constexpr int kCallsPerCountedBatch = 4;
 
-constexpr uint32_t kWidestWindow = make_window(0, format::latency_bucket_start(format::kShortBuckets));
+constexpr ExitRule kAllFast = ExitRule::fast_between(0, kEndOfShortBuckets);
 
 // Copies of the exported hooks, which the program may have replaced with its own. They are called through pointers, as
 // through a PLT.
@@ -66,19 +68,19 @@ struct Batch {
 template <int kSteps>
 class Experiment {
  public:
-  explicit Experiment(CallStack& calls) : calls_(calls) {
-    calls_.enter_scope("calibration", "", 0, 0);
+  explicit Experiment(ThreadCalls& calls) : calls_(calls) {
+    enter_scope(calls_, "calibration", "", 0, 0);
     caller_ = tls.top->node;
-    run_batch(0, false);
+    run_batch({}, false);
     callee_ = caller_->first_child != &g_no_node ? caller_->first_child : nullptr;
   }
 
   bool works() const { return callee_ != nullptr && callee_->buckets != 0; }
 
   // The medians of many batches, for one call, in sixteenths.
-  Batch measure(uint32_t window, bool reset_each_call) {
+  Batch measure(ExitRule rule, bool reset_each_call) {
     Batch batches[kBatches];
-    for (Batch& batch : batches) batch = run_batch(window, reset_each_call);
+    for (Batch& batch : batches) batch = run_batch(rule, reset_each_call);
     const auto median = [&](auto field) {
       std::nth_element(batches, batches + kBatches / 2, batches + kBatches,
                        [&](const Batch& a, const Batch& b) { return field(a) < field(b); });
@@ -97,32 +99,32 @@ class Experiment {
   Batch totals() {
     Batch now{g_clock.now(), callee_->total};
     if (g_settings.counter_count == 0) return now;
-    if (const auto* extra = calls_.tree().extra_of(*callee_))
+    if (const auto* extra = calls_.tree.extra_of(*callee_))
       std::copy_n(extra->counters, format::kMaxCounters, now.counter_inside);
-    if (const auto* extra = calls_.tree().extra_of(*caller_))
+    if (const auto* extra = calls_.tree.extra_of(*caller_))
       std::copy_n(extra->counters, format::kMaxCounters, now.counter_outside);
     return now;
   }
 
-  Batch run_batch(uint32_t window, bool reset_each_call) {
-    const uint8_t gate = tls.gate & ~kBusy;
-    uint32_t unused = 0;
-    volatile uint32_t& reset = reset_each_call ? callee_->window : unused;
-    tls.gate = gate;
+  Batch run_batch(ExitRule rule, bool reset_each_call) {
+    const uint8_t mode = tls.mode & ~kInside;
+    ExitRule unused;
+    ExitRule& reset = reset_each_call ? callee_->exit_rule : unused;
+    tls.mode = mode;
     if (callee_ != nullptr) {
-      callee_->window = window;
+      callee_->exit_rule = rule;
       callee_->calls = 0;  // or the sampler's review would fall into the batch
     }
     instrumented<kSteps>();  // so that the counts start at a hook's end, as they do between any two calls
     const Batch before = callee_ != nullptr ? totals() : Batch{};
-    if (g_settings.counter_count > 0) calls_.meter().resume_counts();
+    if (g_settings.counter_count > 0) calls_.counters.resume_counts();
     const format::Ticks start = g_clock.now();
     for (int call = calls_per_batch_; call > 0; --call) {
-      reset = window;
+      store_relaxed(reset, rule);
       instrumented<kSteps>();
     }
     const format::Ticks end = g_clock.now();
-    close_gate(gate);
+    enter_agent(mode);
     Batch batch = callee_ != nullptr ? totals() : Batch{};
     batch.whole = end - start;
     batch.inside -= before.inside;
@@ -133,49 +135,50 @@ class Experiment {
     return batch;
   }
 
-  CallStack& calls_;
+  ThreadCalls& calls_;
   const int calls_per_batch_ = g_settings.counter_count > 0 ? kCallsPerCountedBatch : kCallsPerBatch;
   format::Node* caller_ = nullptr;
   format::Node* callee_ = nullptr;
 };
 
-format::Calibration run_experiments(CallStack& calls) {
+format::Calibration run_experiments(ThreadCalls& calls) {
   format::Calibration costs{};
   Experiment<0> experiment(calls);
   if (!experiment.works()) return costs;
-  const Batch timed = experiment.measure(kWidestWindow, false);
+  const Batch timed = experiment.measure(kAllFast, false);
   costs.inside = timed.inside;
   costs.outside = timed.whole - std::min(timed.whole, timed.inside);
   std::copy_n(timed.counter_inside, format::kMaxCounters, costs.counter_inside);
   std::copy_n(timed.counter_outside, format::kMaxCounters, costs.counter_outside);
-  if (tls.gate < kGeneral) costs.kept = std::max(experiment.measure(0, true).whole, timed.whole) - timed.whole;
-  if (tls.gate >= kSelective) costs.untimed = experiment.measure(kSkipForLong, true).whole;
+  if (tls.mode < kAlwaysSlow) costs.kept = std::max(experiment.measure({}, true).whole, timed.whole) - timed.whole;
+  if (tls.mode >= kSomeUntimed) costs.untimed = experiment.measure(ExitRule::untimed_for_long(), true).whole;
   return costs;
 }
 
-format::Overhead cost_of_waiting(CallStack& calls, format::Overhead timed) {
+format::Overhead cost_of_waiting(ThreadCalls& calls, format::Overhead timed) {
   Experiment<kStepsOfWork> experiment(calls);
-  if (tls.gate >= kGeneral || !experiment.works()) return 0;
+  if (tls.mode >= kAlwaysSlow || !experiment.works()) return 0;
   const format::Overhead without = cost_of_work() + timed;
-  return std::max(experiment.measure(kWidestWindow | kWaitsForWork, false).whole, without) - without;
+  return std::max(experiment.measure(kAllFast.waiting_for_work(true), false).whole, without) - without;
 }
 
 void calibrate() {
   ThreadContext& real = *tls.context;
-  Frame* const real_top = tls.top;
+  ShadowFrame* const real_top = tls.top;
   auto* scratch = allocate_array<ThreadContext>(1);
   if (scratch == nullptr) return;
   format::Thread unlisted{};
-  if (scratch->calls.start(scratch->arena, unlisted, {EventBudget::Keep::kAll, UINT32_MAX}, real.calls.stack_top())) {
-    scratch->calls.tree().ignore_patterns();
-    scratch->calls.meter() = real.calls.meter();
+  if (scratch->calls.start(scratch->arena, unlisted, {EventBudget::Keep::kAll, UINT32_MAX},
+                           real.calls.machine.stack_top())) {
+    scratch->calls.tree.ignore_patterns();
+    scratch->calls.counters = real.calls.counters;
     tls.context = scratch;
     const format::Calibration costs = run_experiments(scratch->calls);
     const format::Overhead timed = costs.inside + costs.outside;
     g_costs = {timed, costs.untimed, costs.kept, cost_of_waiting(scratch->calls, timed)};
-    real.calls.meter() = scratch->calls.meter();
+    real.calls.counters = scratch->calls.counters;
     header().calibration = costs;
-    scratch->calls.release();
+    scratch->calls.stack.release();
   }
   tls.context = &real;
   tls.top = real_top;
@@ -185,7 +188,7 @@ void calibrate() {
 }  // namespace
 
 void calibrate_ahead() {
-  if (load_relaxed(g_image.calibrated) || !is_enabled() || is_sealed() ||
+  if (load_relaxed(g_image.calibrated) || !is_enabled() || system_calls_forbidden() ||
       !atomic_replace(g_image.calibrated, false, true))
     return;
   on_spare_stack([] {  // and without signals: a handler's calls would go to the scratch tree
@@ -201,4 +204,4 @@ void calibrate_once() {
   if (tls.context->record != nullptr) atomic_or(header().flags, format::kInstrumented);  // the scratch context has none
 }
 
-}  // namespace hperf
+}  // namespace hperf::agent

@@ -5,11 +5,11 @@
 
 #include "agent/platform/cpu.h"
 
-namespace hperf {
+namespace hperf::agent {
 
 struct ThreadContext;
 
-// Closes the calls that a jump to `target` ends. Call with the gate busy.
+// Closes the calls that a jump to `target` ends. Call inside the agent.
 void jump_to(ThreadContext& thread, Registers target);
 
 // With -fno-builtin, clang inlines even a function that calls setjmp.
@@ -27,4 +27,4 @@ class Unloading {
   ~Unloading();
 };
 
-}  // namespace hperf
+}  // namespace hperf::agent

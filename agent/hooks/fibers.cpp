@@ -3,10 +3,11 @@
 #include <algorithm>
 #include <bit>
 
+#include "agent/calls/saved_calls.h"
 #include "agent/hooks/control_flow.h"
-#include "agent/hooks/visit.h"
+#include "agent/hooks/slow_path.h"
 
-namespace hperf {
+namespace hperf::agent {
 namespace {
 
 constexpr size_t kMaxFiberFrames = 1024;
@@ -75,33 +76,34 @@ AddressRange stack_of(const ucontext_t& context) {
 }  // namespace
 
 void note_context_switch(const ucontext_t* from, uintptr_t sp, const ucontext_t& to) {
-  if (!try_close_gate()) return;
-  const CallVisit thread;
+  if (!try_enter_agent()) return;
+  const SlowHook thread;
   if (!thread) return;
-  CallStack& calls = thread->calls;
+  ThreadCalls& calls = thread->calls;
   const format::Ticks now = g_clock.now();
   const uintptr_t target_sp = registers_of(to).sp;
-  const AddressRange own_stack = calls.guest_stack().contains(sp) ? calls.guest_stack() : AddressRange{};
-  if (from != nullptr && calls.top_is_inlined()) calls.mark_jump_target();
+  const AddressRange own_stack = calls.machine.side_stack().contains(sp) ? calls.machine.side_stack() : AddressRange{};
+  if (from != nullptr && calls.stack.top_is_inlined()) calls.stack.mark_jump_target();
   if (own_stack.contains(target_sp - 1)) return jump_to(*thread, registers_of(to));
 
   pauses.notice_fork();
   const Locked locked(pauses.lock);
-  const size_t open = calls.count_within(own_stack);
+  const size_t open = count_calls_within(calls, own_stack);
   FiberPause* pause = locked && from != nullptr && own_stack.size != 0
                           ? pauses.with_room(from, std::min(open, kMaxFiberFrames))
                           : nullptr;
   if (pause != nullptr) *pause = {pause->capacity, sp, own_stack, std::min(open, pause->capacity)};
-  calls.pause(open, pause != nullptr ? std::span(pause->frames(), pause->frame_count) : std::span<SavedFrame>(), now);
+  pause_calls(calls, open, pause != nullptr ? std::span(pause->frames(), pause->frame_count) : std::span<SavedFrame>(),
+              now);
 
   FiberPause* resumed = locked ? pauses.find(&to) : nullptr;
   const bool was_paused = resumed != nullptr && resumed->sp == target_sp;
-  calls.set_guest_stack(was_paused ? resumed->stack : stack_of(to));
+  calls.machine.set_side_stack(was_paused ? resumed->stack : stack_of(to));
   if (was_paused) {
-    calls.reopen({resumed->frames(), resumed->frame_count});
-  } else if (from == nullptr && calls.guest_stack().size == 0) {
+    reopen_calls(calls, {resumed->frames(), resumed->frame_count});
+  } else if (from == nullptr && calls.machine.side_stack().size == 0) {
     jump_to(*thread, registers_of(to));
   }
 }
 
-}  // namespace hperf
+}  // namespace hperf::agent

@@ -6,9 +6,9 @@
 
 #include <cstdint>
 
-namespace hperf {
+namespace hperf::agent {
 
 // Call just before the switch. `sp` is the stack pointer of the caller, which `from` will resume, unless that is null.
 void note_context_switch(const ucontext_t* from, uintptr_t sp, const ucontext_t& to);
 
-}  // namespace hperf
+}  // namespace hperf::agent

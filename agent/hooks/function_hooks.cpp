@@ -1,26 +1,28 @@
 // The slow paths of the function hooks.
-#include "agent/calls/usual_path.h"
+#include "agent/calls/entering.h"
+#include "agent/calls/fast_path.h"
+#include "agent/calls/leaving.h"
 #include "agent/hooks/calibration.h"
-#include "agent/hooks/visit.h"
+#include "agent/hooks/slow_path.h"
 #include "agent/process/image.h"
 
-namespace hperf {
+namespace hperf::agent {
 namespace {
 
 constexpr uint64_t kMissesThatEndALoop = 32;
 
 // The node of a path that has been entered before, if nothing else about the call needs a closer look.
-[[gnu::always_inline]] inline format::Node* known_node(CallStack& calls, const Call& call, uint64_t key) {
-  format::Node* node = calls.tree().keyed_child(tls.top->node, call, key);
-  const bool fits = node != nullptr && call.sp + node->reach < tls.top->limit;
-  return fits && calls.takes_guesses() ? node : nullptr;
+[[gnu::always_inline]] inline format::Node* known_node(ThreadCalls& calls, const HookCall& call, uint64_t key) {
+  format::Node* node = calls.tree.keyed_child(tls.top->node, call, key);
+  const bool fits = node != nullptr && call.sp + node->frame_size < tls.top->limit;
+  return fits && calls.stack.takes_predictions() ? node : nullptr;
 }
 
 // Not inlined, so that a first call leaves the agent by the same instructions as any other, and counts the same.
-[[gnu::noinline]] void enter_any_path(ThreadContext& thread, const Call& call) {
-  const uint64_t key = call.function ^ g_salt.value;
+[[gnu::noinline]] void enter_any_path(ThreadContext& thread, const HookCall& call) {
+  const uint64_t key = call.function ^ g_epoch.value;
   if (format::Node* node = known_node(thread.calls, call, key)) {
-    return thread.calls.enter_known(*node, key, call.sp + node->reach, call.call_site);
+    return enter_known_call(thread.calls, *node, key, call.sp + node->frame_size, call.call_site);
   }
   const format::Ticks began = g_clock.now();
   // With an allocator of its own, the program's code may be running inside the loader.
@@ -29,16 +31,16 @@ constexpr uint64_t kMissesThatEndALoop = 32;
   const FrameRule rule = g_rules.rule_at(call.site);
   const uintptr_t base = thread.walker.base_of_caller(call.site, call.sp, rule);
   constexpr uintptr_t kSmallestFrame = 16;
-  thread.calls.enter(call,
-                     {.base = base != 0 ? base : call.sp + kSmallestFrame,
-                      .module_id = rule.module_id,
-                      .is_function_itself = call.site - 1 - rule.function_offset == call.function},
-                     began);
+  enter_call(thread.calls, call,
+             {.base = base != 0 ? base : call.sp + kSmallestFrame,
+              .module_id = rule.module_id,
+              .is_function_itself = call.site - 1 - rule.function_offset == call.function},
+             began);
 }
 
 [[gnu::noinline]] void enter_slowly(uintptr_t function, uintptr_t call_site, uintptr_t site, uintptr_t sp) {
   hold_cancellation();
-  const CallVisit thread;
+  const SlowHook thread;
   if (thread) enter_any_path(*thread, {function, call_site, site, sp});
 }
 
@@ -48,69 +50,70 @@ bool is_relocated() {
   return self == &self;
 }
 
-// The handler of glibc's cancellation signal never returns, so that signal stays blocked, and the gate busy.
+// The handler of glibc's cancellation signal never returns, so that signal stays blocked, and the thread inside the
+// agent.
 bool was_cancelled_in_hook() {
   constexpr int kCancellationSignal = 32;
-  return tls.context != nullptr && !is_sealed() &&
+  return tls.context != nullptr && !system_calls_forbidden() &&
          (change_signal_mask(SIG_BLOCK, 0) & (signal_bit(kCancellationSignal) | signal_bit(kCancellationSignal + 1))) ==
              signal_bit(kCancellationSignal);
 }
 
-bool enter_agent() { return try_close_gate() || was_cancelled_in_hook(); }
+bool may_record() { return try_enter_agent() || was_cancelled_in_hook(); }
 
-[[gnu::noinline]] void enter_without_usual_path(uintptr_t function, uintptr_t call_site, uintptr_t site, uintptr_t sp) {
+[[gnu::noinline]] void enter_without_fast_path(uintptr_t function, uintptr_t call_site, uintptr_t site, uintptr_t sp) {
   if (!is_relocated()) return;
-  if (enter_agent()) return enter_slowly(function, call_site, site, sp);
-  if (tls.context != nullptr && g_salt.value != 0 && !tls.in_allocator) atomic_add(header().lost_calls, 1);
+  if (may_record()) return enter_slowly(function, call_site, site, sp);
+  if (tls.context != nullptr && g_epoch.value != 0 && !tls.in_allocator) atomic_add(header().lost_calls, 1);
 }
 
-[[gnu::noinline]] void exit_without_usual_path(uintptr_t function, uintptr_t call_site, uintptr_t site, uintptr_t sp) {
-  if (is_relocated() && enter_agent()) exit_unmatched(function, call_site, site, sp);
+[[gnu::noinline]] void exit_without_fast_path(uintptr_t function, uintptr_t call_site, uintptr_t site, uintptr_t sp) {
+  if (is_relocated() && may_record()) exit_unmatched(function, call_site, site, sp);
 }
 
 }  // namespace
 
-template <Gate kGate>
-void enter_unguessed(uintptr_t function, uintptr_t call_site, uintptr_t site, uintptr_t sp) {
-  const uint64_t key = function ^ g_salt.value;
+template <HookMode kMode>
+void enter_unpredicted(uintptr_t function, uintptr_t call_site, uintptr_t site, uintptr_t sp) {
+  const uint64_t key = function ^ g_epoch.value;
   format::Node* node = known_node(tls.context->calls, {function, call_site, site, sp}, key);
-  if (node == nullptr || (kGate == kWatched && *tls.switches != tls.switches_seen)) [[unlikely]] {
+  if (node == nullptr || (kMode == kWatchesSwitches && *tls.switches != tls.switches_seen)) [[unlikely]] {
     return enter_slowly(function, call_site, site, sp);
   }
-  // A loop's last turn should not spoil the guess for its next first ones.
-  format::Node*& guess = *tls.top->guess;
-  if (&guess != &guess->next_sibling || node->calls % kMissesThatEndALoop == 0) guess = node;
-  begin_call<kGate>(tls.top, *node, key, sp + node->reach, call_site);
-  open_gate(kGate);
+  // A loop's last turn should not spoil the prediction for its next first ones.
+  format::Node*& predicted = *tls.top->prediction;
+  if (&predicted != &predicted->next_sibling || node->calls % kMissesThatEndALoop == 0) predicted = node;
+  begin_call<kMode>(tls.top, *node, key, sp + node->frame_size, call_site);
+  leave_agent(kMode);
 }
 
-template void enter_unguessed<kExact>(uintptr_t, uintptr_t, uintptr_t, uintptr_t);
-template void enter_unguessed<kSelective>(uintptr_t, uintptr_t, uintptr_t, uintptr_t);
-template void enter_unguessed<kWatched>(uintptr_t, uintptr_t, uintptr_t, uintptr_t);
+template void enter_unpredicted<kAllTimed>(uintptr_t, uintptr_t, uintptr_t, uintptr_t);
+template void enter_unpredicted<kSomeUntimed>(uintptr_t, uintptr_t, uintptr_t, uintptr_t);
+template void enter_unpredicted<kWatchesSwitches>(uintptr_t, uintptr_t, uintptr_t, uintptr_t);
 
 void enter_unusual(uintptr_t function, uintptr_t call_site, uintptr_t site, uintptr_t sp) {
-  if (tls.gate == kWatched) return enter_through<kWatched>(function, call_site, site, sp);
-  enter_without_usual_path(function, call_site, site, sp);
+  if (tls.mode == kWatchesSwitches) return enter_through<kWatchesSwitches>(function, call_site, site, sp);
+  enter_without_fast_path(function, call_site, site, sp);
 }
 
 void exit_unmatched(uintptr_t function, uintptr_t call_site, uintptr_t site, uintptr_t sp) {
   hold_cancellation();
-  const CallVisit thread;
-  if (thread) thread->calls.leave({function, call_site, site, sp}, g_clock.now());
+  const SlowHook thread;
+  if (thread) leave_call(thread->calls, {function, call_site, site, sp}, g_clock.now());
 }
 
 void exit_notable(format::Ticks duration) {
   hold_cancellation();
-  CallStack& calls = tls.context->calls;
+  ThreadCalls& calls = tls.context->calls;
   format::Ticks now = tls.top->node->start + duration;
-  if (g_settings.cpu_time && calls.charge_waiting(now)) now = g_clock.now();
-  calls.leave_top(now);
-  open_gate(tls.gate & ~kBusy);
+  if (g_settings.cpu_time && charge_waiting(calls, now)) now = g_clock.now();
+  leave_top(calls, now);
+  leave_agent();
 }
 
 void exit_unusual(uintptr_t function, uintptr_t call_site, uintptr_t site, uintptr_t sp) {
-  if (tls.gate == kWatched) return exit_through<kWatched>(function, call_site, site, sp);
-  exit_without_usual_path(function, call_site, site, sp);
+  if (tls.mode == kWatchesSwitches) return exit_through<kWatchesSwitches>(function, call_site, site, sp);
+  exit_without_fast_path(function, call_site, site, sp);
 }
 
-}  // namespace hperf
+}  // namespace hperf::agent

@@ -4,10 +4,10 @@
 #include <sys/auxv.h>
 
 #include "agent/base/own_mappings.h"
-#include "agent/hooks/visit.h"
+#include "agent/hooks/slow_path.h"
 #include "agent/unwind/libunwind_rules.h"
 
-namespace hperf {
+namespace hperf::agent {
 namespace {
 
 bool settled;
@@ -26,7 +26,7 @@ bool is_in_libc_or_loader(uintptr_t address) {
   if (!g_image.sees_allocator) {  // the allocator ahead of ours has proved to call on
     atomic_or(header().flags, format::kHeapRecorded);
     __atomic_fetch_and(&header().notes, ~format::kOwnAllocator, __ATOMIC_RELAXED);
-  } else if (!is_libunwind_loaded() && (header().notes & format::kNoUnwinder) == 0 && !is_sealed()) {
+  } else if (!is_libunwind_loaded() && (header().notes & format::kNoUnwinder) == 0 && !system_calls_forbidden()) {
     if (is_in_libc_or_loader(caller)) return;
     prepare_unwinder();
   }
@@ -42,7 +42,8 @@ bool is_in_libc_or_loader(uintptr_t address) {
   g_blocks.release_all();
 }
 
-[[gnu::always_inline]] inline void add_block(const Pause& thread, BlockKey key, size_t size, const Registers& caller) {
+[[gnu::always_inline]] inline void add_block(const AgentWork& thread, BlockKey key, size_t size,
+                                             const Registers& caller) {
   if (!is_enabled()) return;
   if (!load_relaxed(settled)) [[unlikely]]
     settle(caller.ip);
@@ -53,24 +54,24 @@ bool is_in_libc_or_loader(uintptr_t address) {
 }  // namespace
 
 void note_allocation(const void* address, size_t size, const Registers& caller, bool from_pool) {
-  const Pause thread;
+  const AgentWork thread;
   if (thread && g_image.records_heap) add_block(thread, block_key(address, from_pool), size, caller);
 }
 
 void note_free(const void* address, bool from_pool) {
-  const Pause thread;
+  const AgentWork thread;
   if (!thread || !g_image.records_heap) return;
   const BlockKey key = block_key(address, from_pool);
   thread->heap.end_block(key, g_blocks.take(key));
 }
 
 Block begin_reallocation(const void* address) {
-  const Pause thread;
+  const AgentWork thread;
   return thread && g_image.records_heap ? g_blocks.take(block_key(address, false)) : Block{};
 }
 
 void end_reallocation(const void* address, Block block, const void* result, size_t size, const Registers& caller) {
-  const Pause thread;
+  const AgentWork thread;
   if (!thread || !g_image.records_heap) return;
   const BlockKey key = block_key(address, false);
   if (result == nullptr && size != 0) {
@@ -82,7 +83,7 @@ void end_reallocation(const void* address, Block block, const void* result, size
 }
 
 bool give_way_to(size_t size) {
-  const Pause thread;
+  const AgentWork thread;
   const size_t table_bytes = BlockTable::mapped_bytes();
   if (!thread || !g_image.records_heap || table_bytes == 0 || !has_address_space_limit()) return false;
   if (size > table_bytes) {
@@ -94,4 +95,4 @@ bool give_way_to(size_t size) {
   return true;
 }
 
-}  // namespace hperf
+}  // namespace hperf::agent

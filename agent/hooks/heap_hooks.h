@@ -8,10 +8,10 @@
 #include "agent/platform/cpu.h"
 #include "agent/process/image.h"
 
-namespace hperf {
+namespace hperf::agent {
 
-// A salt of 0 means that the image has yet to start, or has forked.
-[[gnu::always_inline]] inline bool watches_heap() { return g_image.records_heap || g_salt.value == 0; }
+// An epoch of 0 means that the image has yet to start, or has forked.
+[[gnu::always_inline]] inline bool watches_heap() { return g_image.records_heap || g_epoch.value == 0; }
 
 void note_allocation(const void* address, size_t size, const Registers& caller, bool from_pool = false);
 // Before the block is released, since another thread may get its address at once.
@@ -25,4 +25,4 @@ void end_reallocation(const void* address, Block block, const void* result, size
 // heap, if the table of blocks makes the difference. Returns whether it is worth asking again.
 [[gnu::cold]] bool give_way_to(size_t size);
 
-}  // namespace hperf
+}  // namespace hperf::agent

@@ -9,7 +9,7 @@
 #include "agent/base/next.h"
 #include "agent/hooks/calibration.h"
 #include "agent/hooks/signal_handlers.h"
-#include "agent/hooks/visit.h"
+#include "agent/hooks/slow_path.h"
 #include "agent/process/ending.h"
 #include "agent/process/fork.h"
 #include "agent/process/image.h"
@@ -22,7 +22,7 @@ extern void* __libc_stack_end;
 int __register_atfork(void (*prepare)(), void (*parent)(), void (*child)(), void* module);
 }
 
-namespace hperf {
+namespace hperf::agent {
 namespace {
 
 int quick_exit_status;
@@ -30,7 +30,8 @@ int quick_exit_status;
 void note_main_stack() {
   constexpr rlim_t kLargest = rlim_t{1} << 32;
   rlimit limit{};
-  if (is_sealed() || sys(SYS_gettid) != g_image.pid || sys(SYS_prlimit64, 0, RLIMIT_STACK, 0, &limit) != 0) return;
+  if (system_calls_forbidden() || sys(SYS_gettid) != g_image.pid || sys(SYS_prlimit64, 0, RLIMIT_STACK, 0, &limit) != 0)
+    return;
   const uintptr_t size = std::min(limit.rlim_cur, kLargest);
   note_thread_stack({reinterpret_cast<uintptr_t>(__libc_stack_end) - size, size});
 }
@@ -50,7 +51,7 @@ void on_last_exit_handler(int status, void*) {
 void register_exit_handlers() {
   static bool registered;
   if (load_relaxed(registered) || !atomic_replace(registered, false, true)) return;
-  const Busy busy;
+  const InsideAgent inside;
   next().on_exit(on_last_exit_handler, nullptr);
   // Without a module, so that it outlasts the agent's own destructors.
   next().__cxa_at_quick_exit([](void*) { finish_with(quick_exit_status); }, nullptr);
@@ -60,13 +61,13 @@ void complete_start() {
   static bool completed;
   if (load_relaxed(completed) || environ == nullptr || !atomic_replace(completed, false, true)) return;
   const int saved_errno = errno;
-  const Busy busy;
+  const InsideAgent inside;
   current_thread();
   if (is_recording()) {
     prepare_unwinder();
     register_exit_handlers();
     __register_atfork(nullptr, nullptr, on_forked, nullptr);
-    if (!is_sealed()) g_dispositions.take_over(on_fatal_signal, relay_signal);
+    if (!system_calls_forbidden()) g_dispositions.take_over(on_fatal_signal, relay_signal);
     unblock_faults();
     note_main_stack();
   }
@@ -77,17 +78,17 @@ void note_quick_exit(int status) { quick_exit_status = status; }
 
 void note_thread_name(pthread_t thread, const char* name) {
   notice_fork();
-  const Busy busy;
+  const InsideAgent inside;
   // A vfork child's name is not its parent's.
-  if (!busy.is_nested() && is_recording() && (is_sealed() || sys(SYS_getpid) == g_image.pid))
+  if (!inside.is_nested() && is_recording() && (system_calls_forbidden() || sys(SYS_getpid) == g_image.pid))
     record_thread_name(thread, name);
 }
 
 void before_seccomp() {
   complete_start();
-  const Busy busy;
-  if (!busy.is_nested() && current_thread() != nullptr) calibrate_ahead();
+  const InsideAgent inside;
+  if (!inside.is_nested() && current_thread() != nullptr) calibrate_ahead();
   prepare_for_seccomp();
 }
 
-}  // namespace hperf
+}  // namespace hperf::agent

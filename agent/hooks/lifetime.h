@@ -3,7 +3,7 @@
 
 #include <pthread.h>
 
-namespace hperf {
+namespace hperf::agent {
 
 // Exit handlers run in reverse order, so ours must be the first to be registered. It may be called many times.
 void register_exit_handlers();
@@ -17,4 +17,4 @@ void note_thread_name(pthread_t thread, const char* name);
 // Call just before the program installs a seccomp filter.
 void before_seccomp();
 
-}  // namespace hperf
+}  // namespace hperf::agent

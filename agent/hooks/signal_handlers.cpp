@@ -11,17 +11,17 @@
 #include "agent/signals/dispositions.h"
 #include "agent/signals/hold.h"
 
-namespace hperf {
+namespace hperf::agent {
 namespace {
 
 void end_by_signal(const siginfo_t& info, ucontext_t& interrupted) {
   const int number = info.si_signo;
   if (sys(SYS_getpid) == 1 && !is_fault(number, info)) return;  // an init process would not have got it
   change_signal_mask(SIG_BLOCK, ~SignalSet{0});
-  const uint8_t gate = tls.gate;
-  close_gate(gate);
+  const uint8_t mode = tls.mode;
+  enter_agent(mode);
   finish_process(format::Ending::kSignal, number);
-  tls.gate = gate;  // a vfork child's is its parent's
+  tls.mode = mode;  // a vfork child's is its parent's
   g_dispositions.restore_default(number);
   if (!send_to_own_thread(info)) sys(SYS_tgkill, sys(SYS_getpid), sys(SYS_gettid), number);
   // No other handler may get in first, and sigsuspend may be about to block this signal again.
@@ -31,8 +31,8 @@ void end_by_signal(const siginfo_t& info, ucontext_t& interrupted) {
 // When its handler returns, abort resets the signal from within libc, where no wrapper sees it.
 bool was_raised_by_abort(const ucontext_t& interrupted) {
   constexpr int kFramesOfRaise = 6;
-  const Busy busy;
-  if (busy.is_nested() || current_thread() == nullptr) return false;
+  const InsideAgent inside;
+  if (inside.is_nested() || current_thread() == nullptr) return false;
   Registers frame = registers_of(interrupted);
   tls.context->walker.begin(frame.sp);
   for (int depth = 0; depth < kFramesOfRaise; ++depth) {
@@ -44,7 +44,7 @@ bool was_raised_by_abort(const ucontext_t& interrupted) {
 }
 
 SignalHandler claim_handler(int number) {
-  const Busy busy;
+  const InsideAgent inside;
   const int saved_errno = errno;
   const SignalHandler handler = g_dispositions.claim_handler(number);
   errno = saved_errno;
@@ -53,9 +53,9 @@ SignalHandler claim_handler(int number) {
 
 void run_programs_handler(int number, siginfo_t* info, void* context) {
   auto& interrupted = *static_cast<ucontext_t*>(context);
-  const bool in_agent = (tls.gate & kBusy) != 0;
+  const bool in_agent = is_inside_agent();
   // A fault cannot wait. In a hook it is most likely a stack overflow, whose handler will not return.
-  if (in_agent && is_fault(number, *info)) tls.gate &= ~kBusy;
+  if (in_agent && is_fault(number, *info)) tls.mode &= ~kInside;
   if (!in_agent) release_held_on_return(interrupted);
 
   const SignalHandler handler = claim_handler(number);
@@ -68,17 +68,18 @@ void run_programs_handler(int number, siginfo_t* info, void* context) {
   if (const FaultMask more = g_dispositions.faults_blocked_by_handler(number); more.noted != 0)
     g_fault_mask = {more.noted | mask_before.blocked_under(bits_of(interrupted.uc_sigmask)), more.others};
   const HandlerStack stack(interrupted);
-  const AddressRange stack_before = tls.context != nullptr ? tls.context->calls.guest_stack() : AddressRange{};
-  if (tls.context != nullptr && stack.range().size != 0) tls.context->calls.set_guest_stack(stack.range());
+  const AddressRange stack_before = tls.context != nullptr ? tls.context->calls.machine.side_stack() : AddressRange{};
+  if (tls.context != nullptr && stack.range().size != 0) tls.context->calls.machine.set_side_stack(stack.range());
   const bool in_allocator = std::exchange(tls.in_allocator, false);
 
   handler(number, info, context);
 
   tls.in_allocator = in_allocator;
-  if (tls.context != nullptr) tls.context->calls.set_guest_stack(stack_before);
+  if (tls.context != nullptr) tls.context->calls.machine.set_side_stack(stack_before);
   g_fault_mask = mask_before;
-  if (in_agent) close_gate(tls.gate);
-  if (number == SIGABRT && !is_sealed() && was_raised_by_abort(interrupted)) end_by_signal(*info, interrupted);
+  if (in_agent) enter_agent();
+  if (number == SIGABRT && !system_calls_forbidden() && was_raised_by_abort(interrupted))
+    end_by_signal(*info, interrupted);
 }
 
 }  // namespace
@@ -94,7 +95,7 @@ void relay_signal(int number, siginfo_t* info, void* context) {
   if ((g_fault_mask.blocked_under(bits_of(interrupted.uc_sigmask)) & signal_bit(number)) != 0)
     return end_by_signal(*info, interrupted);  // the kernel would not have run its handler
   const bool can_wait = !is_fault(number, *info) && number != SIGABRT;
-  if ((tls.gate & kBusy) != 0 && can_wait && hold_signal(*info, interrupted)) return;
+  if (is_inside_agent() && can_wait && hold_signal(*info, interrupted)) return;
 
   // A handler that was installed by a raw system call may call this one, as the one that it replaced.
   const Registers caller = caller_registers();
@@ -111,4 +112,4 @@ void relay_signal(int number, siginfo_t* info, void* context) {
   }
 }
 
-}  // namespace hperf
+}  // namespace hperf::agent

@@ -3,11 +3,11 @@
 
 #include <csignal>
 
-namespace hperf {
+namespace hperf::agent {
 
 // Writes the reports, and then lets the signal end the process where it struck.
 void on_fatal_signal(int number, siginfo_t* info, void* context);
 // Runs the program's own handler.
 void relay_signal(int number, siginfo_t* info, void* context);
 
-}  // namespace hperf
+}  // namespace hperf::agent

@@ -10,7 +10,7 @@
 #include "agent/signals/alternate_stack.h"
 #include "agent/signals/fault_mask.h"
 
-namespace hperf {
+namespace hperf::agent {
 namespace {
 
 // What a new thread is to do.
@@ -44,7 +44,7 @@ size_t stack_size_of(const pthread_attr_t* attributes) {
   note_thread_stack({pthread_self() - request.stack_size, request.stack_size});
   store_release(request.taken, false);
   unblock_faults();
-  const Busy busy;
+  const InsideAgent inside;
   current_thread();
   return work;
 }
@@ -88,4 +88,4 @@ int start_c11_thread(thrd_t* thread, thrd_start_t function, void* argument) {
                [&](auto first, void* given) { return next().thrd_create(thread, first, given); });
 }
 
-}  // namespace hperf
+}  // namespace hperf::agent

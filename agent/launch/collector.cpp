@@ -21,7 +21,7 @@
 #include "agent/base/spare_stack.h"
 #include "agent/launch/confinement.h"
 
-namespace hperf {
+namespace hperf::agent {
 namespace {
 
 constexpr size_t kMaxArguments = 8;
@@ -131,7 +131,7 @@ void find_collector() {
 const Path& collector_path() { return collector; }
 
 CollectorResult run_collector(std::initializer_list<const char*> arguments, const CollectorOptions& options) {
-  if (is_sealed() || is_confined()) return CollectorResult::kConfined;
+  if (system_calls_forbidden() || is_confined()) return CollectorResult::kConfined;
   if (id_of_path(collector.c_str()) == FileId{}) return CollectorResult::kMissing;
   const SignalsBlocked blocked;
   const SpareStack stack;  // half for the helper and half for its child
@@ -150,4 +150,4 @@ CollectorResult run_collector(std::initializer_list<const char*> arguments, cons
   return launch.result;
 }
 
-}  // namespace hperf
+}  // namespace hperf::agent

@@ -5,7 +5,7 @@
 
 #include "agent/base/fixed_text.h"
 
-namespace hperf {
+namespace hperf::agent {
 
 // Looks beside the agent, or where the install step puts it; never on PATH. Call once, at start-up.
 void find_collector();
@@ -29,4 +29,4 @@ enum class CollectorResult {
 // Waits for it. Safe in a signal handler.
 CollectorResult run_collector(std::initializer_list<const char*> arguments, const CollectorOptions& options = {});
 
-}  // namespace hperf
+}  // namespace hperf::agent

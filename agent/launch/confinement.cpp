@@ -5,7 +5,7 @@
 #include "agent/base/files.h"
 #include "agent/platform/syscall.h"
 
-namespace hperf {
+namespace hperf::agent {
 namespace {
 
 struct Surroundings {
@@ -34,4 +34,4 @@ bool is_confined() {
          id_of_path("/proc/thread-self/ns/pid") != id_of_path("/proc/thread-self/ns/pid_for_children");
 }
 
-}  // namespace hperf
+}  // namespace hperf::agent

@@ -2,10 +2,10 @@
 // starting a child may be fatal to the program or to its next child.
 #pragma once
 
-namespace hperf {
+namespace hperf::agent {
 
 void note_surroundings();
 bool has_new_seccomp_filter();
 bool is_confined();
 
-}  // namespace hperf
+}  // namespace hperf::agent

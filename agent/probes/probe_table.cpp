@@ -1,11 +1,12 @@
 // The agent's side of <hperf/probe.h>.
+#include "agent/calls/scopes.h"
 #include "agent/hooks/calibration.h"
 #include "agent/hooks/heap_hooks.h"
-#include "agent/hooks/visit.h"
+#include "agent/hooks/slow_path.h"
 #include "agent/probes/tick_ring.h"
 #include "agent/process/ending.h"
 
-namespace hperf {
+namespace hperf::agent {
 namespace {
 
 TickRing ticks;
@@ -13,51 +14,51 @@ TickRing ticks;
 std::string_view text_or_empty(const char* text) { return text != nullptr ? text : ""; }
 
 void set_enabled(int enabled) {
-  const Pause thread;
+  const AgentWork thread;
   if (!thread) return;
   if (enabled == 0) {
     calibrate_ahead();
     add_note(format::kWasDisabled);
   }
   store_release(g_suspensions.disabled, enabled == 0);
-  change_salt();
+  start_new_epoch();
 }
 
 int is_active() {
-  const Pause thread;
+  const AgentWork thread;
   return thread && is_enabled();
 }
 
 hperf_tick tick_start(const char* tag) {
-  const Pause thread;
+  const AgentWork thread;
   return thread && is_enabled() ? ticks.start(tag) : 0;
 }
 
 int tick_end(hperf_tick tick) {
-  const Pause thread;
+  const AgentWork thread;
   return thread && ticks.end(tick);
 }
 
 size_t tick_drain(hperf_tick_record* records, size_t room) {
-  const Pause thread;
+  const AgentWork thread;
   return thread && records != nullptr ? ticks.drain({records, room}) : 0;
 }
 
 void scope_enter(const char* name, const char* label) {
-  if (!try_close_gate()) return;
-  const CallVisit thread;
+  if (!try_enter_agent()) return;
+  const SlowHook thread;
   if (!thread) return;
   const format::Ticks began = g_clock.now();
   calibrate_once();
-  thread->calls.enter_scope(text_or_empty(name), text_or_empty(label),
-                            reinterpret_cast<uintptr_t>(__builtin_dwarf_cfa()), began);
+  enter_scope(thread->calls, text_or_empty(name), text_or_empty(label),
+              reinterpret_cast<uintptr_t>(__builtin_dwarf_cfa()), began);
 }
 
 void scope_leave(const char* name) {
-  if (!try_close_gate()) return;
-  const CallVisit thread;
+  if (!try_enter_agent()) return;
+  const SlowHook thread;
   if (thread)
-    thread->calls.leave_scope(text_or_empty(name), reinterpret_cast<uintptr_t>(__builtin_dwarf_cfa()), g_clock.now());
+    leave_scope(thread->calls, text_or_empty(name), reinterpret_cast<uintptr_t>(__builtin_dwarf_cfa()), g_clock.now());
 }
 
 void mem_alloc(const void* block, size_t size) {
@@ -71,24 +72,24 @@ void mem_free(const void* block) {
 }
 
 int write_report(const char* prefix) {
-  const Pause thread;
+  const AgentWork thread;
   return thread && write_snapshot(prefix != nullptr && prefix[0] != '\0' ? prefix : "snapshot");
 }
 
 }  // namespace
-}  // namespace hperf
+}  // namespace hperf::agent
 
 extern "C" [[gnu::visibility("default")]] const hperf_probes hperf_probe_table = {
     .size = sizeof(hperf_probes),
-    .set_enabled = hperf::set_enabled,
-    .is_active = hperf::is_active,
-    .tick_start = hperf::tick_start,
-    .tick_end = hperf::tick_end,
-    .tick_count = [] { return hperf::ticks.count(); },
-    .tick_drain = hperf::tick_drain,
-    .scope_enter = hperf::scope_enter,
-    .scope_leave = hperf::scope_leave,
-    .mem_alloc = hperf::mem_alloc,
-    .mem_free = hperf::mem_free,
-    .write_report = hperf::write_report,
+    .set_enabled = hperf::agent::set_enabled,
+    .is_active = hperf::agent::is_active,
+    .tick_start = hperf::agent::tick_start,
+    .tick_end = hperf::agent::tick_end,
+    .tick_count = [] { return hperf::agent::ticks.count(); },
+    .tick_drain = hperf::agent::tick_drain,
+    .scope_enter = hperf::agent::scope_enter,
+    .scope_leave = hperf::agent::scope_leave,
+    .mem_alloc = hperf::agent::mem_alloc,
+    .mem_free = hperf::agent::mem_free,
+    .write_report = hperf::agent::write_report,
 };

@@ -6,7 +6,7 @@
 #include "agent/platform/clock.h"
 #include "agent/recording/recording.h"
 
-namespace hperf {
+namespace hperf::agent {
 namespace {
 
 uint64_t wall_ns() { return read_clock_ns(CLOCK_MONOTONIC) + header().wall_offset_ns; }
@@ -18,7 +18,7 @@ BriefLock& TickRing::own_lock() {
   const uint32_t pid = load_acquire(pid_);
   if (pid != header().pid && atomic_replace(pid_, pid, header().pid) && pid != 0) {
     totals_ = {};
-    lock_.unlock();
+    lock_ = {};
   }
   return lock_;
 }
@@ -82,4 +82,4 @@ void TickRing::add_to_totals(const hperf_tick_record& record) {
   ++totals->count;
 }
 
-}  // namespace hperf
+}  // namespace hperf::agent

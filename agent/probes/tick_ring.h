@@ -8,7 +8,7 @@
 #include "agent/format/recording.h"
 #include "agent/probes/probe_types.h"
 
-namespace hperf {
+namespace hperf::agent {
 
 class TickRing {
  public:
@@ -31,4 +31,4 @@ class TickRing {
   IdMap<format::TickTotals*> totals_;
 };
 
-}  // namespace hperf
+}  // namespace hperf::agent

@@ -12,7 +12,7 @@
 #include "agent/calls/hook_state.h"
 #include "agent/process/run.h"
 
-namespace hperf {
+namespace hperf::agent {
 namespace {
 
 constexpr std::string_view kRunPrefix = "HPERF_RUN=";
@@ -23,7 +23,7 @@ constinit struct {
   size_t setting_count;
   std::string_view run;
   bool was_preloaded;
-} own{};
+} at_start{};
 
 // The copy is never unmapped, since another thread may be reading it.
 constinit struct {
@@ -60,7 +60,7 @@ void remember_own_variables() {
   size_t size = 0;
   for (const char* entry : entries_of(environ)) {
     if (is_setting(entry) || is_run(entry)) size += std::strlen(entry) + 1;
-    own.was_preloaded |= preloads_agent(entry);
+    at_start.was_preloaded |= preloads_agent(entry);
   }
   char* const start = size > 0 ? allocate_array<char>(size) : nullptr;
   if (start == nullptr) return;
@@ -68,33 +68,35 @@ void remember_own_variables() {
   for (const char* entry : entries_of(environ)) {
     if (!is_setting(entry)) continue;
     end = stpcpy(end, entry) + 1;
-    ++own.setting_count;
+    ++at_start.setting_count;
   }
-  own.settings = {start, end};
+  at_start.settings = {start, end};
   const auto entries = entries_of(environ);
-  if (const auto run = std::ranges::find_if(entries, is_run); run != entries.end()) own.run = {end, stpcpy(end, *run)};
+  if (const auto run = std::ranges::find_if(entries, is_run); run != entries.end())
+    at_start.run = {end, stpcpy(end, *run)};
 }
 
 // Where the agent came another way, as by being linked, it may come that way again.
 bool loads_agent(char* const* environment) {
-  return !own.was_preloaded || std::ranges::any_of(entries_of(environment), preloads_agent);
+  return !at_start.was_preloaded || std::ranges::any_of(entries_of(environment), preloads_agent);
 }
 
 size_t extended_environment_size(char* const* environment) {
   const auto entries = entries_of(environment);
   // Any other value is the program's own choice, as when it is `hperf record`.
-  const auto names_another_run = [](const char* entry) { return is_run(entry) && entry != own.run; };
+  const auto names_another_run = [](const char* entry) { return is_run(entry) && entry != at_start.run; };
   if (run_variable().empty() || !loads_agent(environment) || std::ranges::any_of(entries, names_another_run)) return 0;
-  return entries.size() + own.setting_count + 2;
+  return entries.size() + at_start.setting_count + 2;
 }
 
 void extend_environment(char* const* environment, std::span<char*> extended) {
   // Another thread may have added to it since it was measured.
   auto entries = entries_of(environment);
-  entries = entries.first(std::min(entries.size(), extended.size() - own.setting_count - 2));
+  entries = entries.first(std::min(entries.size(), extended.size() - at_start.setting_count - 2));
   char** end = std::remove_copy_if(entries.begin(), entries.end(), extended.data(), is_run);
   if (std::ranges::none_of(entries, is_setting)) {
-    for (const char* entry = own.settings.begin(); entry != own.settings.end(); entry += std::strlen(entry) + 1)
+    for (const char* entry = at_start.settings.begin(); entry != at_start.settings.end();
+         entry += std::strlen(entry) + 1)
       *end++ = const_cast<char*>(entry);
   }
   *end++ = const_cast<char*>(run_variable().data());
@@ -102,7 +104,7 @@ void extend_environment(char* const* environment, std::span<char*> extended) {
 }
 
 ExtendedEnviron::ExtendedEnviron() {
-  const Busy busy;
+  const InsideAgent inside;
   const Locked locked(lent.lock);
   if (!locked) return;
   if (lent.users == 0) {
@@ -122,7 +124,7 @@ ExtendedEnviron::ExtendedEnviron() {
 }
 
 ExtendedEnviron::~ExtendedEnviron() {
-  const Busy busy;
+  const InsideAgent inside;
   const Locked locked(lent.lock);
   if (!counted_ || !locked || lent.users == 0) return;
   // If another thread has added a variable meanwhile, the environment is a new one, and stays.
@@ -131,7 +133,7 @@ ExtendedEnviron::~ExtendedEnviron() {
   char** next = lent.original;
   for (char* entry : entries_of(environ)) {
     if (next == nullptr || *next == nullptr || entry == run_variable().data() ||
-        (entry >= own.settings.begin() && entry < own.settings.end()))
+        (entry >= at_start.settings.begin() && entry < at_start.settings.end()))
       continue;
     if (*next != entry) *next = entry;
     ++next;
@@ -143,4 +145,4 @@ ExtendedEnviron::~ExtendedEnviron() {
 // The child keeps the copy, if its parent had it at that moment.
 void ExtendedEnviron::after_fork() { lent = {.copy = lent.users == 0 ? lent.copy : std::span<char*>()}; }
 
-}  // namespace hperf
+}  // namespace hperf::agent

@@ -5,7 +5,7 @@
 #include <cstddef>
 #include <span>
 
-namespace hperf {
+namespace hperf::agent {
 
 // Keeps the HPERF_ variables that the process started with. Call once, at start-up.
 void remember_own_variables();
@@ -32,4 +32,4 @@ class ExtendedEnviron {
   bool counted_ = false;
 };
 
-}  // namespace hperf
+}  // namespace hperf::agent

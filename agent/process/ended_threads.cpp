@@ -1,9 +1,10 @@
 #include "agent/process/ended_threads.h"
 
+#include "agent/base/check.h"
 #include "agent/calls/ended_pages.h"
 #include "agent/process/thread_sums.h"
 
-namespace hperf {
+namespace hperf::agent {
 namespace {
 
 using format::Ref;
@@ -56,6 +57,7 @@ Ref unlist(Thread& thread) {
   const Locked locked(g_process_records.lock);
   if (!locked) return 0;
   const Ref ref = *thread.link;
+  HPERF_CHECK(record_at<Thread>(ref) == &thread && thread.pages == 0);
   if (thread.previous != 0) record_at<Thread>(thread.previous)->link = thread.link;
   store_release(*thread.link, thread.previous);
   return ref;
@@ -129,4 +131,4 @@ void fold_oldest_threads() {
 
 void forget_ended_threads() { ended = {}; }
 
-}  // namespace hperf
+}  // namespace hperf::agent

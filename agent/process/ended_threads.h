@@ -6,7 +6,7 @@
 
 #include "agent/format/recording.h"
 
-namespace hperf {
+namespace hperf::agent {
 
 // Nothing may write to the thread's records any more.
 void add_ended_thread(format::Thread& thread);
@@ -17,4 +17,4 @@ void fold_oldest_threads();
 // For a new recording.
 void forget_ended_threads();
 
-}  // namespace hperf
+}  // namespace hperf::agent

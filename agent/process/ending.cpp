@@ -6,6 +6,7 @@
 #include <cstring>
 
 #include "agent/base/log.h"
+#include "agent/calls/charges.h"
 #include "agent/format/collector_calls.h"
 #include "agent/launch/collector.h"
 #include "agent/launch/confinement.h"
@@ -15,7 +16,7 @@
 #include "agent/process/threads.h"
 #include "agent/recording/recording_clock.h"
 
-namespace hperf {
+namespace hperf::agent {
 namespace {
 
 using format::Ending;
@@ -117,8 +118,8 @@ bool collect(bool announce, const CollectorOptions& options) {
 }  // namespace
 
 bool finish_process(Ending ending, int code) {
-  if (is_sealed()) notice_fork();
-  if (is_sealed() && is_recording()) {
+  if (system_calls_forbidden()) notice_fork();
+  if (system_calls_forbidden() && is_recording()) {
     g_clock.add_anchor();
     header().ending_code = code;
     header().end = g_clock.now();
@@ -140,7 +141,7 @@ bool finish_process(Ending ending, int code) {
 
 ExecAttempt::ExecAttempt(bool run_goes_on) {
   if (!owns_recording()) return;
-  const Busy busy;
+  const InsideAgent inside;
   const int saved_errno = errno;
   began_ = claim_ending();
   if (!began_) return;
@@ -155,7 +156,7 @@ ExecAttempt::ExecAttempt(bool run_goes_on) {
 
 ExecAttempt::~ExecAttempt() {
   if (!began_) return;
-  const Busy busy;
+  const InsideAgent inside;
   const int saved_errno = errno;
   const format::Ticks began = header().end;
   header().end = 0;
@@ -164,7 +165,7 @@ ExecAttempt::~ExecAttempt() {
   if (ensure_file() && reported_)
     run_collector({format::kCollectCommand, format::kRetractFlag, g_recording.place().path.c_str()});
   remove_copy();
-  if (tls.context != nullptr && !busy.is_nested()) tls.context->calls.charge_pause(began);
+  if (tls.context != nullptr && !inside.is_nested()) charge_agent_time(tls.context->calls, began);
   store_release(ender, 0);
   errno = saved_errno;
 }
@@ -185,7 +186,7 @@ bool write_snapshot(const char* prefix) {
 }
 
 bool owns_recording() {
-  if (is_sealed()) return false;
+  if (system_calls_forbidden()) return false;
   notice_fork();
   return is_recording() && sys(SYS_getpid) == g_image.pid;
 }
@@ -194,4 +195,4 @@ void announce_late_reports(std::string_view cause) {
   if (deserves_reports(Ending::kNone)) say_how_to_finish(cause);
 }
 
-}  // namespace hperf
+}  // namespace hperf::agent

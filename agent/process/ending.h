@@ -5,7 +5,7 @@
 
 #include "agent/format/recording.h"
 
-namespace hperf {
+namespace hperf::agent {
 
 // The process is about to die. Returns whether its other threads were frozen, after which nothing may wait for them.
 bool finish_process(format::Ending ending, int code);
@@ -31,4 +31,4 @@ bool owns_recording();
 // Says why the reports will not be written at the end, if there are to be any, and how to get them.
 void announce_late_reports(std::string_view cause);
 
-}  // namespace hperf
+}  // namespace hperf::agent

@@ -3,23 +3,24 @@
 #include <cerrno>
 
 #include "agent/base/own_mappings.h"
+#include "agent/calls/saved_calls.h"
 #include "agent/process/child_environment.h"
 #include "agent/process/image.h"
 #include "agent/process/threads.h"
 #include "agent/signals/dispositions.h"
 
-namespace hperf {
+namespace hperf::agent {
 namespace {
 
 // The open calls of the forking thread. The names of scopes lie in the parent's recording.
 class InheritedCalls {
  public:
   explicit InheritedCalls(const ThreadContext* context) {
-    if (context == nullptr || context->calls.empty()) return;
-    auto* frames = allocate_array<SavedFrame>(context->calls.size());
+    if (context == nullptr || context->calls.stack.empty()) return;
+    auto* frames = allocate_array<SavedFrame>(context->calls.stack.size());
     if (frames == nullptr) return;
-    frames_ = {frames, context->calls.size()};
-    context->calls.save(frames_.size(), frames_);
+    frames_ = {frames, context->calls.stack.size()};
+    save_calls(frames_.size(), frames_);
   }
   InheritedCalls(const InheritedCalls&) = delete;
   InheritedCalls& operator=(const InheritedCalls&) = delete;
@@ -40,11 +41,11 @@ void restart_after_fork() {
   g_suspensions.unloading = 0;
   g_dispositions.after_fork();
   ExtendedEnviron::after_fork();
-  RecordingMap parents_recording = start_forked_recording(is_sealed() ? own_thread_id() : sys(SYS_getpid));
+  RecordingMap parents_recording = start_forked_recording(system_calls_forbidden() ? own_thread_id() : sys(SYS_getpid));
   if (context != nullptr) {
     context->tid = g_image.pid;
-    if (is_recording() && begin_recording(*context, context->calls.stack_top())) {
-      context->calls.reopen(inherited.frames());
+    if (is_recording() && begin_recording(*context, context->calls.machine.stack_top())) {
+      reopen_calls(context->calls, inherited.frames());
     } else {
       detach_thread();
     }
@@ -57,16 +58,16 @@ void restart_after_fork() {
 
 void notice_fork() {
   const bool recording = is_recording();
-  if (load_acquire(g_salt.value) != 0) return;
-  const Busy busy;
+  if (load_acquire(g_epoch.value) != 0) return;
+  const InsideAgent inside;
   if (recording) restart_after_fork();
-  if (g_image.phase == Phase::kOff) change_salt();
+  if (g_image.phase == Phase::kOff) start_new_epoch();
 }
 
 void on_forked() {
-  // An earlier handler's hook may have noticed already. Where the kernel wipes the salt, nothing else is needed.
-  if (own_thread_id() != g_image.pid) g_salt.value = 0;
+  // An earlier handler's hook may have noticed already. Where the kernel wipes the epoch, nothing else is needed.
+  if (own_thread_id() != g_image.pid) g_epoch.value = 0;
   notice_fork();
 }
 
-}  // namespace hperf
+}  // namespace hperf::agent

@@ -7,7 +7,7 @@
 #include "agent/base/signal_mask.h"
 #include "agent/settings/settings.h"
 
-namespace hperf {
+namespace hperf::agent {
 namespace {
 
 // glibc keeps this signal for setuid, and lets no thread block it.
@@ -52,4 +52,4 @@ void freeze_other_threads() {
   sys(SYS_close, folder);
 }
 
-}  // namespace hperf
+}  // namespace hperf::agent

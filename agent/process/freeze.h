@@ -2,7 +2,7 @@
 // objects, while the reports are written.
 #pragma once
 
-namespace hperf {
+namespace hperf::agent {
 
 void prepare_freeze();
 // For a helper with descriptors of its own: stops, for good, all threads but the one that called prepare_freeze.
@@ -10,4 +10,4 @@ void freeze_other_threads();
 
 [[noreturn]] void sleep_for_good();
 
-}  // namespace hperf
+}  // namespace hperf::agent

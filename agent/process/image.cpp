@@ -23,7 +23,7 @@
 
 extern "C" void* __libc_stack_end;
 
-namespace hperf {
+namespace hperf::agent {
 namespace {
 
 constexpr size_t kUsualCapacity = size_t{4} << 30;
@@ -68,10 +68,11 @@ bool is_first_malloc() {
   return first.dli_fbase == own.dli_fbase || symbol == nullptr || symbol->st_shndx == SHN_UNDEF;
 }
 
-Gate choose_gate() {
-  if (g_settings.counter_count > 0 || !g_clock.uses_cycles()) return kGeneral;
-  if (g_settings.cpu_time) return kWatched;
-  return g_settings.fast_timing || g_settings.has_patterns || g_settings.max_depth < UINT32_MAX ? kSelective : kExact;
+HookMode choose_mode() {
+  if (g_settings.counter_count > 0 || !g_clock.uses_cycles()) return kAlwaysSlow;
+  if (g_settings.cpu_time) return kWatchesSwitches;
+  return g_settings.fast_timing || g_settings.has_patterns || g_settings.max_depth < UINT32_MAX ? kSomeUntimed
+                                                                                                : kAllTimed;
 }
 
 void describe_image(format::Header& to, std::string_view image_id, long parent_pid) {
@@ -161,7 +162,7 @@ bool start_first_recording() {
   description.include_patterns = keep(g_settings.include_patterns);
   description.exclude_patterns = keep(g_settings.exclude_patterns);
   find_collector();
-  g_image.gate = choose_gate();
+  g_image.mode = choose_mode();
   g_image.sees_allocator = is_first_malloc();
   const bool own_allocator = g_settings.heap && !g_image.sees_allocator;
   const uint32_t flags = (first ? format::kFirstProcess : 0U) | (g_settings.fast_timing ? format::kFastTiming : 0U) |
@@ -169,13 +170,13 @@ bool start_first_recording() {
                          (!first && g_settings.follow == Follow::kInstrumented ? format::kOnlyIfInstrumented : 0U);
   if (!create_recording({flags, own_allocator ? format::kOwnAllocator : 0U, {}, sys(SYS_getppid)})) return false;
   say(format::LogLevel::kDebug, "recording in ", g_recording.place().path);
-  if (page_size() == sizeof g_salt) sys(SYS_madvise, &g_salt, sizeof g_salt, MADV_WIPEONFORK);
+  if (page_size() == sizeof g_epoch) sys(SYS_madvise, &g_epoch, sizeof g_epoch, MADV_WIPEONFORK);
   return true;
 }
 
 void announce_phase(bool recording) {
   g_image.records_heap = recording && g_settings.heap;
-  change_salt();  // first, or another thread would take the zero salt for a fork
+  start_new_epoch();  // first, or another thread would take the zero epoch for a fork
   store_release(g_image.phase, recording ? Phase::kRecording : Phase::kOff);
 }
 
@@ -205,12 +206,12 @@ RecordingMap start_forked_recording(long pid) {
   g_process_records = {};
   forget_free_records();
   forget_ended_threads();
-  CallTree::reset_process_count();
-  Timeline::reset_process_allowance();
+  ContextTree::reset_process_count();
+  EventLog::reset_process_allowance();
   ThreadHeap::reset_process();
 
   const RecordingMap parents_map = g_recording.map();
-  const bool as_guest = is_sealed() || (g_recording.takes_guests() && is_confined());
+  const bool as_guest = system_calls_forbidden() || (g_recording.takes_guests() && is_confined());
   if (!as_guest) parents_map.disown();
   const bool recording =
       as_guest ? g_recording.takes_guests() && record_as_guest(heritage) : create_recording(heritage);
@@ -227,18 +228,18 @@ void stop_recording() { announce_phase(false); }
 
 void prepare_unwinder() {
   static bool tried;
-  if (load_relaxed(tried) || !is_recording() || is_sealed() || !atomic_replace(tried, false, true)) return;
+  if (load_relaxed(tried) || !is_recording() || system_calls_forbidden() || !atomic_replace(tried, false, true)) return;
   const int saved_errno = errno;
   const link_map* last_loaded = _r_debug.r_map;
   while (last_loaded->l_next != nullptr) last_loaded = last_loaded->l_next;
   if (load_libunwind()) {
     while ((last_loaded = last_loaded->l_next) != nullptr) add_own_module(last_loaded->l_ld);
     g_rules.invalidate();
-    change_salt();
+    start_new_epoch();
   } else {
     add_note(format::kNoUnwinder);
   }
   errno = saved_errno;
 }
 
-}  // namespace hperf
+}  // namespace hperf::agent

@@ -4,25 +4,25 @@
 #include "agent/calls/hook_state.h"
 #include "agent/recording/recording_map.h"
 
-namespace hperf {
+namespace hperf::agent {
 
 enum class Phase { kNew, kStarting, kRecording, kOff };
 
-struct Image {
+struct ImageState {
   Phase phase = Phase::kNew;
   long pid = 0;
-  Gate gate = kUnattached;  // the one that the settings call for
+  HookMode mode = kUnattached;  // the one that the settings call for
   bool records_heap = false;
   bool sees_allocator = false;  // no other malloc comes before ours
   bool calibrated = false;
 };
 
-inline Image g_image;
+inline ImageState g_image;
 
 inline bool is_recording() { return load_acquire(g_image.phase) == Phase::kRecording; }
 
 // Reads the settings and creates the recording. The first hook may come before any constructor, so this does only what
-// is safe within malloc. Call with the gate busy.
+// is safe within malloc. Call inside the agent.
 void start_image();
 // In a forked child, in place of the parent's. It turns the phase off if it cannot. Returns what is to be unmapped
 // once nothing more is needed from the parent's.
@@ -32,4 +32,4 @@ void stop_recording();
 // Loads the unwinder, once. Not from within libc or the loader.
 void prepare_unwinder();
 
-}  // namespace hperf
+}  // namespace hperf::agent

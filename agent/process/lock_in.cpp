@@ -11,7 +11,7 @@
 #include "agent/signals/alternate_stack.h"
 #include "agent/signals/dispositions.h"
 
-namespace hperf {
+namespace hperf::agent {
 namespace {
 
 constexpr size_t kRoomUnderSeccomp = size_t{32} << 20;
@@ -20,13 +20,14 @@ constexpr size_t kRoomUnderSeccomp = size_t{32} << 20;
 
 void prepare_for_new_root() {
   notice_fork();
-  const Busy busy;
-  if (is_recording() && !is_sealed()) g_recording.grow_to_full_length();
+  const InsideAgent inside;
+  if (is_recording() && !system_calls_forbidden()) g_recording.grow_to_full_length();
 }
 
 void prepare_for_new_user(uid_t effective_user) {
   constexpr uid_t kUnchanged = -1, kRoot = 0;
-  if (is_sealed() || effective_user == kUnchanged || effective_user == kRoot || effective_user == sys(SYS_geteuid))
+  if (system_calls_forbidden() || effective_user == kUnchanged || effective_user == kRoot ||
+      effective_user == sys(SYS_geteuid))
     return;
   prepare_for_new_root();
   if (!is_recording()) return;
@@ -35,7 +36,7 @@ void prepare_for_new_user(uid_t effective_user) {
 }
 
 void prepare_for_seccomp() {
-  if (is_sealed()) return;
+  if (system_calls_forbidden()) return;
   const bool owns = owns_recording();
   if (!owns && is_recording()) return;
   const int saved_errno = errno;
@@ -49,7 +50,7 @@ void prepare_for_seccomp() {
   g_dispositions.hand_back();
   block_noted_faults();
   withdraw_alternate_stack();
-  seal();
+  forbid_system_calls();
   errno = saved_errno;
 }
 
@@ -61,4 +62,4 @@ void prepare_for_clock_ban() {
   stop_recording();
 }
 
-}  // namespace hperf
+}  // namespace hperf::agent

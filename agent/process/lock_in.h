@@ -3,7 +3,7 @@
 
 #include <sys/types.h>
 
-namespace hperf {
+namespace hperf::agent {
 
 // The run's folder may be out of reach afterwards.
 void prepare_for_new_user(uid_t effective_user);
@@ -13,4 +13,4 @@ void prepare_for_new_root();
 void prepare_for_seccomp();
 void prepare_for_clock_ban();
 
-}  // namespace hperf
+}  // namespace hperf::agent

@@ -14,7 +14,7 @@
 #include "agent/base/own_mappings.h"
 #include "agent/calls/hook_state.h"
 
-namespace hperf {
+namespace hperf::agent {
 namespace {
 
 // Calls `visit(start, end)` for each line of /proc/self/maps. Returns 0 or -errno.
@@ -70,8 +70,8 @@ int lock_range_by_range(int flags) {
 }  // namespace
 
 int lock_programs_memory(int flags) {
-  if (is_sealed()) return next().mlockall(flags);
-  const Busy busy;
+  if (system_calls_forbidden()) return next().mlockall(flags);
+  const InsideAgent inside;
   if ((flags & MCL_FUTURE) != 0) note_locking_of_new_mappings();
   const int saved_errno = errno;
   if (next().mlockall(flags) != 0) {
@@ -85,4 +85,4 @@ int lock_programs_memory(int flags) {
   return 0;
 }
 
-}  // namespace hperf
+}  // namespace hperf::agent

@@ -1,8 +1,8 @@
 // mlockall for the program's memory alone. The agent's would use up `ulimit -l`.
 #pragma once
 
-namespace hperf {
+namespace hperf::agent {
 
 int lock_programs_memory(int flags);
 
-}  // namespace hperf
+}  // namespace hperf::agent

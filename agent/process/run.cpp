@@ -11,7 +11,7 @@
 #include "agent/platform/clock.h"
 #include "agent/settings/settings.h"
 
-namespace hperf {
+namespace hperf::agent {
 namespace {
 
 // Its value: numbers separated by spaces, in the order of `passed_numbers`, then the run's id and folder.
@@ -179,4 +179,4 @@ FixedText<96> make_image_id(std::string_view program, long pid) {
   return id.add('-', pid, '-', Digits{unique_number(pid) >> 32, 16, 8});
 }
 
-}  // namespace hperf
+}  // namespace hperf::agent

@@ -3,7 +3,7 @@
 
 #include "agent/base/files.h"
 
-namespace hperf {
+namespace hperf::agent {
 
 struct Run {
   FixedText<64> id;
@@ -31,4 +31,4 @@ std::string_view host_name();
 // Unique in the run's folder, and safe in a file's name.
 FixedText<96> make_image_id(std::string_view program, long pid);
 
-}  // namespace hperf
+}  // namespace hperf::agent

@@ -13,7 +13,7 @@
 #include "agent/recording/recording_clock.h"
 #include "agent/signals/alternate_stack.h"
 
-namespace hperf {
+namespace hperf::agent {
 namespace {
 
 constinit struct {
@@ -32,7 +32,7 @@ uint64_t id_of(pthread_t handle) { return mix(0, handle); }
 ThreadContext* make_context() {
   auto* memory = allocate_array<char>(page_size() + kAlternateStackBytes + sizeof(ThreadContext));
   if (memory == nullptr) return nullptr;
-  if (!is_sealed()) sys(SYS_mprotect, memory, page_size(), PROT_NONE);
+  if (!system_calls_forbidden()) sys(SYS_mprotect, memory, page_size(), PROT_NONE);
   auto* context = reinterpret_cast<ThreadContext*>(memory + page_size() + kAlternateStackBytes);
   context->next = std::exchange(contexts.all, context);
   return context;
@@ -44,7 +44,7 @@ bool has_gone(const ThreadContext& context, long new_tid) {
 
 void stop_meters(ThreadContext& context) {
   context.heap.end();
-  context.calls.meter().stop();
+  context.calls.counters.stop();
 }
 
 // The records of ended threads need not be resident. Those of running ones come back as they are touched.
@@ -58,8 +58,8 @@ void release_pages_now_and_then(size_t retired_bytes) {
 
 void retire(ThreadContext& context) {
   if (format::Thread* record = std::exchange(context.record, nullptr)) {
-    context.calls.timeline().give_back_allowance();
-    record->record_bytes = context.arena.placed_bytes() - context.calls.timeline().page_bytes();
+    context.calls.events.give_back_allowance();
+    record->record_bytes = context.arena.placed_bytes() - context.calls.events.page_bytes();
     add_ended_thread(*record);
     release_pages_now_and_then(context.arena.placed_bytes());
   }
@@ -84,7 +84,7 @@ void retire_gone(long new_tid) {
   if (context->tid != 0 && context->destructor_rounds < PTHREAD_DESTRUCTOR_ITERATIONS && has_gone(*context, new_tid)) {
     if (context->record != nullptr) {
       if (context->record->end == 0) context->record->end = g_clock.now();
-      context->calls.tree().release();
+      context->calls.tree.release();
       stop_meters(*context);
     }
     retire(*context);
@@ -100,7 +100,7 @@ AddressRange ThreadContext::alternate_stack() const {
 ThreadContext* take_context(long tid) {
   const Locked locked(contexts.lock);
   if (!locked) return nullptr;
-  if (!is_sealed()) retire_gone(tid);
+  if (!system_calls_forbidden()) retire_gone(tid);
   ThreadContext* context =
       contexts.free != nullptr ? std::exchange(contexts.free, contexts.free->next_waiting) : make_context();
   if (context == nullptr) return nullptr;
@@ -118,7 +118,7 @@ void end_context(ThreadContext& context) {
 }
 
 void retire_gone_threads() {
-  if (const Locked locked(contexts.lock); locked && !is_sealed()) retire_gone(0);
+  if (const Locked locked(contexts.lock); locked && !system_calls_forbidden()) retire_gone(0);
 }
 
 // Under the lock, so that a new thread cannot put the name that it was born with over a later one.
@@ -130,12 +130,13 @@ void record_thread_name(pthread_t thread, const char* name) {
 }
 
 void record_own_name(ThreadContext& context) {
-  if (const Locked locked(contexts.lock); locked && !is_sealed()) sys(SYS_prctl, PR_GET_NAME, context.record->name);
+  if (const Locked locked(contexts.lock); locked && !system_calls_forbidden())
+    sys(SYS_prctl, PR_GET_NAME, context.record->name);
 }
 
 void forget_other_contexts(ThreadContext* own) {
-  for (ThreadContext* each = contexts.all; each != nullptr && !is_sealed(); each = each->next)
-    each->calls.meter().forget_after_fork();
+  for (ThreadContext* each = contexts.all; each != nullptr && !system_calls_forbidden(); each = each->next)
+    each->calls.counters.forget_after_fork();
   contexts = {.all = own};
   if (own == nullptr) return;
   own->next = nullptr;
@@ -144,4 +145,4 @@ void forget_other_contexts(ThreadContext* own) {
   contexts.by_handle.put(id_of(own->handle), own);
 }
 
-}  // namespace hperf
+}  // namespace hperf::agent

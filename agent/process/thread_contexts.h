@@ -1,14 +1,19 @@
 // Each thread's private state. A context is made at a thread's start or first hook, and passed to a new thread once its
 // own has gone.
+//
+//   free ──take_context──> running ──end_context──> ending ──retire_gone_threads──> free
+//
+// The first two steps are taken by the thread itself. The last is any thread's, once the kernel no longer knows the id;
+// only from then on may another thread change or free the records. One lock guards all three.
 #pragma once
 
 #include <pthread.h>
 
-#include "agent/calls/call_stack.h"
+#include "agent/calls/thread_calls.h"
 #include "agent/heap/thread_heap.h"
 #include "agent/unwind/stack_walker.h"
 
-namespace hperf {
+namespace hperf::agent {
 
 struct ThreadContext {
   ThreadContext* next;          // of all
@@ -21,7 +26,7 @@ struct ThreadContext {
   Arena arena;
   StackWalker walker;
   ThreadHeap heap;
-  CallStack calls;
+  ThreadCalls calls;
 
   AddressRange alternate_stack() const;
 };
@@ -41,4 +46,4 @@ void record_own_name(ThreadContext& context);
 // In a forked child, where `own` is the only one left, if there is one.
 void forget_other_contexts(ThreadContext* own);
 
-}  // namespace hperf
+}  // namespace hperf::agent

@@ -4,10 +4,10 @@
 #include <cstring>
 #include <span>
 
-#include "agent/calls/call_tree.h"
+#include "agent/calls/context_tree.h"
 #include "agent/recording/free_records.h"
 
-namespace hperf {
+namespace hperf::agent {
 namespace {
 
 using format::Function;
@@ -49,10 +49,10 @@ void add_extra(format::NodeExtra& sum, const format::NodeExtra& source, uint64_t
   sum.flat_self_overhead += source.flat_self_overhead;
   sum.flat_total_overhead += source.flat_total_overhead;
   sum.untimed_calls += source.untimed_calls - std::min(source.untimed_calls, untimed_in_store);
-  sum.samples += source.samples;
+  sum.timed_samples += source.timed_samples;
   sum.sample_ticks += source.sample_ticks;
   sum.waiting += source.waiting;
-  sum.waiting_in_pauses += source.waiting_in_pauses;
+  sum.waiting_in_agent += source.waiting_in_agent;
   for (size_t index = 0; index < format::kMaxCounters; ++index) sum.counters[index] += source.counters[index];
 }
 
@@ -162,13 +162,13 @@ bool ThreadSums::add_node(Thread& sum, Node& source) {
   if (source.key == 0) return false;
 
   Node& node = *record_at<Node>(static_cast<Ref>(source.key));
-  node.flags |= source.flags & format::kSampled;
+  node.flags |= source.flags & format::kPartlyTimed;
   node.calls += source.calls;
   node.total += source.total;
-  node.paused += source.paused;
+  node.agent_time += source.agent_time;
   if (source.min != UINT64_MAX) {
-    CallTree::add_extremes(node, source.max, source.max_overhead);
-    CallTree::add_extremes(node, source.min, source.min_overhead);
+    ContextTree::add_extremes(node, source.max, source.max_overhead);
+    ContextTree::add_extremes(node, source.min, source.min_overhead);
   }
   if (const uint32_t slot = source.deferred.slot(); slot != 0) {
     const format::LatencyBucket call{1, source.deferred.overhead()};
@@ -177,7 +177,7 @@ bool ThreadSums::add_node(Thread& sum, Node& source) {
   if (source.extra == 0) return true;
   if (node.extra == 0 && (node.extra = arena_.place<format::NodeExtra>().ref) == 0) return false;
   add_extra(*record_at<format::NodeExtra>(node.extra), *record_at<format::NodeExtra>(source.extra),
-            format::untimed_in_store(source));
+            source.exit_rule.untimed_calls_left());
   return true;
 }
 
@@ -251,4 +251,4 @@ void free_thread(Ref thread_ref) {
   free_record(thread_ref, sizeof thread);
 }
 
-}  // namespace hperf
+}  // namespace hperf::agent

@@ -5,7 +5,7 @@
 #include "agent/format/calls.h"
 #include "agent/recording/recording.h"
 
-namespace hperf {
+namespace hperf::agent {
 
 class ThreadSums {
  public:
@@ -41,4 +41,4 @@ class ThreadSums {
 // Frees a thread that has been added to the sums, or a sum that is done with. It must have no event pages.
 void free_thread(format::Ref thread);
 
-}  // namespace hperf
+}  // namespace hperf::agent

@@ -5,13 +5,15 @@
 #include <cerrno>
 #include <climits>
 
+#include "agent/calls/charges.h"
+#include "agent/calls/leaving.h"
 #include "agent/process/ended_threads.h"
 #include "agent/process/fork.h"
 #include "agent/process/image.h"
 #include "agent/recording/recording_clock.h"
 #include "agent/signals/alternate_stack.h"
 
-namespace hperf {
+namespace hperf::agent {
 namespace {
 
 // Other keys' destructors may call instrumented code, so this waits for the last round.
@@ -50,12 +52,12 @@ class EndKey {
 constinit EndKey end_key;
 
 void on_thread_end(void*) {
-  const Busy busy;
+  const InsideAgent inside;
   ThreadContext* context = current_thread();
   if (context == nullptr) return;
   if (++context->destructor_rounds == 1) {
-    if (g_settings.cpu_time) context->calls.charge_waiting(g_clock.now());
-    while (!context->calls.empty()) context->calls.drop_top(g_clock.now());
+    if (g_settings.cpu_time) charge_waiting(context->calls, g_clock.now());
+    drop_down_to(context->calls, context->calls.stack.bottom(), g_clock.now());
   }
   context->record->end = g_clock.now();
   if (context->destructor_rounds < PTHREAD_DESTRUCTOR_ITERATIONS) return end_key.set(context);
@@ -66,7 +68,7 @@ void on_thread_end(void*) {
 
 void attach_new_thread() {
   // In a vfork child the thread is the parent's, and so is the recording.
-  if (!is_sealed() && sys(SYS_getpid) != g_image.pid) return;
+  if (!system_calls_forbidden() && sys(SYS_getpid) != g_image.pid) return;
   const long tid = own_thread_id();
   ThreadContext* context = take_context(tid);
   if (g_settings.budget.keep != EventBudget::Keep::kAll) fold_oldest_threads();
@@ -86,11 +88,11 @@ bool begin_recording(ThreadContext& context, uintptr_t stack_top) {
   context.walker = {};
   const auto record = context.arena.place<format::Thread>();
   if (!record || !context.calls.start(context.arena, *record.record, g_settings.budget, stack_top)) return false;
-  context.calls.timeline().share_with({retire_gone_threads, limit_ended_events});
+  context.calls.events.share_with({retire_gone_threads, limit_ended_events});
   record->tid = context.tid;
   record->start = g_clock.now();
   context.heap.start(context.arena, *record.record, context.calls, context.walker);
-  const bool can_watch = context.calls.meter().start(*record.record);
+  const bool can_watch = context.calls.counters.start(*record.record);
   if (const Locked locked(g_process_records.lock); locked) {
     record->link = &header().threads;
     if (header().threads != 0) record_at<format::Thread>(header().threads)->link = &record->previous;
@@ -101,7 +103,7 @@ bool begin_recording(ThreadContext& context, uintptr_t stack_top) {
   store_release(context.record, record.record);
   record_own_name(context);
   tls.context = &context;
-  tls.gate = (can_watch ? g_image.gate : kGeneral) | kBusy;
+  tls.mode = (can_watch ? g_image.mode : kAlwaysSlow) | kInside;
   return true;
 }
 
@@ -109,24 +111,24 @@ ThreadContext* attach_thread() {
   start_image();
   notice_fork();
   if (load_acquire(g_image.phase) == Phase::kOff) detach_thread();
-  if (is_recording() && tls.context == nullptr && tls.gate == (kUnattached | kBusy)) attach_new_thread();
+  if (is_recording() && tls.context == nullptr && tls.mode == (kUnattached | kInside)) attach_new_thread();
   return tls.context;
 }
 
 void detach_thread() {
   tls.context = nullptr;
-  tls.gate = kOff | (tls.gate & kBusy);
+  tls.mode = kOff | (tls.mode & kInside);
 }
 
 void refresh_thread_name() {
-  if (tls.context != nullptr && !is_sealed()) sys(SYS_prctl, PR_GET_NAME, tls.context->record->name);
+  if (tls.context != nullptr && !system_calls_forbidden()) sys(SYS_prctl, PR_GET_NAME, tls.context->record->name);
 }
 
 // The id is encoded in that of the thread's CPU clock.
 long own_thread_id() {
   clockid_t clock = 0;
-  if (!is_sealed()) return sys(SYS_gettid);
+  if (!system_calls_forbidden()) return sys(SYS_gettid);
   return pthread_getcpuclockid(pthread_self(), &clock) == 0 ? ~(clock >> 3) : 0;
 }
 
-}  // namespace hperf
+}  // namespace hperf::agent

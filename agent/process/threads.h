@@ -3,14 +3,14 @@
 
 #include "agent/process/thread_contexts.h"
 
-namespace hperf {
+namespace hperf::agent {
 
 // Starts the image, notices a fork and attaches the thread, as needed. Null if this thread does not record.
 ThreadContext* attach_thread();
 
-// Call with the gate busy.
+// Call inside the agent.
 [[gnu::always_inline]] inline ThreadContext* current_thread() {
-  return tls.context != nullptr && g_salt.value != 0 ? tls.context : attach_thread();
+  return tls.context != nullptr && g_epoch.value != 0 ? tls.context : attach_thread();
 }
 
 // Gives the calling thread new records. `stack_top` is the upper end of its stack.
@@ -23,4 +23,4 @@ void refresh_thread_name();
 // It makes no system call once those are forbidden.
 long own_thread_id();
 
-}  // namespace hperf
+}  // namespace hperf::agent

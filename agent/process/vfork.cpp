@@ -3,33 +3,36 @@
 #include <algorithm>
 #include <utility>
 
+#include "agent/calls/leaving.h"
 #include "agent/process/image.h"
 #include "agent/process/threads.h"
 #include "agent/recording/recording_clock.h"
 
-namespace hperf {
+namespace hperf::agent {
 
 void note_vfork() {
-  if (tls.context != nullptr) tls.context->calls_at_vfork = tls.context->calls.size();
+  if (tls.context != nullptr) tls.context->calls_at_vfork = tls.context->calls.stack.size();
 }
 
 std::span<SavedFrame> close_vfork_calls(std::span<SavedFrame> room) {
-  const Busy busy;
-  if (busy.is_nested() || is_sealed() || tls.context == nullptr || g_salt.value == 0 || sys(SYS_getpid) == g_image.pid)
+  const InsideAgent inside;
+  if (inside.is_nested() || system_calls_forbidden() || tls.context == nullptr || g_epoch.value == 0 ||
+      sys(SYS_getpid) == g_image.pid)
     return {};
-  CallStack& calls = tls.context->calls;
-  const size_t count = calls.size() - std::min(calls.size(), std::exchange(tls.context->calls_at_vfork, SIZE_MAX));
+  ThreadCalls& calls = tls.context->calls;
+  const size_t count =
+      calls.stack.size() - std::min(calls.stack.size(), std::exchange(tls.context->calls_at_vfork, SIZE_MAX));
   room = room.first(std::min(count, room.size()));
-  calls.save(count, room);
-  for (size_t closed = 0; closed < count; ++closed) calls.drop_top(g_clock.now());
+  save_calls(count, room);
+  for (size_t closed = 0; closed < count; ++closed) drop_top(calls, g_clock.now());
   return room;
 }
 
 void reopen_vfork_calls(std::span<const SavedFrame> calls) {
-  const Busy busy;
+  const InsideAgent inside;
   if (calls.empty()) return;
   note_vfork();
-  tls.context->calls.reopen(calls);
+  reopen_calls(tls.context->calls, calls);
 }
 
-}  // namespace hperf
+}  // namespace hperf::agent

@@ -4,9 +4,9 @@
 
 #include <span>
 
-#include "agent/calls/call_stack.h"
+#include "agent/calls/saved_calls.h"
 
-namespace hperf {
+namespace hperf::agent {
 
 void note_vfork();
 // Does nothing in any other process. Saves the calls that fit, and returns those.
@@ -14,4 +14,4 @@ std::span<SavedFrame> close_vfork_calls(std::span<SavedFrame> room);
 // After an exec that failed.
 void reopen_vfork_calls(std::span<const SavedFrame> calls);
 
-}  // namespace hperf
+}  // namespace hperf::agent

@@ -6,7 +6,7 @@
 #include "agent/recording/recording.h"
 #include "agent/recording/recording_clock.h"
 
-namespace hperf {
+namespace hperf::agent {
 namespace {
 
 constexpr size_t kMostUnits = 64;
@@ -64,4 +64,4 @@ RemovalPermit::~RemovalPermit() {
   if (granted_) atomic_add(header().removals, 1);
 }
 
-}  // namespace hperf
+}  // namespace hperf::agent

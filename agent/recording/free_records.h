@@ -5,7 +5,7 @@
 
 #include "agent/format/units.h"
 
-namespace hperf {
+namespace hperf::agent {
 
 void free_record(format::Ref record, size_t size);
 // Zeroed, or none.
@@ -28,4 +28,4 @@ class RemovalPermit {
   bool granted_;
 };
 
-}  // namespace hperf
+}  // namespace hperf::agent

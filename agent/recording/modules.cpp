@@ -12,7 +12,7 @@
 #include "agent/base/loaded_module.h"
 #include "agent/recording/recording.h"
 
-namespace hperf {
+namespace hperf::agent {
 namespace {
 
 constexpr uint32_t kMaxModules = 0xffff;
@@ -62,7 +62,7 @@ const Path& path_of(const dl_find_object& object) {
   const char* name = object.dlfo_link_map->l_name;
   if (name[0] == '\0') return program;
   const bool is_lasting = name[0] == '/' && !names_a_descriptor(name);
-  if (is_lasting || is_sealed() || std::strchr(name, '/') == nullptr) return path.assign(name);
+  if (is_lasting || system_calls_forbidden() || std::strchr(name, '/') == nullptr) return path.assign(name);
   if (!read_mapped_path(object, path)) make_absolute(name, path);
   return path;
 }
@@ -80,7 +80,7 @@ format::Module* record_module(const dl_find_object& object, std::string_view bui
   std::copy(build_id.begin(), build_id.end(), module->build_id);
   const char* name = object.dlfo_link_map->l_name;
   const char* file = module->is_program ? "/proc/thread-self/exe" : names_a_descriptor(name) ? name : path.c_str();
-  if (struct stat status{}; !is_sealed() && read_status(file, status)) {
+  if (struct stat status{}; !system_calls_forbidden() && read_status(file, status)) {
     module->inode = status.st_ino;
     module->file_size = status.st_size;
     module->modified_ns = status.st_mtim.tv_sec * 1'000'000'000 + status.st_mtim.tv_nsec;
@@ -133,4 +133,4 @@ void forget_modules() {
   newest = 0;
 }
 
-}  // namespace hperf
+}  // namespace hperf::agent

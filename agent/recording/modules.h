@@ -7,7 +7,7 @@
 #include "agent/format/units.h"
 #include "agent/recording/recording_map.h"
 
-namespace hperf {
+namespace hperf::agent {
 
 // Call once, before any other function here.
 void find_program();
@@ -21,4 +21,4 @@ inline format::CodeAddress locate(uintptr_t address) { return format::code_addre
 bool copy_modules(const RecordingMap& parents);
 void forget_modules();
 
-}  // namespace hperf
+}  // namespace hperf::agent

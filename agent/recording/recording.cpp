@@ -6,7 +6,7 @@
 #include "agent/base/memory.h"
 #include "agent/recording/free_records.h"
 
-namespace hperf {
+namespace hperf::agent {
 namespace {
 
 constexpr size_t kLargestUsualChunk = size_t{64} << 10;
@@ -54,4 +54,4 @@ format::Ref shared_text(std::string_view text) {
   return ref;
 }
 
-}  // namespace hperf
+}  // namespace hperf::agent

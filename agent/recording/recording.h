@@ -6,7 +6,7 @@
 #include "agent/base/id_map.h"
 #include "agent/recording/recording_file.h"
 
-namespace hperf {
+namespace hperf::agent {
 
 inline RecordingFile g_recording;
 
@@ -83,4 +83,4 @@ inline ProcessRecords g_process_records;
 // One Text for all who ask for these bytes. It is never freed.
 format::Ref shared_text(std::string_view text);
 
-}  // namespace hperf
+}  // namespace hperf::agent

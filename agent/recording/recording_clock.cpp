@@ -5,7 +5,7 @@
 #include "agent/base/memory.h"
 #include "agent/recording/recording.h"
 
-namespace hperf {
+namespace hperf::agent {
 
 void RecordingClock::start(bool use_cycles) {
   uses_cycles_ = use_cycles;
@@ -39,4 +39,4 @@ void RecordingClock::add_anchor() {
   store_release(writing_, false);
 }
 
-}  // namespace hperf
+}  // namespace hperf::agent

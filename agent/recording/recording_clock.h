@@ -4,7 +4,7 @@
 #include "agent/base/atomic.h"
 #include "agent/platform/clock.h"
 
-namespace hperf {
+namespace hperf::agent {
 
 // In integers, since the program may watch or trap the floating-point flags.
 inline uint64_t scale(uint64_t value, uint64_t numerator, uint64_t denominator) {
@@ -44,4 +44,4 @@ class RecordingClock {
 
 inline RecordingClock g_clock;
 
-}  // namespace hperf
+}  // namespace hperf::agent

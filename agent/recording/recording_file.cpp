@@ -15,7 +15,7 @@
 #include "agent/launch/confinement.h"
 #include "agent/platform/syscall.h"
 
-namespace hperf {
+namespace hperf::agent {
 namespace {
 
 constexpr size_t kSegmentBytes = RecordingMap::kSegmentBytes;
@@ -122,7 +122,7 @@ format::Ref RecordingFile::take_pages(size_t size) {
 }
 
 bool RecordingFile::map_up_to(size_t end) {
-  if (is_full_ || is_sealed() || end > capacity_) return false;
+  if (is_full_ || system_calls_forbidden() || end > capacity_) return false;
   if (end <= map_.size()) return true;
   const size_t least = round_up(end - map_.size(), kSegmentBytes);
   const size_t usual = map_.size() < kLargestDoubling ? map_.size() : map_.size() / 4;
@@ -228,4 +228,4 @@ long RecordingFile::rewrite(bool remap) {
   return result;
 }
 
-}  // namespace hperf
+}  // namespace hperf::agent

@@ -13,7 +13,7 @@
 #include "agent/recording/recording_map.h"
 #include "agent/recording/recording_place.h"
 
-namespace hperf {
+namespace hperf::agent {
 
 class RecordingFile {
  public:
@@ -66,4 +66,4 @@ class RecordingFile {
   RecordingPlace place_{};
 };
 
-}  // namespace hperf
+}  // namespace hperf::agent

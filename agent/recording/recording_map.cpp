@@ -6,7 +6,7 @@
 #include "agent/base/own_mappings.h"
 #include "agent/platform/syscall.h"
 
-namespace hperf {
+namespace hperf::agent {
 
 bool RecordingMap::start(size_t capacity) {
   *this = {};
@@ -42,7 +42,7 @@ void RecordingMap::unmap() {
 }
 
 void RecordingMap::release_pages() const {
-  if (is_sealed()) return;
+  if (system_calls_forbidden()) return;
   for (const AddressRange piece : pieces()) sys(SYS_madvise, piece.start, piece.size, MADV_DONTNEED);
 }
 
@@ -56,4 +56,4 @@ format::Ref RecordingMap::ref_of(const void* record) const {
   return 0;
 }
 
-}  // namespace hperf
+}  // namespace hperf::agent

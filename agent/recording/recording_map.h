@@ -6,9 +6,10 @@
 
 #include "agent/base/address_range.h"
 #include "agent/base/atomic.h"
+#include "agent/base/check.h"
 #include "agent/format/recording.h"
 
-namespace hperf {
+namespace hperf::agent {
 
 class RecordingMap {
  public:
@@ -31,6 +32,7 @@ class RecordingMap {
   template <class T>
   [[gnu::always_inline]] T* at(format::Ref ref) const {
     constexpr size_t kUnitsPerSegment = kSegmentBytes / format::kUnit;
+    HPERF_CHECK(segments_[ref / kUnitsPerSegment] != nullptr);
     return reinterpret_cast<T*>(segments_[ref / kUnitsPerSegment] + ref % kUnitsPerSegment * format::kUnit);
   }
   // The reverse, for slow paths. 0 for anything outside the recording.
@@ -49,4 +51,4 @@ class RecordingMap {
   size_t size_ = 0;
 };
 
-}  // namespace hperf
+}  // namespace hperf::agent

@@ -10,7 +10,7 @@
 #include "agent/format/recording.h"
 #include "agent/platform/syscall.h"
 
-namespace hperf {
+namespace hperf::agent {
 namespace {
 
 constexpr uint64_t kAmpleDiskBytes = 4 * kDiskReserveBytes;
@@ -59,4 +59,4 @@ void RecordingPlace::remove_files() const {
   if (!reference.empty()) remove_file(reference.c_str());
 }
 
-}  // namespace hperf
+}  // namespace hperf::agent

@@ -5,7 +5,7 @@
 
 #include "agent/base/files.h"
 
-namespace hperf {
+namespace hperf::agent {
 
 // Of the room that is free, the program keeps this much, or three quarters if that is less.
 inline constexpr uint64_t kDiskReserveBytes = uint64_t{256} << 20;
@@ -26,4 +26,4 @@ struct RecordingPlace {
 // What an ordinary user may still write to the file system. UINT64_MAX if that is unknown.
 uint64_t free_bytes_at(const char* path);
 
-}  // namespace hperf
+}  // namespace hperf::agent

@@ -10,7 +10,7 @@
 #include "agent/base/fixed_text.h"
 #include "agent/base/log.h"
 
-namespace hperf {
+namespace hperf::agent {
 namespace {
 
 using Word = FixedText<64>;
@@ -184,4 +184,4 @@ bool is_followed(const Settings& settings, std::string_view program) {
   return false;
 }
 
-}  // namespace hperf
+}  // namespace hperf::agent

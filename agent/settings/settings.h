@@ -7,7 +7,7 @@
 #include "agent/counters/counter_kind.h"
 #include "agent/format/recording.h"
 
-namespace hperf {
+namespace hperf::agent {
 
 enum class Follow { kInstrumented, kAll, kNone, kListed };
 
@@ -48,4 +48,4 @@ Settings read_settings();
 
 bool is_followed(const Settings& settings, std::string_view program);
 
-}  // namespace hperf
+}  // namespace hperf::agent

@@ -8,7 +8,7 @@
 #include "agent/base/readable.h"
 #include "agent/platform/signal_frame.h"
 
-namespace hperf {
+namespace hperf::agent {
 namespace {
 
 constexpr stack_t kNoStack{.ss_flags = SS_DISABLE};
@@ -46,7 +46,7 @@ uintptr_t stack_pointer() { return reinterpret_cast<uintptr_t>(__builtin_frame_a
 
 // Has the kernel judge the request. Returns 0 or -errno.
 long try_stack(const stack_t* stack) {
-  if (is_sealed()) return 0;
+  if (system_calls_forbidden()) return 0;
   const SignalsBlocked blocked;
   const long result = sys(SYS_sigaltstack, stack, 0);
   give_kernel(as_stack(stacks.agents));
@@ -56,7 +56,7 @@ long try_stack(const stack_t* stack) {
 }  // namespace
 
 void offer_alternate_stack(AddressRange stack) {
-  if (is_sealed()) return;
+  if (system_calls_forbidden()) return;
   stacks.agents = stack;
   if (kernels_stack().size == 0) give_kernel(as_stack(stack));
 }
@@ -88,7 +88,7 @@ int change_alternate_stack(const stack_t* stack, stack_t* before) {
     stacks.disarms = (stack->ss_flags & kAutoDisarm) != 0;
     compiler_barrier();
     stacks.programs.size = range_of(*stack).size;
-    if (is_sealed()) give_kernel(*stack);
+    if (system_calls_forbidden()) give_kernel(*stack);
   }
   if (before != nullptr) *before = old;
   return 0;
@@ -107,8 +107,10 @@ HandlerPlace place_for_handler(const ucontext_t& interrupted) {
   }
   const uintptr_t top = sp - kRedZoneBytes;
   // Any other stack may be a goroutine's, whose runtime has found the agent's alternate stack and counts on it.
-  if (!stacks.threads.contains(sp)) return {is_sealed() || is_readable({sp, 1}) ? Kind::kWhereItIs : Kind::kNoRoom};
-  return {is_sealed() || is_readable({top - needed, needed}) ? Kind::kElsewhere : Kind::kNoRoom, frame_end, top};
+  if (!stacks.threads.contains(sp))
+    return {system_calls_forbidden() || is_readable({sp, 1}) ? Kind::kWhereItIs : Kind::kNoRoom};
+  return {system_calls_forbidden() || is_readable({top - needed, needed}) ? Kind::kElsewhere : Kind::kNoRoom, frame_end,
+          top};
 }
 
 HandlerStack::HandlerStack(const ucontext_t& interrupted) {
@@ -125,4 +127,4 @@ HandlerStack::~HandlerStack() {
   stacks.disarms = true;
 }
 
-}  // namespace hperf
+}  // namespace hperf::agent

@@ -9,7 +9,7 @@
 
 #include "agent/base/address_range.h"
 
-namespace hperf {
+namespace hperf::agent {
 
 // A handler that interrupts a fiber stays here, so it is roomy. Untouched, it costs no memory.
 inline constexpr size_t kAlternateStackBytes = size_t{256} << 10;
@@ -48,4 +48,4 @@ class HandlerStack {
   bool disarmed_ = false;
 };
 
-}  // namespace hperf
+}  // namespace hperf::agent

@@ -4,7 +4,7 @@
 #include "agent/base/next.h"
 #include "agent/base/signal_mask.h"
 
-namespace hperf {
+namespace hperf::agent {
 namespace {
 
 constexpr SignalSet kNotFatal = signal_bit(SIGCHLD) | signal_bit(SIGCONT) | signal_bit(SIGURG) | signal_bit(SIGWINCH) |
@@ -25,7 +25,7 @@ void Dispositions::take_over(SignalHandler fatal, SignalHandler relay) {
 
 void Dispositions::after_fork() {
   lock_ = {};
-  if (pid_ == 0 || is_sealed()) return;
+  if (pid_ == 0 || system_calls_forbidden()) return;
   const bool was_init = pid_ == 1;
   const long pid = sys(SYS_getpid);
   if (was_init || pid == 1) {
@@ -119,4 +119,4 @@ void Dispositions::restore_default(int number) {
   next().sigaction(number, &action, nullptr);
 }
 
-}  // namespace hperf
+}  // namespace hperf::agent

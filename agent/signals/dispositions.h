@@ -1,5 +1,8 @@
 // The kernel holds the agent's handlers, and the program sees its own. A signal that would end the process goes to
 // `fatal` first, and each handler of the program is reached through `relay`.
+//
+// Invariant: for each signal the kernel has SIG_IGN, a harmless default, `fatal` or `relay`, and `translate` gives back
+// exactly what the program set. The tables change only under the lock, inside the agent; handlers read them without it.
 #pragma once
 
 #include <csignal>
@@ -8,7 +11,7 @@
 #include "agent/platform/signal_frame.h"
 #include "agent/signals/fault_mask.h"
 
-namespace hperf {
+namespace hperf::agent {
 
 class Dispositions {
  public:
@@ -17,7 +20,7 @@ class Dispositions {
   void hand_back();
   void after_fork();
 
-  // Call with the gate busy. `change` is the program's own call, such as to sigaction or signal.
+  // Call inside the agent. `change` is the program's own call, such as to sigaction or signal.
   template <class Change>
   void change(int number, Change change) {
     if (!is_managed(number)) return change();
@@ -54,4 +57,4 @@ class Dispositions {
 
 inline Dispositions g_dispositions;
 
-}  // namespace hperf
+}  // namespace hperf::agent

@@ -4,7 +4,7 @@
 #include "agent/base/next.h"
 #include "agent/signals/dispositions.h"
 
-namespace hperf {
+namespace hperf::agent {
 namespace {
 
 // glibc keeps 32 and 33 for itself.
@@ -42,7 +42,7 @@ void unblock_faults() {
 }
 
 SignalSet block_noted_faults() {
-  if (g_fault_mask.noted == 0 || is_sealed()) return 0;
+  if (g_fault_mask.noted == 0 || system_calls_forbidden()) return 0;
   const SignalSet mask = change_signal_mask(SIG_BLOCK, 0);
   const SignalSet faults = g_fault_mask.blocked_under(mask) & ~mask;
   change_signal_mask(SIG_BLOCK, faults);
@@ -72,4 +72,4 @@ void restore_fault_mask(const sigset_t& saved) {
   g_fault_mask = is_ours ? FaultMask{saved.__val[kNotedWord], saved.__val[kOthersWord]} : FaultMask{};
 }
 
-}  // namespace hperf
+}  // namespace hperf::agent

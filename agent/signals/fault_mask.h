@@ -7,7 +7,7 @@
 
 #include "agent/base/signal_mask.h"
 
-namespace hperf {
+namespace hperf::agent {
 
 inline constexpr SignalSet kFaultSignals = signal_bit(SIGSEGV) | signal_bit(SIGBUS) | signal_bit(SIGFPE) |
                                            signal_bit(SIGILL) | signal_bit(SIGTRAP) | signal_bit(SIGSYS);
@@ -55,4 +55,4 @@ bool keep_pending_if_blocked(const siginfo_t& info, ucontext_t& interrupted);
 void save_fault_mask(sigset_t& saved);
 void restore_fault_mask(const sigset_t& saved);
 
-}  // namespace hperf
+}  // namespace hperf::agent

@@ -2,7 +2,7 @@
 
 #include "agent/calls/hook_state.h"
 
-namespace hperf {
+namespace hperf::agent {
 namespace {
 
 // Real-time signals keep their order, so those already queued go round behind this one.
@@ -37,4 +37,4 @@ void release_held_on_return(ucontext_t& interrupted) {
   bits_of(interrupted.uc_sigmask) &= ~held;
 }
 
-}  // namespace hperf
+}  // namespace hperf::agent

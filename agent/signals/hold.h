@@ -6,11 +6,11 @@
 
 #include <csignal>
 
-namespace hperf {
+namespace hperf::agent {
 
 // Call from the signal's handler. False if it could not be queued again.
 bool hold_signal(const siginfo_t& info, ucontext_t& interrupted);
 // For a handler that has come between a hook's end and its unblocking. Its return would block those signals again.
 void release_held_on_return(ucontext_t& interrupted);
 
-}  // namespace hperf
+}  // namespace hperf::agent

@@ -3,7 +3,7 @@
 #include <cstddef>
 #include <initializer_list>
 
-namespace hperf {
+namespace hperf::agent {
 namespace {
 
 // The end of the Itanium ABI's __cxa_exception, up to the class of the _Unwind_Exception in it.
@@ -97,4 +97,4 @@ bool CatchSite::encloses(uintptr_t site) const {
          Action(call.actions).type != Action(thrower.actions).type;
 }
 
-}  // namespace hperf
+}  // namespace hperf::agent

@@ -5,7 +5,7 @@
 
 #include <cstdint>
 
-namespace hperf {
+namespace hperf::agent {
 
 class CatchSite {
  public:
@@ -23,4 +23,4 @@ class CatchSite {
   const uint8_t* actions_ = nullptr;
 };
 
-}  // namespace hperf
+}  // namespace hperf::agent

@@ -3,7 +3,7 @@
 
 #include <cstdint>
 
-namespace hperf {
+namespace hperf::agent {
 
 // A frame's *base* is the caller's stack pointer: DWARF's canonical frame address.
 struct FrameRule {
@@ -25,4 +25,4 @@ struct FrameRule {
   FramePointer frame_pointer;
 };
 
-}  // namespace hperf
+}  // namespace hperf::agent

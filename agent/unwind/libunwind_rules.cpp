@@ -18,7 +18,7 @@
 #define HPERF_TEXT(name) #name
 #define HPERF_SYMBOL(name) HPERF_TEXT(name)
 
-namespace hperf {
+namespace hperf::agent {
 namespace {
 
 // Far above any address, and far apart. Reading memory at a token gives that token plus kLoaded.
@@ -268,4 +268,4 @@ FrameRule derive_frame_rule(uintptr_t instruction) {
   return query.rule;
 }
 
-}  // namespace hperf
+}  // namespace hperf::agent

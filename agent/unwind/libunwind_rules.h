@@ -4,7 +4,7 @@
 
 #include "agent/unwind/frame_rule.h"
 
-namespace hperf {
+namespace hperf::agent {
 
 // Uses dlopen, so not from within the loader or libc.
 bool load_libunwind();
@@ -16,4 +16,4 @@ bool is_within_libunwind();
 // The rule at an instruction, without its module. One thread at a time.
 FrameRule derive_frame_rule(uintptr_t instruction);
 
-}  // namespace hperf
+}  // namespace hperf::agent

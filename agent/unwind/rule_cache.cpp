@@ -5,7 +5,7 @@
 #include "agent/recording/modules.h"
 #include "agent/unwind/libunwind_rules.h"
 
-namespace hperf {
+namespace hperf::agent {
 
 FrameRule RuleCache::search(uintptr_t return_address, uint64_t key) {
   Entry* const first = &entries_[first_index(return_address)];
@@ -21,7 +21,7 @@ FrameRule RuleCache::search(uintptr_t return_address, uint64_t key) {
   const Locked locked(lock_);
   rule = {};
   // libunwind makes system calls.
-  if (locked && module_id != 0 && is_libunwind_loaded() && !is_sealed()) {
+  if (locked && module_id != 0 && is_libunwind_loaded() && !system_calls_forbidden()) {
     rule = derive_frame_rule(return_address - 1);
     const bool maybe_signal = rule.base == FrameRule::Base::kUnknown && module_id_at(return_address + 16) == module_id;
     if (maybe_signal && is_signal_return(return_address)) rule.base = FrameRule::Base::kSignalFrame;
@@ -47,4 +47,4 @@ void RuleCache::after_fork(bool modules_keep_their_ids) {
   if (!modules_keep_their_ids) invalidate();
 }
 
-}  // namespace hperf
+}  // namespace hperf::agent

@@ -3,9 +3,10 @@
 
 #include "agent/base/atomic.h"
 #include "agent/base/brief_lock.h"
+#include "agent/base/id_map.h"
 #include "agent/unwind/frame_rule.h"
 
-namespace hperf {
+namespace hperf::agent {
 
 class RuleCache {
  public:
@@ -31,7 +32,7 @@ class RuleCache {
     FrameRule rule;
   };
 
-  static size_t first_index(uintptr_t address) { return address * 0x9e3779b97f4a7c15 >> (64 - kIndexBits); }
+  static size_t first_index(uintptr_t address) { return address * kOddFactor >> (64 - kIndexBits); }
 
   [[gnu::always_inline]] static bool read(const Entry& entry, uint64_t key, FrameRule& rule) {
     if (load_acquire(entry.key) != key) return false;
@@ -49,4 +50,4 @@ class RuleCache {
 
 inline RuleCache g_rules;
 
-}  // namespace hperf
+}  // namespace hperf::agent

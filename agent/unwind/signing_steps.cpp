@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <string_view>
 
-namespace hperf {
+namespace hperf::agent {
 namespace {
 
 constexpr uint8_t kNop = 0x00;
@@ -41,4 +41,4 @@ void erase_signing_steps(std::span<uint8_t> program) {
   }
 }
 
-}  // namespace hperf
+}  // namespace hperf::agent

@@ -5,9 +5,9 @@
 #include <cstdint>
 #include <span>
 
-namespace hperf {
+namespace hperf::agent {
 
 // Turns each DW_CFA_AARCH64_negate_ra_state of a call frame program into DW_CFA_nop.
 void erase_signing_steps(std::span<uint8_t> program);
 
-}  // namespace hperf
+}  // namespace hperf::agent

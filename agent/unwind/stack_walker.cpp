@@ -2,7 +2,7 @@
 
 #include "agent/base/readable.h"
 
-namespace hperf {
+namespace hperf::agent {
 namespace {
 
 // Gaps up to this size are checked page by page, so that the known range can grow over them.
@@ -50,4 +50,4 @@ uintptr_t StackWalker::base_of_caller(uintptr_t site, uintptr_t sp, const FrameR
   return frame.ip == site && step(frame, rule) ? frame.sp : 0;
 }
 
-}  // namespace hperf
+}  // namespace hperf::agent

@@ -5,7 +5,7 @@
 #include "agent/platform/cpu.h"
 #include "agent/unwind/rule_cache.h"
 
-namespace hperf {
+namespace hperf::agent {
 
 class StackWalker {
  public:
@@ -57,4 +57,4 @@ class StackWalker {
   uintptr_t readable_end_ = 0;
 };
 
-}  // namespace hperf
+}  // namespace hperf::agent

@@ -127,7 +127,7 @@ class Totaller {
     const CapturedNode& node = thread_.nodes[call.node];
     const TreeRow& row = rows()[row_of(call.node)];
     OpenFrame frame{row.function, call.start, has_flag(node, format::kOpenInherited)};
-    if (node.total == 0 && !has_flag(node, format::kFlat) && !has_flag(node, format::kSampled)) {
+    if (node.total == 0 && !has_flag(node, format::kFlat) && !has_flag(node, format::kPartlyTimed)) {
       frame.ticks_in_callees = times_[call.node].children + times_.spilled(call.node);
       if (row.calls <= 1) frame.overhead_ns = std::max<int64_t>(0, row.raw.total_ns - row.corrected.total_ns);
     } else if (times_[call.node].children + times_.spilled(call.node) == 0 && !has_flag(node, format::kFlat)) {
@@ -197,7 +197,7 @@ class Totaller {
       const uint32_t row = row_of(node);
       if (row == kNoIndex) continue;
       waiting[row] = add_figures(waiting[row], time_.ns(double(times_.extra(node).waiting)));
-      in_pauses[row] = add_figures(in_pauses[row], time_.ns(double(times_.extra(node).waiting_in_pauses)));
+      in_pauses[row] = add_figures(in_pauses[row], time_.ns(double(times_.extra(node).waiting_in_agent)));
     }
     CounterColumn& column = totals_.counters.emplace_back();
     for (size_t row = 0; row < rows().size(); ++row) {

@@ -40,7 +40,7 @@ struct CapturedNode {
   format::Ticks max;
   float min_overhead;  // in ticks
   float max_overhead;
-  double paused;
+  double agent_time;
 };
 
 inline bool has_flag(const CapturedNode& node, format::NodeFlag flag) { return (node.flags & flag) != 0; }

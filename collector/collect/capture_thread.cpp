@@ -157,13 +157,13 @@ void ThreadCopier::copy_nodes(Ref head, CapturedThread& thread) {
     format::NodeExtra extra;
     const bool has_extra = file_.read(node.extra, extra);
     if (has_extra) {
-      extra.untimed_calls = excess(extra.untimed_calls, format::untimed_in_store(node));
+      extra.untimed_calls = excess(extra.untimed_calls, node.exit_rule.untimed_calls_left());
       thread.extras.push_back(extra);
     }
     thread.nodes.push_front({node.parent, node.function, has_extra ? uint32_t(thread.extras.size() - 1) : kNoIndex,
                              node.flags, uint64_t(bounded(node.calls)), node.total, node.min, node.max,
                              float(overhead_ticks(node.min_overhead)), float(overhead_ticks(node.max_overhead)),
-                             overhead_ticks(node.paused)});
+                             overhead_ticks(node.agent_time)});
   });
 
   const uint32_t count = thread.nodes.size();

@@ -21,7 +21,7 @@ NodeTimes::NodeTimes(const format::Calibration& calibration, const CapturedThrea
     if (caller(node) != kNoIndex) times_[caller(node)].children += time.total;
   }
   add_overheads(calibration);
-  const auto is_sampled = [](const CapturedNode& node) { return has_flag(node, format::kSampled); };
+  const auto is_sampled = [](const CapturedNode& node) { return has_flag(node, format::kPartlyTimed); };
   if (std::any_of(thread.nodes.begin(), thread.nodes.end(), is_sampled)) {
     add_estimates(overhead_ticks(calibration.inside));
   }
@@ -36,7 +36,7 @@ const format::NodeExtra& NodeTimes::extra(uint32_t node) const {
 uint64_t NodeTimes::timed_calls(uint32_t node) const {
   const CapturedNode& record = thread_.nodes[node];
   if (has_flag(record, format::kExcluded)) return 0;
-  return has_flag(record, format::kSampled) ? excess(record.calls, extra(node).untimed_calls) : record.calls;
+  return has_flag(record, format::kPartlyTimed) ? excess(record.calls, extra(node).untimed_calls) : record.calls;
 }
 
 double NodeTimes::spilled(uint32_t node) const {
@@ -58,7 +58,7 @@ void NodeTimes::add_overheads(const format::Calibration& calibration) {
     }
     const auto timed = double(timed_calls(node));
     if (owner(node) != kNoIndex) {
-      times_[owner(node)].overhead += record.paused + timed * overhead_ticks(calibration.inside);
+      times_[owner(node)].overhead += record.agent_time + timed * overhead_ticks(calibration.inside);
     }
     if (caller(node) != kNoIndex) {
       times_[caller(node)].overhead += timed * overhead_ticks(calibration.outside) +
@@ -75,8 +75,8 @@ void NodeTimes::add_estimates(double inside) {
   for (uint32_t node = 0; node < count; ++node) {
     const CapturedNode& record = thread_.nodes[node];
     const format::NodeExtra& more = extra(node);
-    if (!has_flag(record, format::kSampled) || owner(node) != node || more.samples == 0) continue;
-    const double each = std::max(0.0, double(more.sample_ticks) / double(more.samples) - inside);
+    if (!has_flag(record, format::kPartlyTimed) || owner(node) != node || more.timed_samples == 0) continue;
+    const double each = std::max(0.0, double(more.sample_ticks) / double(more.timed_samples) - inside);
     const double estimate = double(record.total) + each * double(record.calls - timed_calls(node));
     wanted[node] = std::max(0.0, estimate - times_[node].total);
     if (caller(node) != kNoIndex) wanted_by_children[caller(node)] += wanted[node];

@@ -12,7 +12,7 @@
 #include "agent/heap/block_table.h"
 #include "agent/heap/site_cache.h"
 
-namespace hperf {
+namespace hperf::agent {
 namespace {
 
 TEST(BlockTable, AgreesWithAMapWhileItGrowsAndShrinks) {
@@ -88,4 +88,4 @@ TEST(SiteCache, StartsAgainWhenFull) {
 }
 
 }  // namespace
-}  // namespace hperf
+}  // namespace hperf::agent

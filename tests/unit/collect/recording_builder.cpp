@@ -147,8 +147,9 @@ std::string sample_recording() {
   Node& hidden = builder.add_node(&main, "work", 4, 0);
   hidden.flags = kExcluded;
   Node& work = builder.add_node(&hidden, "work", 100, 2000);
-  work.flags = kSampled;
-  builder.extra(work) = {.untimed_calls = 90, .samples = 5, .sample_ticks = 900, .waiting = 50, .counters = {4000}};
+  work.flags = kPartlyTimed;
+  builder.extra(work) = {
+      .untimed_calls = 90, .timed_samples = 5, .sample_ticks = 900, .waiting = 50, .counters = {4000}};
   Node& flat = builder.add_node(nullptr, "work", 5, 500);
   flat.flags = kFlat;
   builder.extra(flat).flat_self = 500;

@@ -36,8 +36,8 @@ class Report : public testing::Test {
 
   Node& add_sampled(Node* parent, const std::string& name, uint64_t calls, Ticks each) {
     Node& node = recording_.add_node(parent, name, calls, 10 * each);
-    node.flags = kSampled;
-    recording_.extra(node) = {.untimed_calls = calls - 10, .samples = 5, .sample_ticks = 5 * each};
+    node.flags = kPartlyTimed;
+    recording_.extra(node) = {.untimed_calls = calls - 10, .timed_samples = 5, .sample_ticks = 5 * each};
     return node;
   }
 
@@ -59,7 +59,7 @@ TEST_F(Report, SiblingsOfOneFunctionMergeWithTheirCallees) {
 TEST_F(Report, OverheadComesOutButNeverBelowZero) {
   calibrate();
   Node& main = recording_.add_node(nullptr, "main", 1, 2000);
-  main.paused = 100 * kOverheadPerTick;
+  main.agent_time = 100 * kOverheadPerTick;
   Node& work = recording_.add_node(&main, "work", 4, 800);
   work.max_overhead = work.min_overhead = 30 * kOverheadPerTick;
   recording_.add_node(&work, "tiny", 4, 32);
@@ -200,10 +200,10 @@ TEST_F(Report, CpuTimeLeavesOutWaitsAndAnUnknownTail) {
 TEST_F(Report, AWaitWithinAPauseIsTakenOutOnce) {
   recording_.header().has_cpu_time = 1;
   Node& node = recording_.add_node(nullptr, "main", 1, 1000);
-  node.paused = 600 * kOverheadPerTick;
+  node.agent_time = 600 * kOverheadPerTick;
   NodeExtra& extra = recording_.extra(node);
   extra.waiting = 550;
-  extra.waiting_in_pauses = 500;
+  extra.waiting_in_agent = 500;
   recording_.thread().end = 9000;
   EXPECT_EQ(at("/tree/raw-counters/cpu-time"), "[450]");
   EXPECT_EQ(at("/tree/counters/cpu-time"), "[350]");

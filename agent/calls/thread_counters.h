@@ -6,11 +6,11 @@
 #include "agent/counters/switch_watch.h"
 #include "agent/format/recording.h"
 
-namespace hperf {
+namespace hperf::agent {
 
-class Meter {
+class ThreadCounters {
  public:
-  // On the thread itself. Returns whether the hooks can watch for context switches on their usual path.
+  // On the thread itself. Returns whether the hooks can watch for context switches on their fast path.
   bool start(format::Thread& thread);
   void stop();
   void forget_after_fork();
@@ -19,7 +19,7 @@ class Meter {
   // `take_counts` gives their growth since the last `resume_counts`.
   void take_counts(uint64_t* growth);
   void resume_counts() {
-    if (!is_sealed()) counters_.read(counts_);
+    if (!system_calls_forbidden()) counters_.read(counts_);
   }
 
   // Waiting is wall time less CPU time. The kernel's CPU clock is slow, so it is read only after a context switch, and
@@ -39,4 +39,4 @@ class Meter {
   format::Ticks last_look_;
 };
 
-}  // namespace hperf
+}  // namespace hperf::agent

@@ -1,5 +1,15 @@
-// A thread's events, under a budget. Pages are sorted into classes by the length of their calls or the size of their
+// A thread's timeline, under a budget. Pages are sorted into classes by the length of their calls or the size of their
 // blocks. Past the budget the lowest class gives up a page and admits no more, so nothing is ever copied.
+//
+// Terms
+//   weight      In events of the report: a call weighs two, a heap event one.
+//   budget      The weight that HPERF_EVENTS lets a thread keep.
+//   allowance   The part of that which it has drawn from the process's limit so far.
+//
+// Invariants
+//   - What is held never exceeds the allowance, nor that the budget.
+//   - A callee is never longer than its caller, so the calls that stay still nest.
+//   - Only its own thread writes. A reader may copy a page at any moment: see format::EventPage.
 #pragma once
 
 #include "agent/calls/event_classes.h"
@@ -8,7 +18,7 @@
 #include "agent/recording/recording.h"
 #include "agent/settings/settings.h"
 
-namespace hperf {
+namespace hperf::agent {
 
 // The threads that have ended, whose events count towards the process's limit until running threads need the room.
 struct EndedThreads {
@@ -16,7 +26,7 @@ struct EndedThreads {
   void (*limit_events)(uint64_t most);
 };
 
-class Timeline {
+class EventLog {
  public:
   // `value_count` words follow each event.
   void start(Arena& arena, format::Thread& thread, EventBudget budget, size_t value_count);
@@ -71,4 +81,4 @@ class Timeline {
   Class classes_[kEventClasses];
 };
 
-}  // namespace hperf
+}  // namespace hperf::agent

@@ -1,14 +1,19 @@
-// A thread's functions and nodes: finding them, making them, and adding finished calls to them.
+// A thread's calling-context tree, with one node a call path, and its functions: finding them, making them, and adding
+// finished calls to them.
 #pragma once
 
-#include "agent/calls/frame.h"
+#include "agent/calls/shadow_frame.h"
 #include "agent/recording/recording.h"
 
-namespace hperf {
+namespace hperf::agent {
 
 inline format::Function& function_of(const format::Node& node) { return *record_at<format::Function>(node.function); }
 
-class CallTree {
+inline uint64_t node_id(const format::Node* parent, uintptr_t function, uintptr_t site) {
+  return mix(mix(0, node_key(function, site)), reinterpret_cast<uintptr_t>(parent));
+}
+
+class ContextTree {
  public:
   void start(Arena& arena, format::Thread& thread);
   // Gives back the indexes and its share of the limit on paths. Calls after this get new nodes, which the collector
@@ -25,7 +30,7 @@ class CallTree {
   format::Function* scope_named(std::string_view name);
 
   // The child of `parent` that is keyed to this call, or null.
-  [[gnu::always_inline]] format::Node* keyed_child(const format::Node* parent, const Call& call, uint64_t key) {
+  [[gnu::always_inline]] format::Node* keyed_child(const format::Node* parent, const HookCall& call, uint64_t key) {
     RecentChild& recent = recent_[call.site / 4 % std::size(recent_)];
     if (recent.parent == parent && recent.node->key == node_key(key, call.site)) return recent.node;
     format::Node* node = nodes_.find(node_id(parent, call.function, call.site));
@@ -69,4 +74,4 @@ class CallTree {
   IdMap<format::Function*> functions_;
 };
 
-}  // namespace hperf
+}  // namespace hperf::agent

@@ -1,13 +1,14 @@
-#include "agent/calls/timeline.h"
+#include "agent/calls/event_log.h"
 
 #include <algorithm>
 #include <cstring>
 #include <new>
 #include <utility>
 
+#include "agent/base/check.h"
 #include "agent/base/memory.h"
 
-namespace hperf {
+namespace hperf::agent {
 namespace {
 
 using format::Event;
@@ -20,10 +21,10 @@ uint64_t process_allowance_taken;  // by running threads
 
 }  // namespace
 
-void Timeline::reset_process_allowance() { process_allowance_taken = 0; }
+void EventLog::reset_process_allowance() { process_allowance_taken = 0; }
 
-void Timeline::start(Arena& arena, format::Thread& thread, EventBudget budget, size_t value_count) {
-  new (this) Timeline();  // an assignment would take kilobytes of the program's stack
+void EventLog::start(Arena& arena, format::Thread& thread, EventBudget budget, size_t value_count) {
+  new (this) EventLog();  // an assignment would take kilobytes of the program's stack
   arena_ = &arena;
   thread_ = &thread;
   budget_ = budget;
@@ -41,7 +42,7 @@ void Timeline::start(Arena& arena, format::Thread& thread, EventBudget budget, s
   }
 }
 
-bool Timeline::add_call(Event event, const uint64_t* values, std::string_view label) {
+bool EventLog::add_call(Event event, const uint64_t* values, std::string_view label) {
   const bool by_length = budget_.keep == EventBudget::Keep::kLongest;
   const uint32_t rank =
       by_length ? std::min(format::latency_bucket(event.call.duration) / kBucketsPerClass, kCallClasses - 1) : 0;
@@ -64,7 +65,7 @@ bool Timeline::add_call(Event event, const uint64_t* values, std::string_view la
   return first == 0;
 }
 
-void Timeline::add_heap_event(format::EventKind kind, uint32_t depth, const format::HeapEvent& heap) {
+void EventLog::add_heap_event(format::EventKind kind, uint32_t depth, const format::HeapEvent& heap) {
   const bool by_size = budget_.keep == EventBudget::Keep::kLongest;
   EventPage* page = page_for(by_size ? kCallClasses + format::size_class(heap.size) : 0, 1, 1);
   if (page == nullptr) return;
@@ -72,14 +73,14 @@ void Timeline::add_heap_event(format::EventKind kind, uint32_t depth, const form
   store_release(page->count, page->count + 1);
 }
 
-void Timeline::write(EventPage& page, uint32_t slot, const Event& event) {
+void EventLog::write(EventPage& page, uint32_t slot, const Event& event) {
   auto& stored = *reinterpret_cast<Event*>(page.events + slot * event_size_);
   stored = event;
   stored.serial_low = static_cast<uint32_t>(serial_);
   stored.serial_high = static_cast<uint16_t>(serial_ >> 32);
 }
 
-EventPage* Timeline::page_for(uint32_t rank, uint32_t weight, uint32_t slots) {
+EventPage* EventLog::page_for(uint32_t rank, uint32_t weight, uint32_t slots) {
   while (held_ + weight > allowance_) {
     if (!raise_allowance() && !make_room(rank)) return nullptr;
   }
@@ -95,11 +96,12 @@ EventPage* Timeline::page_for(uint32_t rank, uint32_t weight, uint32_t slots) {
   page->weight += weight;
   held_ += weight;
   if (rank >= kCallClasses) held_for_heap_ += weight;
+  HPERF_CHECK(held_ <= allowance_ && held_for_heap_ <= held_ && page->count + slots <= slots_per_page_);
   ++serial_;
   return page;
 }
 
-EventPage* Timeline::add_page(uint32_t rank) {
+EventPage* EventLog::add_page(uint32_t rank) {
   Class& pages = classes_[rank];
   EventPage* page = spare_;
   if (page != nullptr) {
@@ -119,7 +121,7 @@ EventPage* Timeline::add_page(uint32_t rank) {
 }
 
 // In steps, so that short threads do not use up the process's share.
-bool Timeline::raise_allowance() {
+bool EventLog::raise_allowance() {
   if (allowance_ >= budget_.events) return false;
   const uint64_t step = std::min(budget_.events - allowance_, allowance_ / 4);
   const uint64_t limit = std::max(format::kMaxProcessEvents, kBudgetsPerProcess * budget_.events);
@@ -137,10 +139,10 @@ bool Timeline::raise_allowance() {
   return true;
 }
 
-void Timeline::give_back_allowance() { atomic_add(process_allowance_taken, -std::exchange(taken_from_process_, 0)); }
+void EventLog::give_back_allowance() { atomic_add(process_allowance_taken, -std::exchange(taken_from_process_, 0)); }
 
 // Drops the least important page, unless the event of class `rank` that needs the room is less important still.
-bool Timeline::make_room(uint32_t rank) {
+bool EventLog::make_room(uint32_t rank) {
   thread_->timeline_was_full = 1;
   const bool for_heap = rank >= kCallClasses;
   const uint64_t heap_shares = held_for_heap_ * kHeapSharesInBudget;
@@ -171,7 +173,7 @@ bool Timeline::make_room(uint32_t rank) {
   return true;
 }
 
-void Timeline::refuse_up_to(uint32_t rank) {
+void EventLog::refuse_up_to(uint32_t rank) {
   if (rank < kCallClasses) {
     shortest_call_ = std::max(shortest_call_, format::latency_bucket_start((rank + 1) * kBucketsPerClass));
   } else {
@@ -179,4 +181,4 @@ void Timeline::refuse_up_to(uint32_t rank) {
   }
 }
 
-}  // namespace hperf
+}  // namespace hperf::agent

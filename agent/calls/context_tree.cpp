@@ -1,13 +1,15 @@
-#include "agent/calls/call_tree.h"
+#include "agent/calls/context_tree.h"
 
 #include <algorithm>
 #include <utility>
 
+#include "agent/base/check.h"
 #include "agent/calls/filter.h"
+#include "agent/calls/latency_slots.h"
 #include "agent/recording/modules.h"
 #include "agent/settings/settings.h"
 
-namespace hperf {
+namespace hperf::agent {
 namespace {
 
 using format::Function;
@@ -17,21 +19,21 @@ uint32_t process_node_count;
 
 }  // namespace
 
-bool CallTree::is_excluded(const Node& parent, const Function& function) const {
+bool ContextTree::is_excluded(const Node& parent, const Function& function) const {
   return depth_below(parent) >= g_settings.max_depth ||
          (g_settings.has_patterns && !unfiltered_ && function.scope_name == 0 && is_filtered_out(function.address));
 }
 
-void CallTree::reset_process_count() { process_node_count = 0; }
+void ContextTree::reset_process_count() { process_node_count = 0; }
 
-void CallTree::start(Arena& arena, format::Thread& thread) {
+void ContextTree::start(Arena& arena, format::Thread& thread) {
   arena_ = &arena;
   thread_ = &thread;
   node_count_ = 0;  // after a fork they are the parent's
   release();
 }
 
-void CallTree::release() {
+void ContextTree::release() {
   atomic_add(process_node_count, -std::exchange(node_count_, 0));
   std::ranges::fill(recent_, RecentChild{});
   nodes_.clear();
@@ -39,7 +41,7 @@ void CallTree::release() {
   root_ = {.first_child = &g_no_node, .flags = format::kExcluded};
 }
 
-Function* CallTree::function_at(uintptr_t address, format::CodeAddress site) {
+Function* ContextTree::function_at(uintptr_t address, format::CodeAddress site) {
   // The module tells apart the libraries that have had one address in turn.
   const uint64_t id = mix(0, format::code_address(format::module_of(site), address));
   if (Function* known = functions_.find(id)) return known;
@@ -50,7 +52,7 @@ Function* CallTree::function_at(uintptr_t address, format::CodeAddress site) {
   return publish(id, function);
 }
 
-Function* CallTree::scope_named(std::string_view name) {
+Function* ContextTree::scope_named(std::string_view name) {
   const uint64_t id = hash_text(name);
   if (Function* known = functions_.find(id)) return known;
   const auto function = arena_->place<Function>();
@@ -58,13 +60,13 @@ Function* CallTree::scope_named(std::string_view name) {
   return publish(id, function);
 }
 
-Function* CallTree::publish(uint64_t id, Placed<Function> function) {
+Function* ContextTree::publish(uint64_t id, Placed<Function> function) {
   if (!functions_.put(id, function.record)) return nullptr;
   function.publish(thread_->functions);
   return function.record;
 }
 
-Node* CallTree::child(Node& parent, uint64_t id, Function& function) {
+Node* ContextTree::child(Node& parent, uint64_t id, Function& function) {
   const auto id_while_unloaded = [id](const Function& owner) { return mix(id, reinterpret_cast<uintptr_t>(&owner)); };
   Node* node = nodes_.find(id);
   if (node != nullptr) {
@@ -85,19 +87,19 @@ Node* CallTree::child(Node& parent, uint64_t id, Function& function) {
   return node != nullptr && nodes_.put(id, node) ? node : nullptr;
 }
 
-Node* CallTree::flat_node(Function& function) {
+Node* ContextTree::flat_node(Function& function) {
   const uint64_t id = node_id(nullptr, 0, reinterpret_cast<uintptr_t>(&function));
   if (Node* known = nodes_.find(id)) return known;
   Node* node = add_node(root_, function, format::kFlat | (is_excluded(root_, function) ? format::kExcluded : 0));
   return node != nullptr && nodes_.put(id, node) ? node : nullptr;
 }
 
-Node* CallTree::add_node(const Node& parent, Function& function, uint16_t flags) {
+Node* ContextTree::add_node(const Node& parent, Function& function, uint16_t flags) {
   const auto node = arena_->place<Node>();
   if (!node) return nullptr;
   node->first_child = node->next_sibling = &g_no_node;
   node->buckets = distance_to_buckets(*node.record, function);
-  node->window = (flags & format::kExcluded) != 0 ? kSkipForLong : 0;
+  if ((flags & format::kExcluded) != 0) node->exit_rule = format::ExitRule::untimed_for_long();
   node->parent = ref_of(&parent);
   node->function = ref_of(&function);
   node->depth = depth_below(parent);
@@ -107,13 +109,14 @@ Node* CallTree::add_node(const Node& parent, Function& function, uint16_t flags)
   return node.record;
 }
 
-format::NodeExtra* CallTree::add_extra(Node& node) {
+format::NodeExtra* ContextTree::add_extra(Node& node) {
   const auto extra = arena_->place<format::NodeExtra>();
   store_release(node.extra, extra.ref);
   return extra.record;
 }
 
-void CallTree::add_latency(const Node& node, format::Ticks duration, format::Overhead overhead, uint64_t weight) {
+void ContextTree::add_latency(const Node& node, format::Ticks duration, format::Overhead overhead, uint64_t weight) {
+  HPERF_CHECK(weight > 0);
   uint32_t index = format::latency_bucket(duration);
   format::LatencyBucket* buckets = function_of(node).short_buckets;
   if (index >= format::kShortBuckets) {
@@ -128,7 +131,7 @@ void CallTree::add_latency(const Node& node, format::Ticks duration, format::Ove
   buckets[index].overhead += weight * overhead;
 }
 
-void CallTree::add_extremes(Node& node, format::Ticks duration, format::Overhead overhead) {
+void ContextTree::add_extremes(Node& node, format::Ticks duration, format::Overhead overhead) {
   // A call that is long for a pause in it must not hide the one that is long by itself.
   const auto own_time = [](format::Ticks whole, format::Overhead part) {
     return std::max(whole * format::kOverheadPerTick, part) - part;
@@ -142,4 +145,4 @@ void CallTree::add_extremes(Node& node, format::Ticks duration, format::Overhead
   }
 }
 
-}  // namespace hperf
+}  // namespace hperf::agent

@@ -1,16 +1,16 @@
 // HPERF_TIMING=fast: decides which calls of a path are timed.
 #pragma once
 
-#include "agent/calls/frame.h"
+#include "agent/calls/shadow_frame.h"
 
-namespace hperf {
+namespace hperf::agent {
 
-// Of the timed calls of a path, one in this many leaves the usual path for the sampler to see.
+// Of the timed calls of a path, one in this many leaves the fast path for the sampler to see.
 inline constexpr uint64_t kCallsBetweenReviews = 64;
 
-class Sampler {
+class TimingSampler {
  public:
-  // Call when a timed call has ended off the usual path. Returns how many of the next calls go untimed.
+  // Call when a timed call has ended off the fast path. Returns how many of the next calls go untimed.
   uint32_t review(format::Node& node, format::NodeExtra& extra, format::Ticks duration, bool tiny);
   // The node's open call was not being timed, and has turned out to be slow.
   static void wake(format::Node& node, format::NodeExtra& extra);
@@ -21,4 +21,4 @@ class Sampler {
   uint64_t noise_ = 1;
 };
 
-}  // namespace hperf
+}  // namespace hperf::agent

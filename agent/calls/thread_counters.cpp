@@ -1,4 +1,4 @@
-#include "agent/calls/meter.h"
+#include "agent/calls/thread_counters.h"
 
 #include <algorithm>
 
@@ -7,7 +7,7 @@
 #include "agent/recording/recording_clock.h"
 #include "agent/settings/settings.h"
 
-namespace hperf {
+namespace hperf::agent {
 namespace {
 
 // Without a watch, hooks this far apart may have had a context switch between them.
@@ -18,12 +18,12 @@ const uint32_t kNeverSwitched = 0;
 
 }  // namespace
 
-bool Meter::start(format::Thread& thread) {
+bool ThreadCounters::start(format::Thread& thread) {
   *this = {};
   thread_ = &thread;
   tls.switches = &kNeverSwitched;
   tls.switches_seen = kNeverSwitched;
-  running_ = !is_sealed();
+  running_ = !system_calls_forbidden();
   if (!running_) {
     std::fill_n(thread.counter_errors, g_settings.counter_count, EPERM);
     return true;
@@ -39,8 +39,8 @@ bool Meter::start(format::Thread& thread) {
   return switches_.word() != nullptr;
 }
 
-void Meter::stop() {
-  if (!running_ || is_sealed()) return;
+void ThreadCounters::stop() {
+  if (!running_ || system_calls_forbidden()) return;
   running_ = false;
   if (switches_.word() == tls.switches) tls.switches = &kNeverSwitched;
   switches_.close();
@@ -48,21 +48,21 @@ void Meter::stop() {
   counters_.close();
 }
 
-void Meter::forget_after_fork() {
+void ThreadCounters::forget_after_fork() {
   running_ = false;
   counters_.forget_after_fork();
   switches_.forget_after_fork();
 }
 
-void Meter::publish_health() {
+void ThreadCounters::publish_health() {
   if (g_settings.counter_count == 0) return;
   thread_->counters_multiplexed = counters_.multiplexed();
   for (size_t index = 0; index < g_settings.counter_count; ++index)
     thread_->counter_errors[index] = counters_.error(index);
 }
 
-void Meter::take_counts(uint64_t* growth) {
-  if (is_sealed()) {  // reading may take a system call
+void ThreadCounters::take_counts(uint64_t* growth) {
+  if (system_calls_forbidden()) {  // reading may take a system call
     std::fill_n(thread_->counter_errors, g_settings.counter_count, EPERM);
     std::fill_n(growth, g_settings.counter_count, 0);
     return;
@@ -73,8 +73,8 @@ void Meter::take_counts(uint64_t* growth) {
   if (running_) publish_health();  // any reading may be the last
 }
 
-bool Meter::may_have_waited(format::Ticks now) {
-  if (!running_ || is_sealed()) {
+bool ThreadCounters::may_have_waited(format::Ticks now) {
+  if (!running_ || system_calls_forbidden()) {
     tls.switches_seen = *tls.switches;
     return false;
   }
@@ -87,7 +87,7 @@ bool Meter::may_have_waited(format::Ticks now) {
                                      : gap > g_clock.ticks_in_microseconds(kSuspectGapMicroseconds);
 }
 
-format::Ticks Meter::take_waiting() {
+format::Ticks ThreadCounters::take_waiting() {
   uint64_t cpu_ns = 0, wall_ns = 0;
   format::Ticks now = 0;
   // Reading the CPU clock invites the scheduler, and a switch there belongs between no two readings.
@@ -106,4 +106,4 @@ format::Ticks Meter::take_waiting() {
   return wall > running ? scale(ticks, wall - running, wall) : 0;
 }
 
-}  // namespace hperf
+}  // namespace hperf::agent

@@ -1,0 +1,26 @@
+// What is charged to the innermost call between its hooks.
+#pragma once
+
+#include <algorithm>
+
+#include "agent/calls/thread_calls.h"
+#include "agent/recording/recording_clock.h"
+
+namespace hperf::agent {
+
+void charge_waiting_in_agent(ThreadCalls& calls, format::Ticks since, format::Ticks now);
+
+// The time since then was the agent's own.
+[[gnu::always_inline]] inline void charge_agent_time(ThreadCalls& calls, format::Ticks since) {
+  const format::Ticks now = g_clock.now();
+  add_agent_time(*tls.top, (std::max(now, since) - since) * format::kOverheadPerTick);
+  if (g_settings.cpu_time) [[unlikely]]
+    charge_waiting_in_agent(calls, since, now);
+}
+
+// The counters' growth since the thread last left the agent.
+void charge_counts(ThreadCalls& calls);
+// With cpu-time: the time off the CPU. Returns whether finding that out took time.
+bool charge_waiting(ThreadCalls& calls, format::Ticks now);
+
+}  // namespace hperf::agent

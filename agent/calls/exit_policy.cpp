@@ -1,0 +1,64 @@
+#include "agent/calls/exit_policy.h"
+
+#include <algorithm>
+
+#include "agent/calls/latency_slots.h"
+#include "agent/recording/recording_clock.h"
+
+namespace hperf::agent {
+namespace {
+
+using format::ExitRule;
+using format::Ticks;
+
+// With fast timing, a path may go untimed after this many calls.
+constexpr uint64_t kCallsBeforeSampling = 8;
+
+bool is_tiny(const ShadowFrame& frame, Ticks duration) {
+  return duration < g_clock.ticks_in_microseconds(1) + frame.overhead / format::kOverheadPerTick;
+}
+
+// Not where the time is mostly that of the callees' hooks, or of one interrupted call.
+bool is_worth_waiting_for(const ShadowFrame& frame) {
+  constexpr uint64_t kLeastNanoseconds = 40;
+  const format::Node& node = *frame.node;
+  const Ticks least = g_clock.ticks_in_microseconds(kLeastNanoseconds) / 1000 +
+                      (2 * frame.overhead + header().calibration.inside) / format::kOverheadPerTick;
+  if ((node.flags & format::kPartlyTimed) == 0) return node.total + least > node.max + least * node.calls;
+  const format::NodeExtra& extra = *record_at<format::NodeExtra>(node.extra);
+  return extra.sample_ticks > least * extra.timed_samples;
+}
+
+}  // namespace
+
+uint64_t choose_exit_rule(ThreadCalls& calls, const ShadowFrame& frame, Ticks duration) {
+  format::Node& node = *frame.node;
+  const bool waits = is_worth_waiting_for(frame);
+  Ticks end = std::min({node.max + 1, calls.events.shortest_call(), kEndOfShortBuckets});
+  // While the timeline has room for every call, every call is timed.
+  if (g_settings.fast_timing && calls.events.drops_calls() && !frame.has(kScopeFrame)) {
+    format::NodeExtra* extra = node.calls >= kCallsBeforeSampling ? calls.tree.extra_of(node) : nullptr;
+    const uint32_t gap = extra != nullptr ? calls.sampler.review(node, *extra, duration, is_tiny(frame, duration)) : 0;
+    if (gap != 0) {
+      node.exit_rule = ExitRule::untimed_for(gap).waiting_for_work(waits);
+      return 1 + gap;
+    }
+    end = std::min(end, g_clock.ticks_in_microseconds(1));
+  }
+  const bool can_be_fast = end > node.min && node.buckets != 0;
+  node.exit_rule = (can_be_fast ? ExitRule::fast_between(node.min, end) : ExitRule()).waiting_for_work(waits);
+  return 1;
+}
+
+void time_callers_if_slow(ThreadCalls& calls, ShadowFrame& frame, Ticks start, Ticks duration) {
+  if (is_tiny(frame, duration)) return;
+  for (ShadowFrame* caller = &frame - 1; caller->node->start == format::kOpenUntimed; --caller) {
+    if (!is_going_untimed(*caller)) continue;
+    caller->node->start = start;
+    caller->in_callees = 0;
+    caller->overhead = 0;
+    TimingSampler::wake(*caller->node, *calls.tree.extra_of(*caller->node));
+  }
+}
+
+}  // namespace hperf::agent

@@ -1,0 +1,145 @@
+// The fast path of the two function hooks: no lock, no system call, no allocation and no stack frame. Anything else is
+// a jump to a slow path, which leaves the agent itself.
+//
+// Enter: the caller's frame predicts a node, which is the one that came next last time. If that node's key fits the
+// function, the site and the epoch, and the call's position lies within the caller, a frame is pushed.
+// Exit: if the top frame's key fits, and the node's ExitRule takes the duration, that is added to the node.
+//
+// tests/e2e/test_hook_instructions.py holds both to their number of instructions.
+#pragma once
+
+#include "agent/base/check.h"
+#include "agent/calls/hook_state.h"
+#include "agent/calls/latency_slots.h"
+#include "agent/calls/timing_sampler.h"
+#include "agent/platform/cpu.h"
+
+namespace hperf::agent {
+
+// Defined in agent/hooks. They take a HookCall as four words, to be reached by a jump.
+template <HookMode kMode>
+void enter_unpredicted(uintptr_t function, uintptr_t call_site, uintptr_t site, uintptr_t sp);
+void enter_unusual(uintptr_t function, uintptr_t call_site, uintptr_t site, uintptr_t sp);
+void exit_unmatched(uintptr_t function, uintptr_t call_site, uintptr_t site, uintptr_t sp);
+void exit_notable(format::Ticks duration);
+void exit_unusual(uintptr_t function, uintptr_t call_site, uintptr_t site, uintptr_t sp);
+
+[[gnu::always_inline]] inline void push_frame(ShadowFrame* top, format::Node& node, uint64_t key, uintptr_t position,
+                                              uintptr_t call_site) {
+  HPERF_CHECK(node.start == 0);
+  top->prediction = &node.next_sibling;
+  ShadowFrame& frame = top[1];
+  frame.node = &node;
+  frame.key = key;
+  frame.limit = position | 1;
+  frame.prediction = &node.first_child;
+  frame.call_site = call_site;
+  frame.in_callees = 0;
+  frame.overhead = 0;
+  tls.top = &frame;
+  ++node.calls;
+}
+
+template <HookMode kMode>
+[[gnu::always_inline]] inline void begin_call(ShadowFrame* top, format::Node& node, uint64_t key, uintptr_t position,
+                                              uintptr_t call_site) {
+  push_frame(top, node, key, position, call_site);
+  node.start = kMode != kAllTimed && node.exit_rule.take_untimed_turn() ? format::kOpenUntimed : read_ticks();
+}
+
+template <HookMode kMode>
+[[gnu::always_inline]] inline void enter_through(uintptr_t function, uintptr_t call_site, uintptr_t site,
+                                                 uintptr_t sp) {
+  enter_agent(kMode);
+  ShadowFrame* top = tls.top;
+  format::Node& node = **top->prediction;
+  const uint64_t key = function ^ g_epoch.value;
+  if (node.key != node_key(key, site)) [[unlikely]]
+    return enter_unpredicted<kMode>(function, call_site, site, sp);
+  const uintptr_t position = sp + node.frame_size;
+  if (position >= top->limit || (kMode == kWatchesSwitches && *tls.switches != tls.switches_seen)) [[unlikely]] {
+    return enter_unpredicted<kMode>(function, call_site, site, sp);
+  }
+  begin_call<kMode>(top, node, key, position, call_site);
+  leave_agent(kMode);
+}
+
+template <HookMode kMode>
+[[gnu::always_inline]] inline void end_timed_call(ShadowFrame* frame, format::Node& node, format::ExitRule rule) {
+  const format::Ticks duration = read_ticks() - node.start;
+  if (!rule.is_fast_for(duration) || (kMode != kAllTimed && node.calls % kCallsBetweenReviews == 0)) [[unlikely]] {
+    return exit_notable(duration);
+  }
+  ShadowFrame& caller = frame[-1];
+  node.start = 0;
+  compiler_barrier();
+  node.total += duration;
+  caller.in_callees += duration;
+  const format::DeferredCall deferred = node.deferred;
+  const format::Overhead overhead = frame->overhead;
+  node.deferred = defer_call(duration, overhead);
+  caller.overhead += overhead + g_costs.timed;
+  compiler_barrier();  // frees the registers for the rest
+  format::LatencyBucket& bucket = bucket_in_slot(node, deferred.slot());
+  ++bucket.calls;
+  bucket.overhead += deferred.overhead();
+  tls.top = &caller;
+  leave_agent(kMode);
+}
+
+template <HookMode kMode>
+[[gnu::noinline]] void end_call_after_its_work(ShadowFrame* frame, format::Node& node) {
+  add_agent_time(frame[-1], g_costs.waited_for);
+  finish_earlier_work();
+  // The slow path looks now and then whether the wait is still worth its cost.
+  end_timed_call<kMode>(
+      frame, node, node.calls % kCallsBetweenReviews == 0 ? format::ExitRule() : node.exit_rule.once_it_has_waited());
+}
+
+template <HookMode kMode>
+[[gnu::always_inline]] inline void exit_through(uintptr_t function, uintptr_t call_site, uintptr_t site, uintptr_t sp) {
+  enter_agent(kMode);
+  ShadowFrame* frame = tls.top;
+  if (frame->key != (function ^ g_epoch.value) || sp >= frame->limit ||
+      (kMode == kWatchesSwitches && *tls.switches != tls.switches_seen)) [[unlikely]] {
+    return exit_unmatched(function, call_site, site, sp);
+  }
+  format::Node& node = *frame->node;
+  if (kMode != kAllTimed && node.start == format::kOpenUntimed) [[likely]] {
+    node.start = 0;
+    frame[-1].in_callees += frame->in_callees;
+    frame[-1].overhead += frame->overhead + g_costs.untimed;
+    tls.top = frame - 1;
+    return leave_agent(kMode);
+  }
+  if (node.exit_rule.waits_for_work()) [[unlikely]]
+    return end_call_after_its_work<kMode>(frame, node);
+  end_timed_call<kMode>(frame, node, node.exit_rule);
+}
+
+// The bodies of the hooks. Once inlined, the builtins see the frame of the hook itself.
+[[gnu::always_inline]] inline void enter_hook(void* function_pointer, void* call_site_pointer) {
+  const auto function = reinterpret_cast<uintptr_t>(function_pointer);
+  const auto call_site = reinterpret_cast<uintptr_t>(call_site_pointer);
+  const auto site = reinterpret_cast<uintptr_t>(__builtin_return_address(0));
+  const auto sp = reinterpret_cast<uintptr_t>(__builtin_dwarf_cfa());
+  if (tls.mode == kAllTimed) [[likely]]
+    return enter_through<kAllTimed>(function, call_site, site, sp);
+  if (tls.mode == kSomeUntimed) [[likely]]
+    return enter_through<kSomeUntimed>(function, call_site, site, sp);
+  enter_unusual(function, call_site, site, sp);
+}
+
+[[gnu::always_inline]] inline void exit_hook(void* function_pointer, void* call_site_pointer) {
+  const auto function = reinterpret_cast<uintptr_t>(function_pointer);
+  const auto call_site = reinterpret_cast<uintptr_t>(call_site_pointer);
+  const auto site = reinterpret_cast<uintptr_t>(__builtin_return_address(0));
+  const auto sp = reinterpret_cast<uintptr_t>(__builtin_dwarf_cfa());
+  if (tls.mode == kAllTimed) [[likely]]
+    return exit_through<kAllTimed>(function, call_site, site, sp);
+  if (tls.mode == kSomeUntimed) [[likely]]
+    return exit_through<kSomeUntimed>(function, call_site, site, sp);
+  exit_unusual(function, call_site, site, sp);
+}
+
+}  // namespace hperf::agent

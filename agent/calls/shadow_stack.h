@@ -1,0 +1,74 @@
+// The room for a thread's open calls. The top frame is `tls.top`, and below the first call lies one for the tree's
+// root.
+//
+// Invariant: there is room for the deepest path that the thread has taken. The fast path pushes without a check, which
+// is safe because it only enters nodes that were first entered on the slow path.
+#pragma once
+
+#include "agent/base/check.h"
+#include "agent/calls/context_tree.h"
+#include "agent/calls/hook_state.h"
+
+namespace hperf::agent {
+
+// The growth of each counter within a call, and room for the time that it waited.
+struct FrameCounts {
+  uint64_t values[format::kMaxCounters + 1];
+};
+
+class ShadowStack {
+ public:
+  // How far below the top an exit looks for its frame.
+  static constexpr int kLongestSearch = 64;
+
+  bool start(format::Node& root);
+  // Gives back what has grown. The stack must be empty.
+  void shrink();
+  void release();
+
+  const ShadowFrame* bottom() const { return frames_; }
+  bool empty() const { return tls.top == frames_; }
+  size_t size() const { return tls.top - frames_; }
+  // Of the innermost call, as the timeline counts it.
+  uint32_t depth() const;
+
+  bool has_room_to_push() const { return size() + 1 < capacity_; }
+  bool make_room_to_push() { return has_room_to_push() || grow(); }
+  // Null without counters.
+  FrameCounts* counts_of_top() const { return counts_ != nullptr ? counts_ + size() : nullptr; }
+
+  // Whether a callee may be looked up under the top frame's node, with no more than a check of its position.
+  bool takes_predictions() const { return tls.top->prediction != &g_no_prediction; }
+  // Whether the top frame is a function that shares its caller's machine frame.
+  bool top_is_inlined() const {
+    return size() > 1 && !tls.top->has(kScopeFrame) && tls.top[-1].limit == tls.top->limit;
+  }
+  void mark_jump_target();
+
+ private:
+  bool grow();
+
+  ShadowFrame* frames_;
+  FrameCounts* counts_;  // beside each frame
+  size_t capacity_;
+};
+
+inline format::Function& function_in(const ShadowFrame& frame) {
+  return frame.key == 0 ? *frame.function : function_of(*frame.node);
+}
+
+inline bool is_call_of(const ShadowFrame& frame, uintptr_t function) {
+  return format::address_of(function_in(frame).address) == function;
+}
+
+// Gives the frame its slow-path fields, and a slow exit.
+inline void make_slow(ShadowFrame& frame) {
+  if (frame.key == 0) return;
+  frame.function = &function_of(*frame.node);
+  frame.site = frame.hook_site();
+  frame.flags = frame.label = 0;
+  frame.waited = frame.earlier = 0;
+  frame.key = 0;
+}
+
+}  // namespace hperf::agent

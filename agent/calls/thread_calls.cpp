@@ -1,0 +1,21 @@
+#include "agent/calls/thread_calls.h"
+
+#include "agent/calls/leaving.h"
+
+namespace hperf::agent {
+
+bool ThreadCalls::start(Arena& arena, format::Thread& thread, EventBudget budget, uintptr_t stack_top) {
+  machine.start(stack_top);
+  labels.close_from(1);
+  tree.start(arena, thread);
+  events.start(arena, thread, budget, g_settings.counter_count + g_settings.cpu_time);
+  return stack.start(*tree.root());
+}
+
+void ThreadCalls::end(format::Ticks now) {
+  drop_down_to(*this, stack.bottom(), now);
+  tree.release();
+  stack.shrink();
+}
+
+}  // namespace hperf::agent

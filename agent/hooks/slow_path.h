@@ -1,0 +1,61 @@
+// One stay in the agent's slow paths.
+#pragma once
+
+#include "agent/calls/charges.h"
+#include "agent/process/threads.h"
+#include "agent/recording/recording_clock.h"
+
+namespace hperf::agent {
+
+// For a function hook or a scope. The thread is inside the agent already, and leaves it at the end.
+class SlowHook {
+ public:
+  [[gnu::always_inline]] SlowHook() : thread_(current_thread()) {
+    if (thread_ == nullptr || tls.mode < kWatchesSwitches) return;
+    if (g_settings.counter_count > 0) charge_counts(thread_->calls);
+    if (g_settings.cpu_time) charge_waiting(thread_->calls, g_clock.now());
+  }
+  SlowHook(const SlowHook&) = delete;
+  SlowHook& operator=(const SlowHook&) = delete;
+  [[gnu::always_inline]] ~SlowHook() {
+    if (thread_ != nullptr && g_settings.counter_count > 0) thread_->calls.counters.resume_counts();
+    leave_agent();
+  }
+
+  explicit operator bool() const { return thread_ != nullptr; }
+  ThreadContext* operator->() const { return thread_; }
+  ThreadContext& operator*() const { return *thread_; }
+
+ private:
+  ThreadContext* thread_;
+};
+
+// For any other work within a call: its time and its counts are the agent's, not the call's.
+class AgentWork {
+ public:
+  [[gnu::always_inline]] AgentWork() : entered_(try_enter_agent()), thread_(entered_ ? current_thread() : nullptr) {
+    if (thread_ == nullptr || thread_->calls.stack.empty()) return;
+    // Half a call's cost stands for the two readings of the clock, and the way in and out.
+    began_ = g_clock.now() - (tls.mode < kAlwaysSlow ? g_costs.timed / 2 / format::kOverheadPerTick : 0);
+    if (g_settings.counter_count > 0) charge_counts(thread_->calls);
+  }
+  AgentWork(const AgentWork&) = delete;
+  AgentWork& operator=(const AgentWork&) = delete;
+  [[gnu::always_inline]] ~AgentWork() {
+    if (thread_ != nullptr && began_ != 0) {
+      if (g_settings.counter_count > 0) thread_->calls.counters.resume_counts();
+      charge_agent_time(thread_->calls, began_);
+    }
+    if (entered_) leave_agent();
+  }
+
+  explicit operator bool() const { return thread_ != nullptr; }
+  ThreadContext* operator->() const { return thread_; }
+
+ private:
+  bool entered_;
+  ThreadContext* thread_;
+  format::Ticks began_ = 0;
+};
+
+}  // namespace hperf::agent
