@@ -28,7 +28,8 @@ std::string document(const char* filetype, const Json& body) {
 // The same, with the `count` rows of the list under `key` made and written one at a time. As one tree they would
 // take several times the memory of their text.
 template <typename MakeRow, typename Write>
-void write_document(const char* filetype, const Json& body, const char* key, size_t count, MakeRow row, Write write) {
+void write_document(const char* filetype, const Json& body, const char* key, size_t count, const MakeRow& row,
+                    const Write& write) {
   const std::string frame = document(filetype, body);
   const std::string opening = std::string("\n \"") + key + "\": [";
   const size_t inside = frame.find(opening) + opening.size();
