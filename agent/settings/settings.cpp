@@ -4,8 +4,6 @@
 
 #include <algorithm>
 #include <charconv>
-#include <initializer_list>
-#include <utility>
 
 #include "agent/base/fixed_text.h"
 #include "agent/base/log.h"
@@ -43,55 +41,38 @@ Word canonical(std::string_view text) {
   return word;
 }
 
-template <class T>
-bool parse_choice(std::string_view text, std::initializer_list<std::pair<std::string_view, T>> choices, T& choice) {
+const format::Choice* find_choice(const format::Setting& setting, std::string_view text) {
   const Word word = canonical(text);
-  for (const auto& [name, value] : choices) {
-    if (name != word.view()) continue;
-    choice = value;
-    return true;
+  for (const format::Choice& choice : setting.shown_choices()) {
+    if (choice.word == word.view()) return &choice;
   }
-  return false;
+  return setting.synonym.word == word.view() ? &setting.synonym : nullptr;
 }
 
-bool parse_log_level(std::string_view text, format::LogLevel& level) {
-  using format::LogLevel;
-  return parse_choice(text,
-                      {{"info", LogLevel::kInfo},
-                       {"on", LogLevel::kInfo},
-                       {"off", LogLevel::kOff},
-                       {"warn", LogLevel::kWarn},
-                       {"debug", LogLevel::kDebug}},
-                      level);
+bool parse_in_range(const format::FreeValue& value, std::string_view text, uint64_t& number) {
+  return parse_number(text, number) && number >= value.least && number <= value.most;
 }
 
-bool parse_budget(std::string_view text, EventBudget& budget) {
+bool parse_budget(const format::Setting& setting, std::string_view text, EventBudget& budget) {
   constexpr std::string_view kLast = "last:";
-  constexpr uint64_t kLargest = 1'000'000'000'000;
-  const Word word = lower_case(text);
-  std::string_view number = word.view();
-  EventBudget parsed{EventBudget::Keep::kAll, kLargest};
-  if (number != "all") {
-    parsed.keep = number.starts_with(kLast) ? EventBudget::Keep::kNewest : EventBudget::Keep::kLongest;
-    if (parsed.keep == EventBudget::Keep::kNewest) number.remove_prefix(kLast.size());
-    if (!parse_number(trimmed(number), parsed.events) || parsed.events > kLargest) return false;
+  EventBudget parsed{EventBudget::Keep::kLongest, setting.value.most};
+  if (const format::Choice* choice = find_choice(setting, text)) {
+    parsed.keep = static_cast<EventBudget::Keep>(choice->value);
+  } else {
+    if (lower_case(text).view().starts_with(kLast)) {
+      parsed.keep = EventBudget::Keep::kNewest;
+      text.remove_prefix(kLast.size());
+    }
+    if (!parse_in_range(setting.value, trimmed(text), parsed.events)) return false;
   }
   budget = parsed;
   return true;
 }
 
-bool parse_follow(std::string_view text, Settings& settings) {
-  if (parse_choice(text,
-                   {{"instrumented", Follow::kInstrumented},
-                    {"all", Follow::kAll},
-                    {"none", Follow::kNone},
-                    {"off", Follow::kNone}},
-                   settings.follow)) {
-    return true;
-  }
-  if (text.find('/') != std::string_view::npos) return false;
+bool parse_programs(std::string_view list, Settings& settings) {
+  if (list.find('/') != std::string_view::npos) return false;
   settings.follow = Follow::kListed;
-  settings.followed_programs = text;
+  settings.followed_programs = list;
   return true;
 }
 
@@ -113,18 +94,11 @@ bool parse_counters(std::string_view list, Settings& settings) {
   return true;
 }
 
-bool parse_depth(std::string_view text, uint64_t& depth) {
-  uint64_t parsed = 0;
-  if (!parse_number(text, parsed) || parsed == 0) return false;
-  depth = std::min<uint64_t>(parsed, UINT32_MAX);
-  return true;
-}
-
-template <class Parser>
-void read(std::string_view name, std::string_view takes, std::string_view fallback, Parser parse) {
-  const std::string_view text = variable(name);
-  if (text.empty() || parse(text)) return;
-  warn(name, " takes ", takes, ", not \"", FixedText<200>().add(text), "\"; using ", fallback);
+void warn_of_bad_value(const format::Setting& setting, std::string_view text) {
+  FixedText<200> values;
+  setting.list_values([&](std::string_view piece) { values.add(piece); });
+  warn(setting.variable, " takes ", values, ", not \"", FixedText<200>().add(text), "\"; using ",
+       setting.shown_default());
 }
 
 }  // namespace
@@ -143,35 +117,43 @@ bool parse_number(std::string_view text, uint64_t& number) {
   return error == std::errc{} && end == text.end();
 }
 
+bool parse_setting(const format::Setting& setting, std::string_view text, Settings& settings) {
+  using format::ValueKind;
+  if (text.empty()) return true;
+  const format::Choice* choice = find_choice(setting, text);
+  uint64_t number = choice != nullptr ? choice->value : 0;
+  switch (setting.value.kind) {
+    case ValueKind::kFolder: return true;
+    case ValueKind::kCounters: return parse_counters(text, settings);
+    case ValueKind::kEventBudget: return parse_budget(setting, text, settings.budget);
+    case ValueKind::kPatterns: break;
+    case ValueKind::kChoicesOnly:
+      if (choice == nullptr) return false;
+      break;
+    case ValueKind::kNumber:
+      if (choice == nullptr && !parse_in_range(setting.value, text, number)) return false;
+      break;
+    case ValueKind::kPrograms:
+      if (choice == nullptr) return parse_programs(text, settings);
+      break;
+  }
+  setting.store(settings, number, text);
+  return true;
+}
+
 format::LogLevel read_log_level() {
-  format::LogLevel level = format::LogLevel::kInfo;
-  parse_log_level(variable("HPERF_LOG"), level);
-  return level;
+  constexpr const format::Setting& kLog = format::setting_named("HPERF_LOG");
+  Settings settings;
+  parse_setting(kLog, variable(kLog.variable), settings);
+  return settings.log_level;
 }
 
 Settings read_settings() {
   Settings settings;
-  read("HPERF_LOG", "info, off, warn or debug", "info",
-       [&](std::string_view text) { return parse_log_level(text, settings.log_level); });
-  read("HPERF_FOLLOW", "instrumented, all, none or a comma list of program names without folders", "instrumented",
-       [&](std::string_view text) { return parse_follow(text, settings); });
-  read("HPERF_EVENTS", "a number, all or last:N", "200000",
-       [&](std::string_view text) { return parse_budget(text, settings.budget); });
-  read("HPERF_HEAP", "on or off", "on", [&](std::string_view text) {
-    return parse_choice(text, {{"on", true}, {"off", false}}, settings.heap);
-  });
-  read("HPERF_TIMING", "exact or fast", "exact", [&](std::string_view text) {
-    return parse_choice(text, {{"exact", false}, {"fast", true}}, settings.fast_timing);
-  });
-  read("HPERF_COUNTERS", "a comma list of cpu-time and up to 8 of perf's names, such as cycles or page-faults", "none",
-       [&](std::string_view text) { return parse_counters(text, settings); });
-  read("HPERF_CLOCK", "auto or clock_gettime", "auto", [&](std::string_view text) {
-    return parse_choice(text, {{"auto", true}, {"clock_gettime", false}}, settings.cycle_clock);
-  });
-  read("HPERF_DEPTH", "a number from 1", "no limit",
-       [&](std::string_view text) { return parse_depth(text, settings.max_depth); });
-  settings.include_patterns = variable("HPERF_INCLUDE");
-  settings.exclude_patterns = variable("HPERF_EXCLUDE");
+  for (const format::Setting& setting : format::kSettings) {
+    const std::string_view text = variable(setting.variable);
+    if (!parse_setting(setting, text, settings)) warn_of_bad_value(setting, text);
+  }
   settings.has_patterns = !settings.include_patterns.empty() || !settings.exclude_patterns.empty();
   return settings;
 }

@@ -1,8 +1,12 @@
 #include "collector/cli/reading_commands.h"
 
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
 #include <CLI/CLI.hpp>
 #include <memory>
 
+#include "collector/cli/choices.h"
 #include "collector/cli/page_actions.h"
 #include "collector/cli/reading_actions.h"
 #include "collector/export/exports.h"
@@ -15,6 +19,13 @@ constexpr const char* kRunsHelp = "Run folders or report files; by default the n
 
 CLI::Option* add_text(CLI::App& command, const char* flag, const char* kind, std::string& value, const char* help) {
   return command.add_option(flag, value, help)->type_name(kind);
+}
+
+// The help lists the names, after `lead`. Whether a run has the one that is given is known only once it is read.
+void add_name_or_counter(CLI::App& command, const char* flag, const char* kind, std::string& value,
+                         const std::string& lead, const std::vector<std::string>& names) {
+  const std::string help = fmt::format("{}{} or a counter", lead, fmt::join(names, ", "));
+  offer_choices(add_text(command, flag, kind, value, help.c_str()), names);
 }
 
 // Takes one value each time, so that the run can follow it.
@@ -77,8 +88,8 @@ void add_report(CLI::App& app) {
   auto request = std::make_shared<ReportRequest>();
   CLI::App& command = *app.add_subcommand("report", "Show how a run ended and where its time and allocations went");
   add_top(command, *request);
-  add_text(command, "-s,--sort", "KEY", request->selection.sort,
-           "self, total, calls, p50, p99, max, allocs, alloc-bytes, leaked-bytes, name or a counter");
+  add_name_or_counter(command, "-s,--sort", "KEY", request->selection.sort, "",
+                      {"self", "total", "calls", "p50", "p99", "max", "allocs", "alloc-bytes", "leaked-bytes", "name"});
   add_text(command, "--name", "PATTERN", request->selection.name, "List only functions with this in their name");
   add_text(command, "--file", "PATTERN", request->selection.file, "List only functions with this in their source path");
   command.add_flag("--threads", request->threads, "Show each thread's functions");
@@ -87,8 +98,8 @@ void add_report(CLI::App& app) {
                    "Show the call tree from each function up to its callers");
   add_text(command, "--function", "NAME", request->function, "Show one function's callers and callees");
   add_json(command, *request);
-  add_text(command, "--metric", "METRIC", request->tree_view.metric,
-           "What a tree shows: self-ns, calls, allocs, alloc-bytes, leaked-bytes or a counter");
+  add_name_or_counter(command, "--metric", "METRIC", request->tree_view.metric,
+                      "What a tree shows: ", {"self-ns", "calls", "allocs", "alloc-bytes", "leaked-bytes"});
   command.add_option("--min-percent", request->tree_view.min_percent, "Leave smaller paths out of a tree (default 1)")
       ->type_name("P")
       ->check(CLI::Range(0.0, 100.0).description(""));
@@ -135,9 +146,8 @@ void add_heap(CLI::App& app) {
   auto request = std::make_shared<HeapRequest>();
   CLI::App& command = *app.add_subcommand(
       "heap", "Show the peak, leaks, allocations and temporaries, or what grew between two snapshots");
-  add_text(command, "--by", "site|function|path", request->by,
-           "Sum by source line (site), by function, or by call path")
-      ->check(CLI::IsMember({"site", "function", "path"}).description(""));
+  require_choice(command.add_option("--by", request->by, "Sum by source line (site), by function, or by call path"),
+                 {"site", "function", "path"});
   command.add_flag("--stacks", request->view.stacks, "Show each row's largest stack");
   command.add_flag("--sizes", request->view.sizes, "Show how many blocks there were of each size");
   add_suppressions(command, request->suppressions);
@@ -193,11 +203,13 @@ void add_export(CLI::App& app) {
   CLI::App& command = *app.add_subcommand("export", "Write a run in another tool's format");
   std::vector<std::string> formats;
   for (const ExportFormat& format : export_formats()) formats.push_back(format.name);
-  add_text(command, "-f,--format", "FORMAT", request->format, "folded, chrome, speedscope, pprof, callgrind or csv")
-      ->required()
-      ->check(CLI::IsMember(formats).description(""));
-  add_text(command, "--metric", "METRIC", request->metric,
-           "self-ns (default), calls, allocs, alloc-bytes, leaks, leaked-bytes, peak-bytes, temporaries or a counter");
+  require_choice(command.add_option("-f,--format", request->format), formats)
+      ->type_name("FORMAT")
+      ->description(fmt::format("One of {}", fmt::join(formats, ", ")))
+      ->required();
+  add_name_or_counter(
+      command, "--metric", "METRIC", request->metric, "What to write, by default the first of: ",
+      {"self-ns", "calls", "allocs", "alloc-bytes", "leaks", "leaked-bytes", "peak-bytes", "temporaries"});
   command.add_option("--max-depth", request->max_depth, "Sum deeper frames into one named [deeper] (default 1000)")
       ->type_name("N")
       ->check(at_least(0));
@@ -212,8 +224,8 @@ void add_suggest(CLI::App& app) {
   auto request = std::make_shared<SuggestRequest>();
   CLI::App& command =
       *app.add_subcommand("suggest", "Print compiler flags that leave a run's hot, tiny functions uninstrumented");
-  add_text(command, "--flags", "gcc|clang", request->flags_for, "Print nothing but this compiler's flags")
-      ->check(CLI::IsMember({"gcc", "clang"}).description(""));
+  require_choice(command.add_option("--flags", request->flags_for, "Print nothing but this compiler's flags"),
+                 {"gcc", "clang"});
   add_top(command, *request);
   add_runs(command, *request);
   command.callback([request] { run_suggest(*request); });

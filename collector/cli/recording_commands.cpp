@@ -5,7 +5,9 @@
 #include <memory>
 
 #include "agent/format/collector_calls.h"
-#include "collector/cli/settings.h"
+#include "agent/format/settings.h"
+#include "collector/cli/choices.h"
+#include "collector/cli/setting_texts.h"
 #include "collector/collect/collect.h"
 #include "collector/collect/select.h"
 #include "collector/collect/snapshot.h"
@@ -21,12 +23,14 @@ void end_with(int status) {
 
 void add_record(CLI::App& app, std::span<char* const> arguments) {
   CLI::App* command = app.add_subcommand("record", "Run a command and write its reports");
-  for (const Setting& setting : kSettings) {
-    command->add_option(setting.flags)
-        ->description(std::string(setting.help) + " (" + setting.variable + ")")
-        ->type_name(setting.value_name)
-        ->multi_option_policy(CLI::MultiOptionPolicy::TakeAll)
-        ->expected(1);
+  std::vector<std::pair<const format::Setting*, const CLI::Option*>> options;
+  for (const format::Setting& setting : format::kSettings) {
+    CLI::Option* option = command->add_option(std::string(setting.flags))
+                              ->description(help_of(setting) + " (" + std::string(setting.variable) + ")")
+                              ->type_name(placeholder_of(setting))
+                              ->multi_option_policy(CLI::MultiOptionPolicy::TakeAll)
+                              ->expected(1);
+    options.emplace_back(&setting, offer_choices(option, choices_of(setting)));
   }
   const CLI::Option* words = command->add_option("COMMAND")
                                  ->description("The program and its arguments")
@@ -34,13 +38,12 @@ void add_record(CLI::App& app, std::span<char* const> arguments) {
                                  ->allow_extra_args()
                                  ->required();
   command->positionals_at_end();
-  command->callback([command, words, arguments] {
+  command->callback([command, options, words, arguments] {
     std::map<std::string, std::string> variables;
-    for (const Setting& setting : kSettings) {
-      const std::string_view flags = setting.flags;
-      for (const std::string& value : command->get_option(std::string(flags.substr(flags.find("--"))))->results()) {
-        std::string& text = variables[setting.variable];
-        if (!setting.is_list) text.clear();
+    for (const auto& [setting, option] : options) {
+      for (const std::string& value : option->results()) {
+        std::string& text = variables[std::string(setting->variable)];
+        if (!setting->is_list()) text.clear();
         text.append(text.empty() ? "" : ",").append(value);
       }
     }

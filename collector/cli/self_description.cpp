@@ -6,10 +6,10 @@
 #include <CLI/App.hpp>
 #include <CLI/Config.hpp>
 #include <CLI/Formatter.hpp>
-#include <regex>
 
-#include "agent/counters/counter_kind.h"
-#include "collector/cli/settings.h"
+#include "agent/format/settings.h"
+#include "collector/cli/choices.h"
+#include "collector/cli/setting_texts.h"
 
 namespace hperf {
 namespace {
@@ -46,23 +46,36 @@ Set by the agent, to pass the run on to child processes.
 The manual, in \fIshare/doc/hperf/\fR under the installation's prefix.
 )";
 
+// `files` is what readline adds where there is no choice: `default` is any file.
 constexpr char kCompletion[] = R"sh(_hperf() {{
-  local word=${{COMP_WORDS[COMP_CWORD]}} command=${{COMP_WORDS[1]}} choices=
+  local word=${{COMP_WORDS[COMP_CWORD]}} command=${{COMP_WORDS[1]}} choices= files=
   [[ $1 == *hperf-view ]] && command=view
   if [[ $1 != *hperf-view ]] && ((COMP_CWORD == 1)); then
     choices="{commands} --help --version"
   else
     case "$command $3" in
-{values}      *) [[ $word == -* ]] && case $command in
-{options}      esac ;;
+{values}      *) case "$command $word" in
+{words}      esac ;;
     esac
   fi
+  [[ $files ]] && compopt -o "$files"
   # In a comma list, only the last item is completed.
   local item=${{word##*,}}
   mapfile -t COMPREPLY < <(compgen -P "${{word%"$item"}}" -W "$choices" -- "$item")
 }}
-complete -o default -F _hperf hperf hperf-view
+complete -F _hperf hperf hperf-view
 )sh";
+
+// A value's kind is the word that stands for it in the help. Of other kinds, such as N or TIME, nothing is known.
+constexpr std::pair<std::string_view, std::string_view> kCompletionOfKind[] = {
+    {"COMMAND", "files=default"},
+    {"FILE", "files=default"},
+    {"FOLDER", "files=dirnames"},
+    {"PATH", "files=default"},
+    {"PID", "choices=$(cd /proc && echo [0-9]*)"},
+    {"PROGRAM", "files=default"},
+    {"RECORDING", "files=default"},
+};
 
 // CLI11 hides what is in the group with no name.
 std::vector<const CLI::App*> commands_of(const CLI::App& app) {
@@ -81,27 +94,20 @@ std::vector<std::string> flags_of(const CLI::Option& option) {
   return flags;
 }
 
-std::vector<std::string> counter_choices() {
-  std::vector<std::string> names = {"cpu-time"};
-  for (const CounterKind& kind : kCounterKinds) names.emplace_back(kind.name);
-  return names;
+// CLI11 follows the name with what the checks say of themselves.
+std::string type_of(const CLI::Option& option) {
+  const std::string type = option.get_type_name();
+  return type.substr(0, type.find(':'));
 }
 
-// The plain words among `items`; the others are placeholders, such as "PID" or "a counter".
-std::vector<std::string> words_among(const std::string& items, const char* separator) {
-  const std::regex between(separator);
-  std::vector<std::string> words{std::sregex_token_iterator(items.begin(), items.end(), between, -1), {}};
-  std::erase_if(words, [](const std::string& word) { return !std::regex_match(word, std::regex("[a-z][-_a-z0-9]*")); });
-  return words;
-}
-
-// An option's help tells its choices, as the value's name "a|b" or as a description that ends "a, b or c".
-std::vector<std::string> choices_of(const CLI::Option& option) {
-  if (option.check_lname("counters")) return counter_choices();
-  if (option.check_lname("follow")) return {"instrumented", "all", "none"};
-  if (option.get_type_name().find('|') != std::string::npos) return words_among(option.get_type_name(), "[|:]");
-  auto listed = words_among(option.get_description(), R"(( \(default\))?(, | or |: ))");
-  return listed.size() > 2 ? listed : std::vector<std::string>{};
+// A line of bash, or nothing.
+std::string completion_of(const CLI::Option& option) {
+  const std::vector<std::string>& choices = offered_choices(option);
+  if (!choices.empty()) return fmt::format("choices='{}'", fmt::join(choices, " "));
+  for (const auto& [kind, completion] : kCompletionOfKind) {
+    if (kind == type_of(option) || kind == option.get_name(true)) return std::string(completion);
+  }
+  return "";
 }
 
 std::string roff(std::string_view text) {
@@ -120,12 +126,9 @@ std::string roff(std::string_view text) {
 
 std::string man_entry(const CLI::Option& option) {
   std::string value = option.get_name(true);
-  if (option.nonpositional()) {
-    const std::string type = option.get_type_name();
-    value = option.get_items_expected_max() == 0 ? "" : " " + type.substr(0, type.find(':'));
-  }
+  if (option.nonpositional()) value = option.get_items_expected_max() == 0 ? "" : " " + type_of(option);
   std::string text = option.get_description();
-  if (option.check_lname("counters")) text += fmt::format("\nNames: {}", fmt::join(counter_choices(), ", "));
+  if (option.check_lname("counters")) text += fmt::format("\nNames: {}", fmt::join(offered_choices(option), ", "));
   if (!option.get_default_str().empty()) text += "\nDefault: " + option.get_default_str();
   return fmt::format(".TP\n\\fB{}\\fI{}\\fR\n{}\n", roff(fmt::to_string(fmt::join(flags_of(option), ", "))),
                      roff(value), roff(text));
@@ -141,9 +144,9 @@ std::string man_page(const CLI::App& app) {
     if (!command->get_footer().empty()) commands += fmt::format(".PP\n{}\n", roff(command->get_footer()));
   }
   std::string variables;
-  for (const Setting& setting : kSettings) {
-    variables +=
-        fmt::format(".TP\n\\fB{}\\fR=\\fI{}\\fR\n{}\n", setting.variable, roff(setting.value_name), roff(setting.help));
+  for (const format::Setting& setting : format::kSettings) {
+    variables += fmt::format(".TP\n\\fB{}\\fR=\\fI{}\\fR\n{}\n", setting.variable, roff(placeholder_of(setting)),
+                             roff(help_of(setting)));
   }
   return fmt::format(kManPage, fmt::arg("version", HPERF_VERSION), fmt::arg("commands", commands),
                      fmt::arg("variables", variables));
@@ -152,22 +155,23 @@ std::string man_page(const CLI::App& app) {
 std::string bash_completion(const CLI::App& app) {
   std::vector<std::string> names;
   std::string values;
-  std::string options;
+  std::string words;
   for (const CLI::App* command : commands_of(app)) {
     const std::string& name = names.emplace_back(command->get_name());
     std::string flags = "--help";
+    std::string operand;  // the last one, which is the one that may repeat
     for (const CLI::Option* option : options_of(*command)) {
-      const auto choices = choices_of(*option);
+      if (option->get_positional()) operand = completion_of(*option);
       for (const std::string& flag : flags_of(*option)) {
         flags += " " + flag;
-        if (choices.empty()) continue;
-        values += fmt::format("      '{} {}') choices='{}' ;;\n", name, flag, fmt::join(choices, " "));
+        if (option->get_items_expected_max() == 0) continue;
+        values += fmt::format("      '{} {}') {} ;;\n", name, flag, completion_of(*option));
       }
     }
-    options += fmt::format("        {}) choices='{}' ;;\n", name, flags);
+    words += fmt::format("        '{0} -'*) choices='{1}' ;;\n        '{0} '*) {2} ;;\n", name, flags, operand);
   }
   return fmt::format(kCompletion, fmt::arg("commands", fmt::join(names, " ")), fmt::arg("values", values),
-                     fmt::arg("options", options));
+                     fmt::arg("words", words));
 }
 
 }  // namespace hperf

@@ -1,4 +1,5 @@
 import json
+import os
 import re
 import shlex
 import shutil
@@ -62,7 +63,8 @@ class MovedInstallationTest(BuildingTest):
         self.assertEqual(hperf("--version").split()[1:], pkg_config("--modversion", "hperf"))
 
     def complete(self, *words):
-        script = ('source "$0"; COMP_WORDS=("$@"); COMP_CWORD=$(($# - 1)); _hperf "$1" "${@: -1}" "${@: -2:1}";'
+        script = ('source "$0"; compopt() { echo "<$2>"; }\n'
+                  'COMP_WORDS=("$@"); COMP_CWORD=$(($# - 1)); _hperf "$1" "${@: -1}" "${@: -2:1}";'
                   'echo "${COMPREPLY[@]}"')
         return self.succeed("bash", "-c", script, self.prefix / "share/bash-completion/completions/hperf",
                             *words).split()
@@ -73,9 +75,15 @@ class MovedInstallationTest(BuildingTest):
         self.assertEqual(self.complete("hperf", "export", "--format", "fo"), ["folded"])
         self.assertEqual(self.complete("hperf", "record", "--counters", "cycles,pa"), ["cycles,page-faults"])
         self.assertEqual(self.complete("hperf", "record", "--log", "w"), ["warn"])
+        self.assertEqual(self.complete("hperf", "record", "--events", ""), ["all"])
+        self.assertEqual(self.complete("hperf", "report", "--sort", "cal"), ["calls"])
+        self.assertEqual(self.complete("hperf", "heap", "--by", ""), ["site", "function", "path"])
         self.assertEqual(self.complete("hperf", "report", "--thread", ""), [])
         self.assertIn("-o", self.complete("hperf-view", "-"))
-        self.assertEqual(self.complete("hperf", "report", ""), [])
+        self.assertIn(str(os.getpid()), self.complete("hperf", "snapshot", ""))
+        self.assertEqual(self.complete("hperf", "record", "-o", ""), ["<dirnames>"])
+        for words in ["report"], ["report", "--json"], ["slow", "f"], ["export", "-o"], ["record", "--"], ["collect"]:
+            self.assertEqual(self.complete("hperf", *words, ""), ["<default>"], words)
 
     def test_man_page_has_every_command_option_and_variable(self):
         done = run(["man", "--warnings", "-l", self.prefix / "share/man/man1/hperf.1.gz"], env={"MANWIDTH": 500})
@@ -86,7 +94,7 @@ class MovedInstallationTest(BuildingTest):
             self.assertIn(f"hperf {command}\n", done.stdout)
             for option in set(re.findall(r"--[\w-]+", hperf(command, "--help"))) - {"--help"}:
                 self.assertIn(option, done.stdout)
-        variables = {name for path in (ROOT / "agent").rglob("*.cpp")
+        variables = {name for path in (ROOT / "agent").rglob("*.[ch]*")
                      for name in re.findall(r'"(HPERF_\w+)', path.read_text())}
         self.assertIn("HPERF_HEAP", variables)
         self.assertEqual(set(re.findall(r"(?m)^ +(HPERF_\w+)", done.stdout.partition("ENVIRONMENT")[2])), variables)

@@ -53,7 +53,8 @@ class Surroundings(ProfilingTest):
 
     def test_a_nearly_full_disk_is_left_to_the_program(self):
         (self.work / "disk").mkdir()
-        script = ('mount -t tmpfs -o size=4m none disk || exit 77; LD_PRELOAD="$0" HPERF_OUTPUT=disk/out "$1" disk/data '
+        script = ('mount -t tmpfs -o size=4m none disk || exit 77; '
+                  'LD_PRELOAD="$0" HPERF_OUTPUT=disk/out "$1" disk/data '
                   '4000000; status=$?; cp -r disk/out out; exit $status')
         done = run(["unshare", "--mount", "--map-root-user", "sh", "-c", script, AGENT,
                     self.compile("writes_a_file.c")], self.work)
@@ -73,7 +74,8 @@ class Surroundings(ProfilingTest):
                                LD_PRELOAD=self.work / AGENT.name)
         self.assertEqual(profile.functions()["serve"]["calls"], 1)
         self.assertEqual(sorted(profile.folder.iterdir()), profile.files())
-        self.assertEqual([report["process"]["ending"]["kind"] for report in profile.reports()], ["exit", "exit", "exec"])
+        endings = [report["process"]["ending"]["kind"] for report in profile.reports()]
+        self.assertEqual(endings, ["exit", "exit", "exec"])
 
 
 class Finishing(ProfilingTest):

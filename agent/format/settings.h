@@ -1,0 +1,118 @@
+// The HPERF_* variables. The agent's parser and warnings, the options of `hperf record`, the help, the man page and the
+// completions all come from this table. A new setting is a field, a row, and a line in docs/reference.md.
+#pragma once
+
+#include "agent/format/recording.h"
+#include "agent/format/setting.h"
+
+namespace hperf {
+struct CounterKind;
+}
+
+namespace hperf::format {
+
+enum class Follow { kInstrumented, kAll, kNone, kListed };
+
+struct EventBudget {
+  enum class Keep { kLongest, kNewest, kAll };
+  Keep keep = Keep::kLongest;
+  uint64_t events = 200'000;
+
+  bool operator==(const EventBudget&) const = default;
+};
+
+// The views point into the environment, so they are good only during start-up.
+struct Settings {
+  LogLevel log_level = LogLevel::kInfo;
+  Follow follow = Follow::kInstrumented;
+  std::string_view followed_programs;
+  EventBudget budget;
+  bool heap = true;
+  bool fast_timing = false;
+  bool cycle_clock = true;
+  bool cpu_time = false;
+  size_t counter_count = 0;
+  const CounterKind* counters[kMaxCounters] = {};
+  std::string_view include_patterns;
+  std::string_view exclude_patterns;
+  bool has_patterns = false;
+  uint64_t max_depth = UINT32_MAX;
+
+  bool operator==(const Settings&) const = default;
+};
+
+inline constexpr Setting kSettings[] = {
+    // It has no field: the agent needs it earlier, to find its run.
+    {.variable = "HPERF_OUTPUT",
+     .flags = "-o,--output",
+     .help = "The run's folder",
+     .value = {ValueKind::kFolder, "FOLDER"},
+     .other_default = "a new one under ./hperf-out/"},
+    {.variable = "HPERF_FOLLOW",
+     .flags = "--follow",
+     .help = "Executed programs that get reports",
+     .choices = {{"instrumented", Follow::kInstrumented}, {"all", Follow::kAll}, {"none", Follow::kNone}},
+     .synonym = {"off", Follow::kNone},
+     .value = {ValueKind::kPrograms, "WHICH", {"a comma list of program names without folders"}},
+     .store = store_in<&Settings::follow>},
+    {.variable = "HPERF_EVENTS",
+     .flags = "--events",
+     .help = "Timeline events a thread",
+     .choices = {{"all", EventBudget::Keep::kAll}},
+     .value = {ValueKind::kEventBudget, "BUDGET", {"a number", "last:N"}, 0, 1'000'000'000'000},
+     .other_default = "200000"},
+    {.variable = "HPERF_HEAP",
+     .flags = "--heap",
+     .help = "Whether to record allocations",
+     .choices = {{"on", true}, {"off", false}},
+     .store = store_in<&Settings::heap>},
+    {.variable = "HPERF_TIMING",
+     .flags = "--timing",
+     .help = "Time every call, or sample the tiny hot ones",
+     .choices = {{"exact", false}, {"fast", true}},
+     .store = store_in<&Settings::fast_timing>},
+    {.variable = "HPERF_COUNTERS",
+     .flags = "--counters",
+     .help = "What else to count",
+     .value = {ValueKind::kCounters,
+               "NAMES",
+               {"a comma list of cpu-time and up to 8 of perf's names, such as cycles or page-faults"}},
+     .other_default = "none"},
+    {.variable = "HPERF_INCLUDE",
+     .flags = "--include",
+     .help = "Record only these functions: GLOB, file:GLOB or module:GLOB",
+     .value = {ValueKind::kPatterns, "PATTERNS"},
+     .store = store_in<&Settings::include_patterns>},
+    {.variable = "HPERF_EXCLUDE",
+     .flags = "--exclude",
+     .help = "Give these functions' costs to their callers",
+     .value = {ValueKind::kPatterns, "PATTERNS"},
+     .store = store_in<&Settings::exclude_patterns>},
+    {.variable = "HPERF_DEPTH",
+     .flags = "--depth",
+     .help = "Give the costs of calls deeper than this to their callers",
+     .value = {ValueKind::kNumber, "N", {"a number from 1"}, 1},
+     .other_default = "no limit",
+     .store = store_in<&Settings::max_depth>},
+    {.variable = "HPERF_CLOCK",
+     .flags = "--clock",
+     .help = "The cycle counter where it can be trusted, or never",
+     .choices = {{"auto", true}, {"clock_gettime", false}},
+     .store = store_in<&Settings::cycle_clock>},
+    {.variable = "HPERF_LOG",
+     .flags = "--log",
+     .help = "What hperf prints",
+     .choices =
+         {{"info", LogLevel::kInfo}, {"off", LogLevel::kOff}, {"warn", LogLevel::kWarn}, {"debug", LogLevel::kDebug}},
+     .synonym = {"on", LogLevel::kInfo},
+     .store = store_in<&Settings::log_level>},
+};
+
+// A name that is not in the table does not compile.
+consteval const Setting& setting_named(std::string_view variable) {
+  const Setting* setting = kSettings;
+  while (setting->variable != variable) ++setting;
+  return *setting;
+}
+
+}  // namespace hperf::format
