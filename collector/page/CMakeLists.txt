@@ -1,6 +1,6 @@
 find_package(ZLIB REQUIRED)
 
-set(page_folder ${PROJECT_SOURCE_DIR}/scripts/page)
+set(page_folder ${PROJECT_SOURCE_DIR}/collector/viewer)
 file(GLOB_RECURSE assets CONFIGURE_DEPENDS ${page_folder}/*.html ${page_folder}/*.css ${page_folder}/src/*.js)
 add_custom_command(
   OUTPUT assets.cpp

@@ -6,7 +6,7 @@
 namespace hperf {
 
 struct Asset {
-  std::string_view path;  // Under scripts/page.
+  std::string_view path;  // Under collector/viewer.
   std::string_view text;
 };
 

@@ -1,4 +1,4 @@
-// The parts of a page's data. scripts/page/src/model/types.js describes their shape.
+// The parts of a page's data. collector/viewer/src/model/types.js describes their shape.
 #pragma once
 
 #include <functional>
