@@ -8,7 +8,9 @@ import { succeed } from './recording.js';
 export const LAPTOP = { width: 1366, height: 768 };
 
 export function launch() {
-  const executablePath = process.env.HPERF_CHROMIUM ?? succeed(['sh', '-c', 'command -v chromium']).trim();
+  // The shell is the same engine without the browser around it, and takes half the CPU time.
+  const find = 'command -v chromium-headless-shell || command -v chromium';
+  const executablePath = process.env.HPERF_CHROMIUM ?? succeed(['sh', '-c', find]).trim();
   return chromium.launch({ executablePath, args: ['--disable-gpu'] });
 }
 

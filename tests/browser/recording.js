@@ -28,6 +28,12 @@ export function succeed(command, options) {
   return stdout;
 }
 
+/** Arithmetic would take null for 0. */
+export function measured(value) {
+  assert.equal(typeof value, 'number');
+  return value;
+}
+
 export function compile(source, { instrument = true } = {}) {
   const program = join(newFolder(), basename(source).replace(/\..*/, ''));
   const compiler = source.endsWith('.cpp') ? ['g++', '-std=c++20'] : ['gcc'];

@@ -1,14 +1,15 @@
 // The views of exact totals, held against `hperf report --json`.
 import assert from 'node:assert/strict';
 import { section, suite } from './browser.js';
-import { Recording, compile } from './recording.js';
+import { Recording, compile, measured } from './recording.js';
 
 const ORDERS = 40;
 const recording = new Recording([compile('shop.cpp'), ORDERS], { HPERF_COUNTERS: 'cpu-time' });
 const page = recording.page();
 const summary = recording.summary();
 const { of, heap } = summary;
-const sum = (value, functions = summary.functions) => functions.reduce((total, row) => total + value(row), 0);
+const instrumented = summary.functions.filter((row) => row.kind !== 'unwound');
+const sum = (value, functions = instrumented) => functions.reduce((total, row) => total + measured(value(row)), 0);
 const figureOf = (row, key) => (key in row ? row[key] : row.counters[key]);
 const names = (rows) => rows.map(({ name }) => name.replace(/.*::/, ''));
 
@@ -145,7 +146,7 @@ suite('totals', {
       Calls: sum((row) => row.calls),
       Allocations: heap.allocs,
       'Allocated bytes': heap['alloc-bytes'],
-      'Bytes at peak': sum((row) => row['peak-bytes']),
+      'Bytes at peak': sum((row) => row['peak-bytes'], summary.functions),
       'Leaked bytes': heap['leaked-bytes'],
     };
     for (const [metric, total] of Object.entries(totals)) {

@@ -1,12 +1,14 @@
 """Builds programs and runs them under the real agent. HPERF_BUILD names the build folder."""
 
+import atexit
+import gc
 import json
 import os
+import shutil
 import signal
 import subprocess
 import tempfile
 import unittest
-from collections import Counter
 from pathlib import Path
 
 import schema
@@ -14,10 +16,17 @@ import schema
 ROOT = Path(__file__).resolve().parents[2]
 BUILD = Path(os.environ.get("HPERF_BUILD", ROOT / "build")).resolve()
 AGENT, HPERF = BUILD / "libagent.so", BUILD / "hperf"
+CHECKED_AGENT = BUILD / "checked" / "libagent.so"
 PROGRAMS = ROOT / "tests" / "e2e" / "programs"
 COMPILERS = {"gcc": "g++", "clang": "clang++"}
 INSTRUMENT = "-finstrument-functions"
 WORKLOADS = ROOT / "tests" / "bench" / "workloads"
+COMPILED = Path(tempfile.mkdtemp(prefix="hperf-compiled-"))
+atexit.register(shutil.rmtree, COMPILED)
+compiled_by_command = {}
+
+# Reports hold no cycles, and searching them for some takes a third of the time to load one.
+gc.disable()
 
 
 def sized(quick, full):
@@ -60,10 +69,10 @@ def read_report(path):
     schema.validate(report)
     assert path.name.endswith(f".{report['unique-id']}.hperf.json")
     assert report["num-events"] == len(report["events"]) and report["dropped-events"] >= 0
-    stack, previous = [], 0
+    times = [nanoseconds(event["timestamp"]) for event in report["events"]]
+    assert times == sorted(times), f"{path.name}: time runs backwards"
+    stack = []
     for event in report["events"]:
-        assert previous <= nanoseconds(event["timestamp"]), f"{path.name}: time runs backwards"
-        previous = nanoseconds(event["timestamp"])
         if event["type"] == "func-enter":
             stack.append(event["func-name"])
         elif event["type"] == "func-leave":
@@ -72,12 +81,18 @@ def read_report(path):
     return report
 
 
-def calls_in(report):
+def summed(pairs):
+    """A plain dict, not a Counter: a key that is missing, or a value that is null, must not pass for 0."""
+    sums = {}
+    for key, value in pairs:
+        sums[key] = sums[key] + value if key in sums else +value
+    return sums
+
+
+def calls_in(*reports):
     """By function name."""
-    calls = Counter()
-    for function, count in zip(report["tree"]["function"], report["tree"]["calls"]):
-        calls[report["functions"][function]["name"]] += count
-    return calls
+    return summed((report["functions"][function]["name"], count) for report in reports
+                  for function, count in zip(report["tree"]["function"], report["tree"]["calls"]))
 
 
 class Profile:
@@ -93,7 +108,7 @@ class Profile:
         return [read_report(path) for path in self.files()]
 
     def calls(self):
-        return sum(map(calls_in, self.reports()), Counter())
+        return calls_in(*self.reports())
 
     def summary(self, *flags):
         return json.loads(hperf("report", self.folder, "--json", *flags))
@@ -102,12 +117,10 @@ class Profile:
         return {row["name"]: row for row in self.summary(*flags)["functions"]}
 
     def paths(self, metric="calls", depth=1000):
-        weights = Counter()
-        for line in hperf("export", self.folder, "--format", "folded", "--metric", metric,
-                          "--max-depth", depth).splitlines():
-            path, _, weight = line.rpartition(" ")
-            weights[path] += int(weight)
-        return weights
+        """A path whose weight is 0 is not among them."""
+        lines = hperf("export", self.folder, "--format", "folded", "--metric", metric, "--max-depth", depth)
+        rows = (line.rpartition(" ") for line in lines.splitlines())
+        return summed((path, int(weight)) for path, _, weight in rows)
 
 
 class ProfilingTest(unittest.TestCase):
@@ -121,9 +134,16 @@ class ProfilingTest(unittest.TestCase):
         source = PROGRAMS / source
         program = self.work / (name or f"{source.stem}-{compiler}")
         driver = compiler if source.suffix == ".c" else COMPILERS[compiler]
-        done = run([driver, "-O1", "-g", "-fno-builtin", "-pthread", f"-I{ROOT}/agent/include",
-                    *([INSTRUMENT] if instrument else []), source, "-o", program, *flags], timeout=600)
+        command = (driver, "-O1", "-g", "-fno-builtin", "-pthread", f"-I{ROOT}/agent/include",
+                   *([INSTRUMENT] if instrument else []), source, *flags)
+        if command in compiled_by_command:
+            program.unlink(missing_ok=True)
+            return shutil.copy(compiled_by_command[command], program)
+        done = run([*command, "-o", program], timeout=600)
         self.assertEqual(done.returncode, 0, done.stderr)
+        # Kept for later tests, unless it is made from this test's own files or comes with further ones.
+        if source.is_relative_to(ROOT) and not any("/" in str(flag) or "split-dwarf" in str(flag) for flag in flags):
+            compiled_by_command[command] = shutil.copy(program, COMPILED / str(len(compiled_by_command)))
         return program
 
     def profile(self, *argv, **settings):

@@ -13,10 +13,18 @@ EVENTS_TO_READ = 1000
 passed = set()
 
 
-def shape(item):
-    if isinstance(item, dict):
-        return item.get("type"), item.get("kind"), *item, *map(type, item.values())
-    return len(item) if isinstance(item, list) else type(item)
+def one_of_each_shape(items):
+    types = set(map(type, items))
+    if types == {int}:
+        return [min(items), max(items)]
+    if types == {dict}:
+        return {(item.get("type"), item.get("kind"), *item, *map(type, item.values())): item for item in items}.values()
+    if types == {list}:
+        return {len(item): item for item in items}.values()
+    if len(types) == 1:
+        return items[-1:]
+    return [kept for kind in sorted(types, key=str)
+            for kept in one_of_each_shape([item for item in items if type(item) is kind])]
 
 
 def outline(value):
@@ -24,11 +32,7 @@ def outline(value):
     if isinstance(value, dict):
         return {key: outline(item) for key, item in value.items()}
     if isinstance(value, list):
-        if len(value) > LONGEST_TUPLE:
-            numbers = [item for item in value if type(item) is int]
-            extremes = [min(numbers), max(numbers)] if numbers else []
-            value = [*{shape(item): item for item in value}.values(), *extremes]
-        return [outline(item) for item in value]
+        return [outline(item) for item in (one_of_each_shape(value) if len(value) > LONGEST_TUPLE else value)]
     if type(value) is int and value > 1:
         return min(value, LARGEST_NSEC + 1) if value >= LARGEST_NSEC else 2
     return value

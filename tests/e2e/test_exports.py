@@ -14,6 +14,11 @@ BROWSER_TOOLS = ROOT / "tests" / "browser"
 NAMES = ("main", "work", "tiny", "scratch", "nap", "descend", "lose_block", "fill_vector")
 
 
+def require_speedscope():
+    require_tool(shutil.which("chromium-headless-shell") or shutil.which("chromium"), "Chromium")
+    require_tool((BROWSER_TOOLS / "node_modules" / "speedscope").is_dir(), "speedscope (npm ci in tests/browser)")
+
+
 def self_weights(file, profiles):
     """Sums by name what speedscope holds. It saves every profile as opening and closing events."""
     weights = Counter()
@@ -24,7 +29,7 @@ def self_weights(file, profiles):
                 weights[file["shared"]["frames"][stack[-1]]["name"]] += event["at"] - previous
             previous = event["at"]
             stack.append(event["frame"]) if event["type"] == "O" else stack.pop()
-    return weights
+    return dict(weights)
 
 
 class Exports(KnownShapeTest):
@@ -44,9 +49,12 @@ class Exports(KnownShapeTest):
 
     def assert_equal_to_report(self, found, key, whole=True):
         expected = by_name(self.rows)
-        self.assertEqual({name: found[name] for name in NAMES}, {name: expected[name][key] for name in NAMES}, key)
+        # Each of these formats leaves out a function that has no weight.
+        self.assertEqual({name: found[name] for name in NAMES if name in found and found[name] != 0},
+                         {name: expected[name][key] for name in NAMES if expected[name][key] != 0}, key)
         if whole:
-            self.assertEqual(sum(found.values()), sum(row[key] or 0 for row in self.rows), key)
+            measured = [row for row in self.rows if row["kind"] != "unwound" or key == "alloc-bytes"]
+            self.assertEqual(sum(found.values()), sum(row[key] for row in measured), key)
 
     def test_go_tool_pprof(self):
         require_program("go")
@@ -55,7 +63,7 @@ class Exports(KnownShapeTest):
         def top(*flags):
             text = self.output_of("go", "tool", "pprof", "-top", "-nodefraction=0", "-symbolize=none", *flags, file)
             rows = re.findall(r"^ *(\d+)\w* +\S+% +\S+% +(\d+)\w* +\S+% +(.+)$", text, re.M)
-            return (Counter({row[2]: int(row[column]) for row in rows}) for column in (0, 1))
+            return ({row[2]: int(row[column]) for row in rows} for column in (0, 1))
 
         flat, cumulative = top("-unit=ns")
         self.assert_equal_to_report(flat, "self-ns")
@@ -64,7 +72,8 @@ class Exports(KnownShapeTest):
         calls = next(top("-sample_index=calls"))
         self.assert_equal_to_report(calls, "calls")
         self.assertEqual((calls["scale(int)"], calls["scale(double)"]), (1, 2))
-        self.assertEqual(next(top("-sample_index=calls", "-tagfocus=thread=helper"))["nap"], 0)
+        in_helper = next(top("-sample_index=calls", "-tagfocus=thread=helper"))
+        self.assertEqual(("work" in in_helper, "nap" in in_helper), (True, False))
 
     def test_callgrind_annotate(self):
         require_program("callgrind_annotate")
@@ -73,16 +82,15 @@ class Exports(KnownShapeTest):
         def annotate(event, *flags):
             text = self.output_of("callgrind_annotate", "--auto=no", "--threshold=100", "--show-percs=no",
                                   f"--show={event}", f"--sort={event}", *flags, file)
-            return Counter({name: int(cost.replace(",", ""))
-                            for cost, name in re.findall(r"^ *([\d,]+) +[^:\n]*:(.+)$", text, re.M)})
+            return {name: int(cost.replace(",", ""))
+                    for cost, name in re.findall(r"^ *([\d,]+) +[^:\n]*:(.+)$", text, re.M)}
 
         for event, key in {"SelfNs": "self-ns", "Calls": "calls", "AllocBytes": "alloc-bytes"}.items():
             self.assert_equal_to_report(annotate(event), key)
         self.assert_equal_to_report(annotate("SelfNs", "--inclusive=yes"), "total-ns", whole=False)
 
     def test_speedscope(self):
-        require_tool(shutil.which("chromium") and (BROWSER_TOOLS / "node_modules" / "speedscope").is_dir(),
-                     "speedscope (npm ci in tests/browser) or chromium")
+        require_speedscope()
         files = [self.export("speedscope", "run.speedscope.json"),
                  self.export("folded", "run.folded.txt", "--metric", "calls"), self.export("chrome", "trace.json")]
         own, folded, chrome = json.loads(self.output_of("node", BROWSER_TOOLS / "read-with-speedscope.js", *files))
@@ -97,8 +105,7 @@ class Exports(KnownShapeTest):
             self.assertAlmostEqual(traced[name] * 1000, raw[name]["self-ns"], delta=2 * raw[name]["calls"] + 2)
 
     def test_speedscope_makes_one_frame_of_a_function_whose_calls_differ(self):
-        require_tool(shutil.which("chromium") and (BROWSER_TOOLS / "node_modules" / "speedscope").is_dir(),
-                     "speedscope (npm ci in tests/browser) or chromium")
+        require_speedscope()
         self.folder = self.record("crash", HPERF_COUNTERS="cpu-time", HPERF_EVENTS=300)
         file = self.export("chrome", "trace.json")
         events = json.loads(file.read_text())["traceEvents"]

@@ -5,7 +5,7 @@ import shlex
 import shutil
 import unittest
 
-from harness import AGENT, BUILD, INSTRUMENT, ROOT, Profile, ProfilingTest, hperf, run
+from harness import AGENT, BUILD, INSTRUMENT, ROOT, Profile, ProfilingTest, hperf, run, sized
 
 CONSUMER = ROOT / "examples" / "consumer"
 MEASURE_EXAMPLE = ROOT / "examples" / "measure" / "measure.c"
@@ -17,10 +17,15 @@ class BuildingTest(ProfilingTest):
         self.assertEqual(done.returncode, 0, done.stdout + done.stderr)
         return done.stdout
 
-    def consume(self, name, *options):
-        build = self.work / name
-        self.succeed("cmake", "-S", CONSUMER, "-B", build, "-G", "Ninja", *options)
+    def configure(self, name, *options):
+        self.succeed("cmake", "-S", CONSUMER, "-B", self.work / name, "-G", "Ninja", *options)
+        return self.work / name
+
+    def consume(self, build):
         self.succeed("cmake", "--build", build, "--target", "measure", "profile", HPERF_OUTPUT=build / "run")
+        return self.check_results(build)
+
+    def check_results(self, build):
         self.assertIn("strlen takes", self.succeed(build / "measure"))
         functions = Profile(build / "run").functions()
         self.assertEqual(functions["index_book"]["calls"], 240)
@@ -45,13 +50,12 @@ class MovedInstallationTest(BuildingTest):
         self.assertIn(str(self.libraries / "libagent.so"), self.succeed(self.prefix / "bin/hperf", "doctor"))
 
     def test_find_package_with_gcc_leaves_out_system_headers_and_exclusions(self):
-        names = self.consume("gcc", f"-DCMAKE_PREFIX_PATH={self.prefix}")
+        names = self.consume(self.configure("gcc", f"-DCMAKE_PREFIX_PATH={self.prefix}"))
         self.assertEqual([name for name in names if name.startswith("std::") or "score_word" in name], [])
 
     def test_find_package_with_clang(self):
-        self.consume("clang", f"-DCMAKE_PREFIX_PATH={self.prefix}", "-DCMAKE_CXX_COMPILER=clang++",
-                     "-DCMAKE_C_COMPILER=clang", "-DCMAKE_BUILD_TYPE=Release",
-                     "-DCMAKE_CXX_FLAGS=-fno-inline-functions")
+        self.consume(self.configure("clang", f"-DCMAKE_PREFIX_PATH={self.prefix}", "-DCMAKE_CXX_COMPILER=clang++",
+                                    "-DCMAKE_C_COMPILER=clang", "-DCMAKE_BUILD_TYPE=Release"))
 
     def test_pkg_config(self):
         def pkg_config(*arguments):
@@ -120,8 +124,22 @@ class DistributionTest(BuildingTest):
         self.assertRegex(doctor.stdout, "ok +hooks")
         self.assertEqual(doctor.stderr, "")
 
-    # The hperf program is left out, because compiling it once more would take minutes.
     @unittest.skipUnless((ROOT / ".git").exists(), "this is not a git checkout")
     def test_fetch_content_into_a_project_that_instruments_everything(self):
-        self.consume("fetched", f"-DHPERF_GIT_URL={ROOT.as_uri()}", "-DHPERF_AGENT_ONLY=ON",
-                     f"-DCMAKE_CXX_FLAGS={INSTRUMENT}")
+        """The agent and hperf are compiled once more only at full size. Else their commands are read."""
+        build = self.configure("fetched", f"-DHPERF_GIT_URL={ROOT.as_uri()}", f"-DCMAKE_CXX_FLAGS={INSTRUMENT}")
+        commands = self.succeed("ninja", "-C", build, "-t", "commands", "profile").splitlines()
+        ours = [command for command in commands if " -o _deps/hperf-build/" in command]
+        for made in "libagent.so", "hperf":
+            self.assertTrue(any(f" -o _deps/hperf-build/{made} " in command for command in ours), made)
+        # hperf doctor measures the hooks on a loop of its own.
+        self.assertEqual([command.rpartition("/")[2] for command in ours if INSTRUMENT in command],
+                         ["instrumented_loop.cpp"])
+        self.assertEqual([command for command in ours if " -c " in command and " -O2 " not in command], [])
+        self.assertIn(f"LD_PRELOAD={build}/_deps/hperf-build/libagent.so {build}/app", commands[-1])
+        if sized(False, True):
+            self.consume(build)
+        else:
+            self.succeed("cmake", "--build", build, "--target", "measure", "app")
+            self.succeed(build / "app", LD_PRELOAD=AGENT, HPERF_OUTPUT=build / "run")
+            self.check_results(build)

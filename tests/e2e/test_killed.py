@@ -52,6 +52,8 @@ class Killed(ProfilingTest):
         for thread, count in steps.items():
             report = reports[thread]
             self.assertEqual(report["process"]["notes"], [])
+            if count == 0 and "step" not in calls_in(report):
+                continue  # it died before its first step
             self.assertIn(calls_in(report)["step"] - count, (0, 1))
             self.assertIn(allocations_in(report, "step") - count, (0, 1))
 
@@ -69,7 +71,7 @@ class Killed(ProfilingTest):
     def test_a_snapshots_counts_lie_between_the_programs_own(self):
         child = self.start(10**12, HPERF_EVENTS=sized("2000", "50000"))
         self.addCleanup(self.kill, child)
-        while len(self.steps_by_thread()) < 2:
+        while sum(count > 0 for count in self.steps_by_thread().values()) < 2:
             self.assertIsNone(child.poll())
         for _ in range(sized(3, 30)):
             before = self.steps_by_thread()

@@ -18,9 +18,11 @@ class RandomWalks(ProfilingTest):
     def check(self, profile):
         rows = [line.split() for line in profile.done.stdout.splitlines()]
         self.assertGreater(len(rows), 1000)
-        calls, allocations = profile.paths(), profile.paths("allocs")
-        wrong = [(path, count, calls[path]) for path, count, _ in rows if calls[path] != int(count)]
-        self.assertEqual((wrong[:3], len(calls)), ([], len(rows)))
-        wrong = [(path, count, allocations[path]) for path, _, count in rows if allocations[path] != int(count)]
-        self.assertEqual(wrong[:3], [])
+        walked = {row[0] for row in rows}
+        for column, metric in (1, "calls"), (2, "allocs"):
+            expected = {(row[0], int(row[column])) for row in rows if row[column] != "0"}
+            # libc allocates too, outside the walk.
+            found = {(path, count) for path, count in profile.paths(metric).items()
+                     if metric == "calls" or path in walked}
+            self.assertEqual(sorted(expected ^ found)[:3], [], metric)
         profile.reports()

@@ -1,11 +1,10 @@
 """Call counts on real code, against an independent counter."""
 
 import os
-from collections import Counter
 from functools import cache, partial
 from pathlib import Path
 
-from harness import COMPILERS, INSTRUMENT, WORKLOADS, ProfilingTest, run, sized
+from harness import COMPILERS, INSTRUMENT, WORKLOADS, ProfilingTest, run, sized, summed
 
 GOOGLETEST = Path("/usr/src/googletest/googletest")
 SAMPLES = GOOGLETEST / "samples"
@@ -28,17 +27,17 @@ class RealCode(ProfilingTest):
         counted = run([program, *arguments], self.work, {"LD_PRELOAD": counter})
         profile = self.profile(program, *arguments)
         self.assertEqual((profile.done.returncode, profile.done.stdout), (counted.returncode, counted.stdout))
-        reported = Counter()
-        for row in profile.summary()["functions"]:
-            reported[row["signature"]] += row["calls"] or 0
-        expected = Counter()
+        reported = summed((row["signature"], row["calls"]) for row in profile.summary()["functions"]
+                          if row["kind"] != "unwound")
+        counts = []
         for line in counted.stderr.splitlines():
             calls, address, module = line.split(" ", 2)
             aliases = signatures_in(module or program)[int(address)]
-            expected[max(aliases, key=lambda signature: reported[signature])] += int(calls)
-        self.assertGreater(expected.total(), 100)
-        self.assertEqual((expected - reported, reported - expected), ({}, {}))
-        print(os.path.basename(program), f"made {expected.total()} calls of {len(expected)} functions")
+            counts.append((min(aliases & reported.keys() or aliases), int(calls)))
+        expected = summed(counts)
+        self.assertGreater(sum(expected.values()), 100)
+        self.assertEqual(expected.items() ^ reported.items(), set())
+        print(os.path.basename(program), f"made {sum(expected.values())} calls of {len(expected)} functions")
 
     def test_the_call_workloads(self):
         for source, rounds in ("calls.c", [10**5, 2]), ("image.c", [1]), *sized([], [("json.cpp", [2])]):
