@@ -1,4 +1,5 @@
-add_library(hperf_analysis STATIC
-  budgets.cpp call_graph.cpp check.cpp diff.cpp gauge.cpp heap_sites.cpp leaks.cpp metrics.cpp names.cpp overhead.cpp
-  overview.cpp plumbing.cpp ranks.cpp selection.cpp slow_calls.cpp suggest.cpp)
-target_link_libraries(hperf_analysis PUBLIC hperf_model hperf_support)
+find_path(BOOST_MATH_INCLUDE_DIR boost/math/distributions/students_t.hpp REQUIRED)
+
+hperf_add_layer(analysis)
+target_include_directories(hperf_analysis SYSTEM PRIVATE ${BOOST_MATH_INCLUDE_DIR})
+target_link_libraries(hperf_analysis PUBLIC hperf_model)

@@ -4,71 +4,60 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
-#include <cctype>
 #include <map>
 
 #include "collector/support/error.h"
+#include "collector/support/text.h"
 #include "collector/support/units.h"
 #include "collector/symbols/names.h"
 
-namespace hperf {
+namespace hperf::analysis {
 namespace {
-
-const std::map<std::string, Unit>& metric_units() {
-  static const std::map<std::string, Unit> units = {
-      {"calls", Unit::kCount},
-      {"allocs", Unit::kCount},
-      {"total-allocs", Unit::kCount},
-      {"temporaries", Unit::kCount},
-      {"leaks", Unit::kCount},
-      {"alloc-bytes", Unit::kBytes},
-      {"total-alloc-bytes", Unit::kBytes},
-      {"leaked-bytes", Unit::kBytes},
-      {"peak-bytes", Unit::kBytes},
-      {"total", Unit::kNanoseconds},
-      {"self", Unit::kNanoseconds},
-      {"max", Unit::kNanoseconds},
-      {"p50", Unit::kNanoseconds},
-      {"p90", Unit::kNanoseconds},
-      {"p99", Unit::kNanoseconds},
-      {"wall", Unit::kNanoseconds},
-  };
-  return units;
-}
 
 // Comments write "budget_p99_ns" for "p99", and "budget_ns" for "max".
 std::string metric_named(std::string_view word) {
-  std::string name;
-  for (const char letter : word)
-    name += letter == '_' ? '-' : static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));
+  std::string name = lower_case(word);
+  std::replace(name.begin(), name.end(), '_', '-');
   if (name == "budget-ns") return "max";
   if (name.starts_with("budget-")) name.erase(0, name.find('-') + 1);
   if (name.ends_with("-ns")) name.erase(name.rfind('-'));
   return name;
 }
 
-Budget parse_limit(std::string_view word, std::string_view limit, const std::string& origin) {
-  Budget budget{.metric = metric_named(word), .growth = limit.starts_with('+'), .origin = origin};
-  const auto unit = metric_units().find(budget.metric);
-  if (unit == metric_units().end()) {
-    std::vector<std::string> names;
-    for (const auto& [name, ignored] : metric_units()) names.push_back(name);
-    throw InputError(
-        fmt::format("{}: there is no metric \"{:.40}\"; there are {}", origin, word, fmt::join(names, ", ")));
+// A budget without a limit for each name that there is.
+std::vector<Budget> budget_kinds(const Profile& profile) {
+  std::vector<Budget> kinds;
+  for (const MetricDefinition& metric : metric_table()) {
+    kinds.push_back({.metric = metric});
+    if (metric.source == Source::kHeap) kinds.push_back({.metric = metric, .with_callees = true});
   }
-  budget.unit = unit->second;
-  const bool is_time = budget.unit == Unit::kNanoseconds;
-  const bool is_size = budget.unit == Unit::kBytes;
-  const auto value = budget.growth ? parse_percent(limit.substr(1))
-                     : is_time     ? parse_duration(limit)
-                     : is_size     ? parse_bytes(limit)
-                                   : parse_count(limit);
+  for (const Counter& counter : profile.counters) {
+    if (find_definition(counter.name) == nullptr) kinds.push_back({.metric = counter_definition(counter.name)});
+  }
+  return kinds;
+}
+
+Budget require_kind(std::string_view word, const std::string& origin, const Profile& profile) {
+  const std::string wanted = metric_named(word);
+  std::vector<std::string> names;
+  for (const Budget& kind : budget_kinds(profile)) {
+    if (metric_named(kind.metric_name()) == wanted) return kind;
+    if (!kind.with_callees) names.push_back(kind.metric_name());
+  }
+  throw InputError(
+      fmt::format("{}: there is no metric \"{:.40}\"; there are {}, and those of the heap with callees, "
+                  "such as total-allocs",
+                  origin, word, join(names, ", ")));
+}
+
+Budget parse_limit(std::string_view word, std::string_view limit, const std::string& origin, const Profile& profile) {
+  Budget budget = require_kind(word, origin, profile);
+  budget.growth = limit.starts_with('+');
+  budget.origin = origin;
+  const auto value = budget.growth ? parse_percent(limit.substr(1)) : parse_amount(limit, budget.metric.unit);
   if (!value) {
     throw InputError(fmt::format("{}: {} takes {} or a growth such as +10%, not \"{:.40}\"", origin, word,
-                                 is_time   ? "a time such as 2.5ms"
-                                 : is_size ? "a size such as 64KiB"
-                                           : "a count such as 1000",
-                                 limit));
+                                 describe_amount(budget.metric.unit), limit));
   }
   budget.limit = *value;
   return budget;
@@ -103,7 +92,7 @@ std::vector<Index> functions_below(const Profile& profile, const std::vector<Ind
 
 }  // namespace
 
-std::vector<Budget> parse_budgets(const Rule& rule) {
+std::vector<Budget> parse_budgets(const Rule& rule, const Profile& profile) {
   // From the right, since a function's name may hold spaces and "=".
   std::vector<Budget> budgets;
   std::string_view rest = trim(rule.text);
@@ -115,7 +104,7 @@ std::vector<Budget> parse_budgets(const Rule& rule) {
     const bool in_brackets = !budgets.empty() && limit.find_first_of(">)") != std::string_view::npos;
     if (in_brackets || word.find("operator") != std::string_view::npos) break;
     if (!budgets.empty() && limit.ends_with(',')) limit.remove_suffix(1);
-    budgets.insert(budgets.begin(), parse_limit(word, limit, rule.origin));
+    budgets.insert(budgets.begin(), parse_limit(word, limit, rule.origin, profile));
     rest = trim(before.substr(0, start));
   }
   if (budgets.empty()) {
@@ -141,6 +130,7 @@ SourceBudgets find_source_budgets(const Profile& profile) {
       std::error_code ignored;
       if (!std::filesystem::is_regular_file(path, ignored)) throw InputError(path);
       lines = read_lines(path);
+      for (std::string& line : lines) line = trim(line);
     } catch (const InputError&) {
       result.unreadable_files.push_back(path);
     }
@@ -153,7 +143,7 @@ SourceBudgets find_source_budgets(const Profile& profile) {
                          ": this budget matches no function: the one below it did not run, is not instrumented, or has "
                          "moved since the build; --no-source-budgets ignores such comments");
       }
-      for (Budget& budget : parse_budgets(rule)) {
+      for (Budget& budget : parse_budgets(rule, profile)) {
         if (!budget.subject.empty())
           throw InputError(rule.origin + ": expected budget_METRIC=LIMIT, but found \"" + budget.subject + "\"");
         const std::string& name = profile.functions[below[0]].name;
@@ -166,4 +156,4 @@ SourceBudgets find_source_budgets(const Profile& profile) {
   return result;
 }
 
-}  // namespace hperf
+}  // namespace hperf::analysis

@@ -4,24 +4,26 @@
 #include <string>
 #include <vector>
 
-#include "collector/analysis/metrics.h"
+#include "collector/model/metric_table.h"
 #include "collector/model/profile.h"
 #include "collector/support/line_file.h"
 
-namespace hperf {
+namespace hperf::analysis {
 
 struct Budget {
   std::string subject;           // A function, a scope or a wildcard. Empty for the whole run.
   std::vector<Index> functions;  // Those under a comment in the source. If empty, `subject` is looked up.
-  std::string metric;
-  Unit unit = Unit::kCount;
+  MetricDefinition metric;
+  bool with_callees = false;  // Written as "total-allocs".
   double limit = 0;
-  bool growth = false;  // The limit is a share of the baseline's value, on top of it.
+  bool growth = false;  // The limit is the share of the baseline's value by which it may get worse.
   std::string origin;
+
+  std::string metric_name() const { return (with_callees ? "total-" : "") + std::string(metric.name()); }
 };
 
-// Reads "[FUNCTION] METRIC=LIMIT...". Throws InputError.
-std::vector<Budget> parse_budgets(const Rule& rule);
+// Reads "[FUNCTION] METRIC=LIMIT...", where a metric may be one of the run's counters. Throws InputError.
+std::vector<Budget> parse_budgets(const Rule& rule, const Profile& profile);
 
 struct SourceBudgets {
   std::vector<Budget> budgets;
@@ -32,4 +34,4 @@ struct SourceBudgets {
 // Throws InputError for one that stands above no function that ran.
 SourceBudgets find_source_budgets(const Profile& profile);
 
-}  // namespace hperf
+}  // namespace hperf::analysis

@@ -4,12 +4,12 @@
 #include <map>
 #include <utility>
 
-namespace hperf {
+namespace hperf::analysis {
 namespace {
 
 // A row of the inverted tree, with the paths that it stands for: where each started and how far up it has come.
 struct Bundle {
-  TreeRow row;
+  TreeLine row;
   std::vector<std::pair<Index, Index>> paths;
 };
 
@@ -50,6 +50,11 @@ std::vector<CallEdge> call_edges(const CallTree& tree, const std::vector<Metric>
   const std::vector<bool> outermost = outermost_nodes(tree);
   for (size_t node = 0; node < outermost.size(); ++node) edge_of[node]->recursive &= !outermost[node];
   for (size_t which = 0; which < metrics.size(); ++which) {
+    if (metrics[which].call_cost == &CallCosts::self_ns) {
+      for (size_t node = 0; node < edge_of.size(); ++node)
+        edge_of[node]->inclusive[which] += tree.nodes[node].costs.outermost_ns;
+      continue;
+    }
     const std::vector<int64_t> values = inclusive_values(tree, metrics[which]);
     for (size_t node = 0; node < values.size(); ++node)
       edge_of[node]->inclusive[which] += outermost[node] ? values[node] : 0;
@@ -60,7 +65,7 @@ std::vector<CallEdge> call_edges(const CallTree& tree, const std::vector<Metric>
   return edges;
 }
 
-std::vector<TreeRow> top_down_rows(const CallTree& tree, const Metric& metric, TreeLimits limits) {
+std::vector<TreeLine> top_down_rows(const CallTree& tree, const Metric& metric, TreeLimits limits) {
   const std::vector<int64_t> values = inclusive_values(tree, metric);
   const Children children(tree);
   const auto shown_under = [&](Index parent) {
@@ -71,7 +76,7 @@ std::vector<TreeRow> top_down_rows(const CallTree& tree, const Metric& metric, T
     std::stable_sort(nodes.begin(), nodes.end(), [&](Index a, Index b) { return values[a] < values[b]; });
     return nodes;
   };
-  std::vector<TreeRow> rows;
+  std::vector<TreeLine> rows;
   std::vector<std::pair<Index, int32_t>> pending;
   for (const Index root : shown_under(kNone)) pending.emplace_back(root, 0);
   while (!pending.empty()) {
@@ -88,13 +93,13 @@ std::vector<TreeRow> top_down_rows(const CallTree& tree, const Metric& metric, T
   return rows;
 }
 
-std::vector<TreeRow> inverted_rows(const CallTree& tree, const Metric& metric, TreeLimits limits) {
+std::vector<TreeLine> inverted_rows(const CallTree& tree, const Metric& metric, TreeLimits limits) {
   const int64_t least = std::max<int64_t>(limits.least_value, 1);
   Bundle all{.row = {.depth = -1}};
   for (Index node = 0; node < static_cast<Index>(tree.nodes.size()); ++node) all.paths.emplace_back(node, node);
   std::vector<Bundle> pending;
   push_bundles(tree, metric, all, least, pending);
-  std::vector<TreeRow> rows;
+  std::vector<TreeLine> rows;
   while (!pending.empty()) {
     const Bundle bundle = std::move(pending.back());
     pending.pop_back();
@@ -107,4 +112,4 @@ std::vector<TreeRow> inverted_rows(const CallTree& tree, const Metric& metric, T
   return rows;
 }
 
-}  // namespace hperf
+}  // namespace hperf::analysis

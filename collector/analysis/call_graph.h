@@ -3,10 +3,10 @@
 #include <cstdint>
 #include <vector>
 
-#include "collector/analysis/metrics.h"
 #include "collector/model/call_tree.h"
+#include "collector/model/metric.h"
 
-namespace hperf {
+namespace hperf::analysis {
 
 // All calls from one function to another.
 struct CallEdge {
@@ -23,7 +23,7 @@ struct CallEdge {
 std::vector<CallEdge> call_edges(const CallTree& tree, const std::vector<Metric>& metrics);
 
 // One line of a tree as it is printed, in order.
-struct TreeRow {
+struct TreeLine {
   Index function = kNone;
   int32_t depth = 0;
   int64_t value = 0;
@@ -41,7 +41,7 @@ struct TreeLimits {
 
 // Largest first among siblings. Top-down, a row's value includes its callees. Inverted, the roots are the functions
 // with their own values, and a row's children share its value out among its callers.
-std::vector<TreeRow> top_down_rows(const CallTree& tree, const Metric& metric, TreeLimits limits);
-std::vector<TreeRow> inverted_rows(const CallTree& tree, const Metric& metric, TreeLimits limits);
+std::vector<TreeLine> top_down_rows(const CallTree& tree, const Metric& metric, TreeLimits limits);
+std::vector<TreeLine> inverted_rows(const CallTree& tree, const Metric& metric, TreeLimits limits);
 
-}  // namespace hperf
+}  // namespace hperf::analysis

@@ -7,8 +7,9 @@
 #include "collector/analysis/gauge.h"
 #include "collector/analysis/names.h"
 #include "collector/support/error.h"
+#include "collector/symbols/shown_name.h"
 
-namespace hperf {
+namespace hperf::analysis {
 namespace {
 
 // What to measure apart, by the name to show.
@@ -36,7 +37,7 @@ std::vector<Index> same_definition(const Profile& baseline, const Profile& profi
     return old.line > 0 && std::any_of(functions.begin(), functions.end(), [&](Index index) {
              const Function& function = profile.functions[index];
              return old.signature == function.signature &&
-                    short_location(old.file, 0) == short_location(function.file, 0);
+                    symbols::short_location(old.file, 0) == symbols::short_location(function.file, 0);
            });
   });
   std::vector<Index> found;
@@ -47,18 +48,12 @@ std::vector<Index> same_definition(const Profile& baseline, const Profile& profi
   return found;
 }
 
-int64_t baseline_value(const CheckResult& result, const Profile& profile, const Gauge& baseline) {
+Value baseline_value(const CheckResult& result, const Profile& profile, const Gauge& baseline) {
   const Budget& budget = result.budget;
-  if (budget.subject.empty() && budget.functions.empty()) return baseline.of_run(budget.metric);
+  if (budget.subject.empty() && budget.functions.empty()) return baseline.of_run(budget);
   std::vector<Index> then = same_definition(baseline.profile(), profile, budget.functions);
   if (then.empty()) then = find_functions(baseline.profile(), result.subject);
-  return baseline.of_functions(then, budget.metric);
-}
-
-bool is_estimate(const Profile& profile, const std::vector<Index>& functions, const Budget& budget) {
-  if (budget.unit != Unit::kNanoseconds || functions.empty()) return false;
-  const Costs costs = sum_of(profile, functions).costs;
-  return budget.metric == "self" ? costs.self_estimated() : costs.estimated;
+  return baseline.of_functions(then, budget);
 }
 
 }  // namespace
@@ -72,19 +67,17 @@ std::vector<CheckResult> check_budgets(const std::vector<Budget>& budgets, const
   for (const Budget& budget : budgets) {
     try {
       for (const auto& [subject, functions] : subjects_of(budget, profile)) {
-        CheckResult result{
-            budget, subject,
-            functions.empty() ? gauge.of_run(budget.metric) : gauge.of_functions(functions, budget.metric),
-            budget.limit};
-        result.estimated = is_estimate(profile, functions, budget);
+        CheckResult result{budget, subject,
+                           functions.empty() ? gauge.of_run(budget) : gauge.of_functions(functions, budget),
+                           budget.limit};
         if (budget.growth) {
           if (!earlier) throw InputError("a limit on growth needs --baseline RUN");
-          const int64_t was = baseline_value(result, profile, *earlier);
-          result.baseline = was;
-          result.allowed = static_cast<double>(was) + static_cast<double>(was) * budget.limit;
+          result.baseline = baseline_value(result, profile, *earlier);
+          const auto was = static_cast<double>(result.baseline.amount);
+          result.allowed = was + was * (budget.metric.worse == Worse::kMore ? budget.limit : -budget.limit);
         }
-        // Figures are whole, and 1.1 ms must not come out a hair under 1,100,000 ns.
-        result.allowed = std::floor(result.allowed + 1e-3);
+        // 1.1 ms must not come out a hair under 1,100,000 ns.
+        if (is_whole(budget.metric.unit)) result.allowed = std::floor(result.allowed + 1e-3);
         results.push_back(std::move(result));
       }
     } catch (const InputError& error) {
@@ -98,4 +91,4 @@ int64_t count_breaches(const std::vector<CheckResult>& results) {
   return std::count_if(results.begin(), results.end(), [](const CheckResult& result) { return result.breached(); });
 }
 
-}  // namespace hperf
+}  // namespace hperf::analysis

@@ -1,24 +1,24 @@
 #pragma once
 
 #include <cstdint>
-#include <optional>
 #include <string>
 #include <vector>
 
 #include "collector/analysis/budgets.h"
 #include "collector/model/profile.h"
 
-namespace hperf {
+namespace hperf::analysis {
 
 struct CheckResult {
   Budget budget;
   std::string subject;  // Empty for the whole run.
-  int64_t value = 0;
+  Value value;
   double allowed = 0;
-  std::optional<int64_t> baseline;
-  bool estimated = false;  // Some calls that it rests on were not timed.
+  Value baseline;
 
-  bool breached() const { return static_cast<double>(value) > allowed; }
+  bool breached() const {
+    return budget.metric.worse == Worse::kMore ? value.amount > allowed : value.amount < allowed;
+  }
 };
 
 // A wildcard gives one result for each name that it matches. As in `hperf report`, what the standard library spends
@@ -28,4 +28,4 @@ std::vector<CheckResult> check_budgets(const std::vector<Budget>& budgets, const
 
 int64_t count_breaches(const std::vector<CheckResult>& results);
 
-}  // namespace hperf
+}  // namespace hperf::analysis

@@ -3,17 +3,11 @@
 #include <algorithm>
 #include <utility>
 
-#include "collector/analysis/metrics.h"
 #include "collector/analysis/plumbing.h"
 #include "collector/support/error.h"
 
-namespace hperf {
+namespace hperf::analysis {
 namespace {
-
-// "allocs" for "total-allocs".
-std::string own_metric(const std::string& metric) {
-  return metric.starts_with("total-") ? metric.substr(metric.find('-') + 1) : metric;
-}
 
 bool any_plumbing(const Profile& profile, const std::vector<Index>& functions) {
   return std::any_of(functions.begin(), functions.end(), [&](Index at) { return is_plumbing(profile.functions[at]); });
@@ -31,7 +25,7 @@ std::vector<bool> sites_of(const Profile& profile, const Heap& heap, const std::
   for (const Node& node : profile.tree.nodes)
     nodes.push_back(member[node.function] ||
                     (node.parent != kNone && nodes[node.parent] && counts_for_caller(node.function)));
-  for (const Frame& frame : heap.frames) {
+  for (const Frame& frame : profile.unwound.frames) {
     frames.push_back((member[frame.function] && !profile.functions[frame.function].timed()) ||
                      (frame.parent != kNone && frames[frame.parent] && counts_for_caller(frame.function)));
   }
@@ -57,32 +51,32 @@ Gauge::Gauge(const Profile& profile, std::string title) : whole_(profile), folde
   hide_plumbing(folded_);
 }
 
-int64_t Gauge::required(std::optional<int64_t> value, const std::string& metric) const {
-  if (!value) throw InputError(metric + " was not measured in " + title_);
-  return *value;
+Value Gauge::required(const Value& value, const Budget& budget) const {
+  if (!value.known()) throw InputError(budget.metric_name() + " was not measured in " + title_);
+  return value;
 }
 
-int64_t Gauge::of_run(const std::string& metric) const {
-  if (metric == "wall") return whole_.end_ns - whole_.start_ns;
-  if (metric == "max" || metric == "p50" || metric == "p90" || metric == "p99")
-    throw InputError(metric + " needs a function or scope");
-  Function run{.costs = overall_costs(whole_)};
-  if (run.costs.calls == 0) run.kind = FunctionKind::kUnwound;
-  if (whole_.heap) run.costs.heap = whole_.heap->totals;
-  return required(require_figure(whole_, own_metric(metric)).of(run), metric);
+Value Gauge::of_run(const Budget& budget) const {
+  if (!budget.metric.describes_runs()) throw InputError(budget.metric_name() + " needs a function or scope");
+  return required(Metric(budget.metric, whole_).of(whole_run(whole_)), budget);
 }
 
-int64_t Gauge::of_functions(const std::vector<Index>& functions, const std::string& metric) const {
-  if (metric == "wall") throw InputError("wall is a figure of the whole run; for a function use total");
-  const Figure figure = require_figure(whole_, own_metric(metric));
-  if (is_heap_figure(figure.key)) {
-    if (!whole_.heap) return required(std::nullopt, metric);
-    const std::vector<bool> sites = sites_of(whole_, *whole_.heap, functions, metric != figure.key);
-    return required(figure.of({.costs = {.heap = heap_costs(whole_, *whole_.heap, sites)}}), metric);
+Value Gauge::of_functions(const std::vector<Index>& functions, const Budget& budget) const {
+  const Metric metric(budget.metric, whole_);
+  if (!metric.describes_functions())
+    throw InputError(budget.metric_name() + " is a figure of the whole run; for a function use total");
+  if (!metric.available()) return required({}, budget);
+  Function sum;
+  if (functions.empty() && metric.source != Source::kHeap)
+    return required(overall_costs(whole_).calls == 0 ? Value() : Value::exact(0), budget);
+  if (!functions.empty()) sum = sum_of(any_plumbing(whole_, functions) ? whole_ : folded_, functions);
+  if (const std::optional<Heap>& heap = whole_.heap; heap && metric.source == Source::kHeap) {
+    static_cast<HeapCosts&>(sum.costs) =
+        heap_costs(whole_, *heap, sites_of(whole_, *heap, functions, budget.with_callees));
   }
-  if (functions.empty())
-    return required(overall_costs(whole_).calls == 0 ? std::nullopt : std::optional<int64_t>(0), metric);
-  return required(figure.of(sum_of(any_plumbing(whole_, functions) ? whole_ : folded_, functions)), metric);
+  // A limit applies to the figure itself, even to one that is too short to trust.
+  const Value value = required(metric.of(sum), budget);
+  return Value::measured(value.amount, metric.is_estimate(sum.costs));
 }
 
-}  // namespace hperf
+}  // namespace hperf::analysis

@@ -3,57 +3,23 @@
 #include <algorithm>
 #include <unordered_map>
 
-namespace hperf {
-namespace {
+#include "collector/support/hash.h"
 
-uint64_t mix(uint64_t hash, uint64_t value) {
-  hash = (hash ^ value) * 0x9e3779b97f4a7c15;
-  return hash ^ (hash >> 29);
-}
+namespace hperf::analysis {
+namespace {
 
 std::vector<uint64_t> function_hashes(const Profile& profile) {
   const std::hash<std::string> hash;
   std::vector<uint64_t> hashes;
   hashes.reserve(profile.functions.size());
   for (const Function& function : profile.functions) {
-    hashes.push_back(mix(mix(mix(0, hash(function.signature)), hash(function.file)), hash(function.module)));
+    hashes.push_back(
+        mix_hash(mix_hash(mix_hash(0, hash(function.signature)), hash(function.file)), hash(function.module)));
   }
   return hashes;
 }
 
 }  // namespace
-
-std::vector<StackEntry> site_stack(const Profile& profile, const Site& site, size_t limit) {
-  std::vector<StackEntry> stack;
-  if (!profile.heap) return stack;
-  const Heap& heap = *profile.heap;
-  for (Index at = site.frame; at != kNone && stack.size() < limit; at = heap.frames[at].parent) {
-    const Frame& frame = heap.frames[at];
-    const Function& function = profile.functions[frame.function];
-    const bool placed = frame.file != kNone && frame.line != 0;
-    stack.push_back({frame.function, placed ? heap.files[frame.file] : function.file,
-                     placed ? frame.line : function.line, frame.inlined});
-  }
-  if (!site.instrumented && !stack.empty()) return stack;
-  Index node = site.node;
-  if (!stack.empty() && stack.back().function == profile.tree.nodes[node].function)
-    node = profile.tree.nodes[node].parent;
-  for (; node != kNone && stack.size() < limit; node = profile.tree.nodes[node].parent) {
-    const Index function = profile.tree.nodes[node].function;
-    stack.push_back({function, profile.functions[function].file, profile.functions[function].line});
-  }
-  return stack;
-}
-
-size_t nearest_user_entry(const Profile& profile, const std::vector<StackEntry>& stack) {
-  std::optional<size_t> library;
-  for (size_t at = 0; at < stack.size(); ++at) {
-    const Function& function = profile.functions[stack[at].function];
-    if (!function.system && function.name != "_start") return at;
-    if (!library && !is_plumbing(function)) library = at;
-  }
-  return library.value_or(0);
-}
 
 std::vector<SiteGroup> group_sites(const Profile& profile, Grouping grouping) {
   std::vector<SiteGroup> groups;
@@ -62,13 +28,13 @@ std::vector<SiteGroup> group_sites(const Profile& profile, Grouping grouping) {
   std::unordered_map<uint64_t, size_t> positions;
   for (Index index = 0; index < static_cast<Index>(profile.heap->sites.size()); ++index) {
     const Site& site = profile.heap->sites[index];
-    const std::vector<StackEntry> stack = site_stack(profile, site);
+    const std::vector<StackEntry> stack = stack_entries(profile, site);
     const size_t nearest = nearest_user_entry(profile, stack);
     const Index function = stack[nearest].function;
-    uint64_t key = mix(mix(site.runtime ? 1 : 0, hashes[function]),
-                       grouping == Grouping::kFunction ? profile.functions[function].line : stack[nearest].line);
+    uint64_t key = mix_hash(mix_hash(site.runtime ? 1 : 0, hashes[function]),
+                            grouping == Grouping::kFunction ? profile.functions[function].line : stack[nearest].line);
     for (size_t at = nearest + 1; grouping == Grouping::kPath && at < stack.size(); ++at)
-      key = mix(mix(key, hashes[stack[at].function]), stack[at].line);
+      key = mix_hash(mix_hash(key, hashes[stack[at].function]), stack[at].line);
     const auto [entry, added] = positions.try_emplace(key, groups.size());
     if (added) groups.push_back({stack[nearest], key, site.runtime});
     SiteGroup& group = groups[entry->second];
@@ -103,4 +69,4 @@ std::vector<SiteGrowth> site_growth(const Profile& before, const Profile& after,
   return grown;
 }
 
-}  // namespace hperf
+}  // namespace hperf::analysis

@@ -2,26 +2,11 @@
 
 #include <cstdint>
 #include <map>
-#include <string>
 #include <vector>
 
-#include "collector/model/profile.h"
+#include "collector/analysis/stacks.h"
 
-namespace hperf {
-
-struct StackEntry {
-  Index function = kNone;
-  std::string file;  // Where it was at, or else where it is defined. Empty if unknown.
-  int32_t line = 0;
-  bool inlined = false;
-};
-
-// A site's stack, innermost first: its unwound frames and then its instrumented path, at most `limit` in all.
-std::vector<StackEntry> site_stack(const Profile& profile, const Site& site, size_t limit = 256);
-
-// The position in a stack of the user's nearest function. Without one, it is the nearest outside the standard
-// library, or else the innermost. A site's stack is never empty.
-size_t nearest_user_entry(const Profile& profile, const std::vector<StackEntry>& stack);
+namespace hperf::analysis {
 
 // What sites must share to be summed: the user's nearest function, also the line in it, or also all its callers.
 enum class Grouping : uint8_t { kFunction, kLine, kPath };
@@ -49,4 +34,4 @@ struct SiteGrowth {
 // The groups that hold more live bytes in `after` than in `before`, largest growth first.
 std::vector<SiteGrowth> site_growth(const Profile& before, const Profile& after, Grouping grouping);
 
-}  // namespace hperf
+}  // namespace hperf::analysis

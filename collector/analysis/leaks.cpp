@@ -6,8 +6,9 @@
 #include "collector/support/error.h"
 #include "collector/support/line_file.h"
 #include "collector/support/pattern.h"
+#include "collector/support/text.h"
 
-namespace hperf {
+namespace hperf::analysis {
 namespace {
 
 std::string to_wildcard(std::string_view pattern) {
@@ -30,18 +31,20 @@ std::vector<bool> matching_sites(const Profile& profile, const Heap& heap, const
   }
   for (const Node& node : profile.tree.nodes)
     nodes.push_back(functions[node.function] || (node.parent != kNone && nodes[node.parent]));
-  for (const Frame& frame : heap.frames)
+  for (const Frame& frame : profile.unwound.frames)
     frames.push_back(functions[frame.function] || (frame.parent != kNone && frames[frame.parent]));
   for (const Site& site : heap.sites) sites.push_back(nodes[site.node] || (site.frame != kNone && frames[site.frame]));
   return sites;
 }
 
 void excuse(Profile& profile, Heap& heap, Site& site, HeapCosts& excused) {
-  excused += {.leaks = site.costs.leaks, .leaked_bytes = site.costs.leaked_bytes};
-  const HeapCosts less = {.leaks = -site.costs.leaks, .leaked_bytes = -site.costs.leaked_bytes};
+  const HeapCosts leaked = {.leaks = site.costs.leaks, .leaked_bytes = site.costs.leaked_bytes};
+  excused += leaked;
   Node& node = profile.tree.nodes[site.node];
-  for (HeapCosts* costs : {&site.costs, &heap.totals, &node.costs.heap, &profile.functions[node.function].costs.heap})
-    *costs += less;
+  site.costs -= leaked;
+  heap.totals -= leaked;
+  node.costs -= leaked;
+  profile.functions[node.function].costs -= leaked;
 }
 
 }  // namespace
@@ -80,4 +83,4 @@ ExcusedLeaks excuse_leaks(Profile& profile, const std::vector<std::string>& patt
   return excused;
 }
 
-}  // namespace hperf
+}  // namespace hperf::analysis

@@ -6,7 +6,7 @@
 
 #include "collector/model/profile.h"
 
-namespace hperf {
+namespace hperf::analysis {
 
 // Blocks that were still allocated at the end, but are not the user's leaks.
 struct ExcusedLeaks {
@@ -22,4 +22,4 @@ std::vector<std::string> read_suppressions(const std::string& path);
 // module on their stack that a pattern matches in part. In a pattern, * is any text, and ^ and $ are the ends.
 ExcusedLeaks excuse_leaks(Profile& profile, const std::vector<std::string>& patterns);
 
-}  // namespace hperf
+}  // namespace hperf::analysis

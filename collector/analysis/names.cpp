@@ -4,15 +4,16 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
-#include <cctype>
 #include <functional>
 #include <set>
 #include <unordered_map>
 
 #include "collector/support/error.h"
 #include "collector/support/pattern.h"
+#include "collector/support/text.h"
+#include "collector/symbols/shown_name.h"
 
-namespace hperf {
+namespace hperf::analysis {
 namespace {
 
 constexpr size_t kLongestHelpfulSignature = 100;
@@ -29,11 +30,6 @@ void tell_apart(std::vector<std::string>& names, const std::function<std::string
     if (std::adjacent_find(forms.begin(), forms.end(), std::not_equal_to<>()) == forms.end()) continue;
     for (size_t at = 0; at < forms.size(); ++at) names[functions[at]] = forms[at];
   }
-}
-
-std::string lower(std::string text) {
-  for (char& letter : text) letter = static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));
-  return text;
 }
 
 size_t common_start(const std::string& a, const std::string& b) {
@@ -54,7 +50,8 @@ std::vector<std::string> distinct_names(const Profile& profile) {
   });
   tell_apart(names, [&](size_t at) {
     const Function& function = functions[at];
-    const std::string place = short_location(function.file.empty() ? function.module : function.file, function.line);
+    const std::string place =
+        symbols::short_location(function.file.empty() ? function.module : function.file, function.line);
     return place.empty() ? names[at] : fmt::format("{} ({})", names[at], place);
   });
   std::unordered_map<std::string, int> seen;
@@ -94,10 +91,10 @@ std::vector<Index> require_functions(const Profile& profile, const std::string& 
   }
   std::vector<Index> found = find_functions(profile, wanted);
   if (!found.empty()) return found;
-  const std::string sought = lower(wanted);
+  const std::string sought = lower_case(wanted);
   std::set<std::string> similar;
   for (const Function& function : profile.functions) {
-    const std::string name = lower(function.name);
+    const std::string name = lower_case(function.name);
     const bool close =
         name.find(sought) != std::string::npos || common_start(name, sought) > std::max<size_t>(3, sought.size() / 2);
     if (close && similar.size() < 3 && !is_plumbing(function)) similar.insert(function.name);
@@ -107,4 +104,4 @@ std::vector<Index> require_functions(const Profile& profile, const std::string& 
                                     : fmt::format("did you mean {}?", fmt::join(similar, " or "))));
 }
 
-}  // namespace hperf
+}  // namespace hperf::analysis

@@ -5,7 +5,7 @@
 
 #include "collector/model/profile.h"
 
-namespace hperf {
+namespace hperf::analysis {
 
 // Each function's display name, with its place or signature added where it would be mistaken for another's.
 std::vector<std::string> distinct_names(const Profile& profile);
@@ -17,4 +17,4 @@ std::vector<Index> find_functions(const Profile& profile, const std::string& wan
 // The same, but if there are none it throws an InputError that offers similar names.
 std::vector<Index> require_functions(const Profile& profile, const std::string& wanted);
 
-}  // namespace hperf
+}  // namespace hperf::analysis

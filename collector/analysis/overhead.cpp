@@ -6,7 +6,7 @@
 
 #include "collector/support/units.h"
 
-namespace hperf {
+namespace hperf::analysis {
 namespace {
 
 // Hooks without counters cost a fraction of this.
@@ -43,8 +43,7 @@ int64_t call_overhead_ns(const Profile& profile) {
   const auto overhead = static_cast<double>(overhead_ns(profile).value_or(0));
   const double in_hooks =
       std::min(overhead, static_cast<double>(costs.calls + filtered_calls(profile)) * hook_ns(profile));
-  return static_cast<int64_t>(
-      std::max(in_hooks, overhead - static_cast<double>(costs.heap.allocs) * kMostNsAnAllocation));
+  return static_cast<int64_t>(std::max(in_hooks, overhead - static_cast<double>(costs.allocs) * kMostNsAnAllocation));
 }
 
 int64_t filtered_calls(const Profile& profile) {
@@ -71,4 +70,4 @@ std::optional<std::string> overhead_advice(const Profile& profile) {
                      format_duration(static_cast<double>(std::max<int64_t>(own, 0))), cure(profile, overhead));
 }
 
-}  // namespace hperf
+}  // namespace hperf::analysis

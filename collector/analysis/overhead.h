@@ -7,7 +7,7 @@
 
 #include "collector/model/profile.h"
 
-namespace hperf {
+namespace hperf::analysis {
 
 // The profiler's time in all threads' calls.
 std::optional<int64_t> overhead_ns(const Profile& profile);
@@ -23,4 +23,4 @@ bool is_mostly_scopes(const Profile& profile);
 // Cause and cure, if the cost is high enough to matter.
 std::optional<std::string> overhead_advice(const Profile& profile);
 
-}  // namespace hperf
+}  // namespace hperf::analysis

@@ -8,23 +8,27 @@
 #include <tuple>
 
 #include "collector/analysis/overhead.h"
+#include "collector/symbols/shown_name.h"
 
-namespace hperf {
+namespace hperf::analysis {
 
-std::string describe_ending(const Ending& ending) {
-  if (ending.kind == "exit") return ending.status ? fmt::format("exited with status {}", *ending.status) : "exited";
-  if (ending.kind == "signal") {
-    return "was ended by " + (ending.signal.empty() ? "a signal" : ending.signal) +
-           (ending.thread_id ? fmt::format(" in thread {}", *ending.thread_id) : "");
+std::string describe_ending(const ProcessEnding& ending) {
+  switch (ending.kind) {
+    case EndingKind::kUnknown: break;
+    case EndingKind::kExit: return ending.status ? fmt::format("exited with status {}", *ending.status) : "exited";
+    case EndingKind::kSignal:
+      return "was ended by " + (ending.signal.empty() ? "a signal" : ending.signal) +
+             (ending.thread_id ? fmt::format(" in thread {}", *ending.thread_id) : "");
+    case EndingKind::kExec: return "started another program in its place";
+    case EndingKind::kKilled: return "was killed without warning, as by SIGKILL";
+    case EndingKind::kRunning: return "was still running";
   }
-  if (ending.kind == "exec") return "started another program in its place";
-  if (ending.kind == "killed") return "was killed without warning, as by SIGKILL";
-  if (ending.kind == "running") return "was still running";
   return "";
 }
 
-bool ended_abruptly(const Ending& ending) {
-  return ending.kind == "signal" || ending.kind == "killed" || ending.kind == "running";
+bool ended_abruptly(const ProcessEnding& ending) {
+  return ending.kind == EndingKind::kSignal || ending.kind == EndingKind::kKilled ||
+         ending.kind == EndingKind::kRunning;
 }
 
 bool was_cut_short(const Profile& profile) {
@@ -33,7 +37,7 @@ bool was_cut_short(const Profile& profile) {
 }
 
 std::string process_title(const Process& process) {
-  const std::string program = process.program.empty() ? "process" : short_location(process.program, 0);
+  const std::string program = process.program.empty() ? "process" : symbols::short_location(process.program, 0);
   if (process.rank) return fmt::format("rank {} on {}", *process.rank, process.host);
   return process.pid ? fmt::format("{} {}", program, *process.pid) : program;
 }
@@ -48,10 +52,10 @@ std::string thread_title(const Profile& profile, const Thread& thread) {
 int64_t process_count(const Profile& profile) {
   std::set<std::tuple<std::string, std::optional<int64_t>, std::optional<int64_t>>> replaced;
   for (const Process& process : profile.processes) {
-    if (process.ending.kind != "exec") replaced.emplace(process.host, process.pid, process.rank);
+    if (process.ending.kind != EndingKind::kExec) replaced.emplace(process.host, process.pid, process.rank);
   }
   return std::count_if(profile.processes.begin(), profile.processes.end(), [&](const Process& process) {
-    return process.ending.kind != "exec" || replaced.emplace(process.host, process.pid, process.rank).second;
+    return process.ending.kind != EndingKind::kExec || replaced.emplace(process.host, process.pid, process.rank).second;
   });
 }
 
@@ -95,4 +99,4 @@ std::vector<std::string> remarks(const Profile& profile) {
   return sentences;
 }
 
-}  // namespace hperf
+}  // namespace hperf::analysis

@@ -7,13 +7,13 @@
 
 #include "collector/model/profile.h"
 
-namespace hperf {
+namespace hperf::analysis {
 
 // "exited with status 0", "was ended by SIGSEGV in thread 12", ... Empty if the report does not say.
-std::string describe_ending(const Ending& ending);
+std::string describe_ending(const ProcessEnding& ending);
 
 // Whether it crashed, was killed or still runs, so that its open calls matter.
-bool ended_abruptly(const Ending& ending);
+bool ended_abruptly(const ProcessEnding& ending);
 
 // Whether that is so of any process, so that what is still allocated need not be a leak.
 bool was_cut_short(const Profile& profile);
@@ -33,4 +33,4 @@ std::vector<std::string> process_notes(const Profile& profile);
 // The processes' notes, missing or multiplexed counters, and advice on instrumentation. Each appears once.
 std::vector<std::string> remarks(const Profile& profile);
 
-}  // namespace hperf
+}  // namespace hperf::analysis

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-namespace hperf {
+namespace hperf::analysis {
 
 CallTree fold_plumbing(const Profile& profile, const CallTree& tree) {
   std::vector<bool> hidden;
@@ -29,8 +29,12 @@ CallTree fold_plumbing(const Profile& profile, const CallTree& tree) {
       places[node] = places[parent];
       folded.costs(places[node]).calls -= costs.calls;
       folded.costs(places[node]).total_ns -= costs.total_ns;
+      folded.costs(places[node]).outermost_ns -= costs.outermost_ns;
     }
     folded.add(places[node], tree, node);
+  }
+  for (Node& node : folded.tree().nodes) {
+    if (hidden[node.function]) node.costs.outermost_ns = node.costs.total_ns;  // a root, less the user's code
   }
   return folded.take();
 }
@@ -69,4 +73,4 @@ std::vector<Index> without_plumbing(const Profile& profile, const std::vector<In
   return kept;
 }
 
-}  // namespace hperf
+}  // namespace hperf::analysis

@@ -2,7 +2,7 @@
 
 #include "collector/model/profile.h"
 
-namespace hperf {
+namespace hperf::analysis {
 
 // The tree without the standard library's functions: their own costs go to the nearest caller that stays, and their
 // callees move up. What a thread's start-up code spends itself stays under its outermost function. Sums are kept.
@@ -15,4 +15,4 @@ void hide_plumbing(Profile& profile);
 // A path without the standard library's functions, but for the one that it ends inside.
 std::vector<Index> without_plumbing(const Profile& profile, const std::vector<Index>& path);
 
-}  // namespace hperf
+}  // namespace hperf::analysis

@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <utility>
 
-namespace hperf {
+namespace hperf::analysis {
 
-RankSpread rank_spread(const Profile& profile, Index function, int64_t RankCosts::*figure) {
+RankSpread rank_spread(const Profile& profile, Index function, int64_t CallCosts::*figure) {
   constexpr double kOutlierRatio = 1.25;
   std::vector<std::pair<int64_t, int64_t>> values;
   double sum = 0;
@@ -31,7 +31,7 @@ std::optional<Imbalance> worst_imbalance(const Profile& profile) {
       kLeastShare * static_cast<double>(overall_costs(profile).self_ns) / static_cast<double>(profile.ranks.size());
   std::optional<Imbalance> result;
   for (Index function = 0; function < static_cast<Index>(profile.functions.size()); ++function) {
-    const RankSpread spread = rank_spread(profile, function, &RankCosts::self_ns);
+    const RankSpread spread = rank_spread(profile, function, &CallCosts::self_ns);
     const double excess = static_cast<double>(spread.max) - spread.mean;
     if (!spread.outlier || excess <= worst) continue;
     worst = excess;
@@ -40,4 +40,4 @@ std::optional<Imbalance> worst_imbalance(const Profile& profile) {
   return result;
 }
 
-}  // namespace hperf
+}  // namespace hperf::analysis

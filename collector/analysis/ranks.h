@@ -6,7 +6,7 @@
 
 #include "collector/model/profile.h"
 
-namespace hperf {
+namespace hperf::analysis {
 
 // One figure of one function over all ranks. A rank that never called the function counts as 0.
 struct RankSpread {
@@ -18,8 +18,8 @@ struct RankSpread {
   std::optional<int64_t> outlier;  // `max_rank`, if it is at least a quarter above the median of the others.
 };
 
-// Needs at least one rank. For example: rank_spread(profile, function, &RankCosts::self_ns).
-RankSpread rank_spread(const Profile& profile, Index function, int64_t RankCosts::*figure);
+// Needs at least one rank. For example: rank_spread(profile, function, &CallCosts::self_ns).
+RankSpread rank_spread(const Profile& profile, Index function, int64_t CallCosts::*figure);
 
 struct Imbalance {
   Index function = kNone;
@@ -29,4 +29,4 @@ struct Imbalance {
 // The function in which an outlier loses the most time, if that is enough to matter.
 std::optional<Imbalance> worst_imbalance(const Profile& profile);
 
-}  // namespace hperf
+}  // namespace hperf::analysis

@@ -1,23 +1,27 @@
 #include "collector/analysis/selection.h"
 
 #include <algorithm>
+#include <cmath>
 #include <tuple>
 
-#include "collector/analysis/metrics.h"
 #include "collector/analysis/names.h"
+#include "collector/model/metric.h"
 #include "collector/support/pattern.h"
 
-namespace hperf {
+namespace hperf::analysis {
 
 std::vector<Index> select_functions(const Profile& profile, const Selection& selection) {
   const std::vector<Function>& functions = profile.functions;
   const bool by_name = selection.sort == "name";
-  const std::string usual = is_heap_only(profile) ? "allocs" : "self";
-  const Figure figure = require_figure(profile, by_name || selection.sort.empty() ? usual : selection.sort);
+  const Metric metric = require_function_metric(profile, by_name ? "" : selection.sort);
+  const auto badness = [&](const Function& function) {
+    const Value value = metric.of(function);
+    return !value.known() ? -HUGE_VALL : metric.worse == Worse::kMore ? value.amount : -value.amount;
+  };
   const std::vector<Index> named =
       selection.name.empty() ? std::vector<Index>() : find_functions(profile, selection.name);
   std::vector<Index> chosen;
-  std::vector<std::pair<int64_t, int64_t>> weights(functions.size());
+  std::vector<std::pair<Amount, int64_t>> weights(functions.size());
   for (size_t at = 0; at < functions.size(); ++at) {
     const Function& function = functions[at];
     if (!matches_part(selection.file, function.file)) continue;
@@ -25,7 +29,7 @@ std::vector<Index> select_functions(const Profile& profile, const Selection& sel
         !std::binary_search(named.begin(), named.end(), static_cast<Index>(at)))
       continue;
     chosen.push_back(static_cast<Index>(at));
-    if (!by_name) weights[at] = {figure.of(function).value_or(-1), function.costs.heap.allocs};
+    if (!by_name) weights[at] = {badness(function), function.costs.allocs};
   }
   std::sort(chosen.begin(), chosen.end(), [&](Index a, Index b) {
     return std::tie(weights[b], functions[a].name, functions[a].signature, a) <
@@ -34,4 +38,4 @@ std::vector<Index> select_functions(const Profile& profile, const Selection& sel
   return chosen;
 }
 
-}  // namespace hperf
+}  // namespace hperf::analysis

@@ -6,15 +6,15 @@
 
 #include "collector/model/profile.h"
 
-namespace hperf {
+namespace hperf::analysis {
 
 struct Selection {
-  std::string sort;  // A figure's key or "name". Empty: self time, or allocations if nothing was timed.
+  std::string sort;  // A metric's key or "name". Empty: self time, or allocations if nothing was timed.
   std::string name;  // Part of the name, with wildcards.
   std::string file;  // Part of the source path, with wildcards.
 };
 
-// The chosen functions, largest first. Throws InputError for an unknown sort key.
+// The chosen functions, worst first. Throws InputError for an unknown sort key.
 std::vector<Index> select_functions(const Profile& profile, const Selection& selection);
 
 // Keeps the first `top` items; 0 keeps all.
@@ -23,4 +23,4 @@ void keep_top(std::vector<T>& items, size_t top) {
   if (top != 0 && items.size() > top) items.resize(top);
 }
 
-}  // namespace hperf
+}  // namespace hperf::analysis

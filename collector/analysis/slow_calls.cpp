@@ -9,7 +9,7 @@
 
 #include "collector/analysis/plumbing.h"
 
-namespace hperf {
+namespace hperf::analysis {
 namespace {
 
 constexpr size_t kTypicalSample = 101;
@@ -42,12 +42,12 @@ class Explainer {
   }
 
   void add_call(const SlowCall& slow, double weight, Breakdown& breakdown) {
-    struct Open {
+    struct OpenPath {
       Index node;
       Index owner;  // The function that the call counts for.
     };
     const std::vector<Call>& calls = profile_.threads[slow.thread].timeline.calls;
-    std::vector<Open> stack;
+    std::vector<OpenPath> stack;
     const int32_t base = calls[slow.call].depth;
     for (size_t at = slow.call; at < calls.size() && (stack.empty() || calls[at].depth > base); ++at) {
       const Call& call = calls[at];
@@ -245,11 +245,12 @@ const std::string* label_of(const Timeline& timeline, Index call) {
 
 const char* cause_name(Cause cause) {
   switch (cause) {
+    case Cause::kOwnTime: break;
     case Cause::kMoreCalls: return "more-calls";
     case Cause::kShortCalls: return "short-calls";
     case Cause::kSpread: return "spread";
-    default: return "own-time";
   }
+  return "own-time";
 }
 
-}  // namespace hperf
+}  // namespace hperf::analysis

@@ -6,7 +6,7 @@
 
 #include "collector/model/profile.h"
 
-namespace hperf {
+namespace hperf::analysis {
 
 enum class Cause : uint8_t {
   kOwnTime,     // The path's last function took longer by itself: it waited, or did more work.
@@ -55,4 +55,4 @@ const std::string* label_of(const Timeline& timeline, Index call);
 
 const char* cause_name(Cause cause);
 
-}  // namespace hperf
+}  // namespace hperf::analysis

@@ -10,8 +10,9 @@
 #include "collector/analysis/selection.h"
 #include "collector/support/error.h"
 #include "collector/symbols/names.h"
+#include "collector/symbols/shown_name.h"
 
-namespace hperf {
+namespace hperf::analysis {
 namespace {
 
 constexpr double kTinyInHooks = 20;  // A call is tiny when the hooks add over a twentieth to it.
@@ -40,7 +41,7 @@ std::string file_part(const Function& function) {
   for (const char* folder : {"/usr/include", "/usr/local/include", "/usr/lib/gcc"}) {
     if (source_of(function).starts_with(folder)) return folder;
   }
-  if (!function.system) return plain_end(short_location(function.file, 0), ".+-");
+  if (!function.system) return plain_end(symbols::short_location(function.file, 0), ".+-");
   return plain_end(function.file.substr(0, function.file.rfind('/')), ".+-/");
 }
 
@@ -140,4 +141,4 @@ std::string gcc_flags(const Suggestion& suggestion) {
 
 std::string clang_flags() { return "-finstrument-functions-after-inlining"; }
 
-}  // namespace hperf
+}  // namespace hperf::analysis

@@ -6,7 +6,7 @@
 
 #include "collector/model/profile.h"
 
-namespace hperf {
+namespace hperf::analysis {
 
 // How to instrument less. Functions are listed with the most called first.
 struct Suggestion {
@@ -29,4 +29,4 @@ Suggestion suggest_instrumentation(const Profile& profile);
 std::string gcc_flags(const Suggestion& suggestion);
 std::string clang_flags();
 
-}  // namespace hperf
+}  // namespace hperf::analysis

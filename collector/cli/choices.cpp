@@ -6,7 +6,7 @@
 #include <CLI/Option.hpp>
 #include <map>
 
-namespace hperf {
+namespace hperf::cli {
 namespace {
 
 std::map<const CLI::Option*, std::vector<std::string>> choices_by_option;
@@ -26,4 +26,4 @@ CLI::Option* require_choice(CLI::Option* option, const std::vector<std::string>&
 
 const std::vector<std::string>& offered_choices(const CLI::Option& option) { return choices_by_option[&option]; }
 
-}  // namespace hperf
+}  // namespace hperf::cli

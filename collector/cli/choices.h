@@ -9,7 +9,7 @@ namespace CLI {
 class Option;
 }
 
-namespace hperf {
+namespace hperf::cli {
 
 // Other values are still taken.
 CLI::Option* offer_choices(CLI::Option* option, const std::vector<std::string>& choices);
@@ -18,4 +18,4 @@ CLI::Option* require_choice(CLI::Option* option, const std::vector<std::string>&
 
 const std::vector<std::string>& offered_choices(const CLI::Option& option);
 
-}  // namespace hperf
+}  // namespace hperf::cli

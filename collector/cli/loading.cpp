@@ -6,12 +6,13 @@
 #include <algorithm>
 
 #include "collector/collect/abandoned.h"
-#include "collector/input/report_reader.h"
 #include "collector/input/runs.h"
+#include "collector/report/report_reader.h"
 #include "collector/support/error.h"
+#include "collector/support/log.h"
 #include "collector/support/text.h"
 
-namespace hperf {
+namespace hperf::cli {
 namespace {
 
 namespace fs = std::filesystem;
@@ -20,53 +21,53 @@ constexpr const char* kDefaultFolder = "hperf-out";
 // The folders written last are opened to see which run began last; older ones are left alone.
 constexpr size_t kRecentFolders = 8;
 
-std::vector<RunFiles> finished_runs_in(const fs::path& folder) {
-  if (has_recordings(folder)) {
-    finish_abandoned_recordings(folder);
-    if (has_recordings(folder))
+std::vector<input::RunFiles> finished_runs_in(const fs::path& folder) {
+  if (input::has_recordings(folder)) {
+    collect::finish_abandoned_recordings(folder);
+    if (input::has_recordings(folder))
       print_notice(folder.string() +
                    " holds recordings that are not reports yet; `hperf snapshot PID` reads a running process");
   }
-  return runs_in(folder);
+  return input::runs_in(folder);
 }
 
 // Newest first, and never empty. A folder of run folders stands for their runs. Snapshots must be named.
-std::vector<RunFiles> find_runs(const fs::path& path, size_t folder_limit) {
+std::vector<input::RunFiles> find_runs(const fs::path& path, size_t folder_limit) {
   std::error_code error;
   if (!is_directory(path, error)) {
     if (path == kDefaultFolder && !exists(path, error))
       throw InputError("there is no run under ./hperf-out/; record one with `hperf record -- ./app`, or name a folder");
     return {{.folder = path, .files = {path}}};
   }
-  std::vector<RunFiles> runs = finished_runs_in(path);
+  std::vector<input::RunFiles> runs = finished_runs_in(path);
   if (runs.empty() || path == kDefaultFolder) {
     size_t opened = 0;
-    for (const fs::path& folder : run_folders_under(path)) {
+    for (const fs::path& folder : input::run_folders_under(path)) {
       if (opened++ == folder_limit) break;
-      for (RunFiles& run : finished_runs_in(folder)) {
+      for (input::RunFiles& run : finished_runs_in(folder)) {
         if (!run.snapshot) runs.push_back(std::move(run));
       }
     }
-    sort_newest_first(runs);
+    input::sort_newest_first(runs);
   }
   if (runs.empty()) throw InputError(path.string() + " holds no reports (*.hperf.json)");
   return runs;
 }
 
-std::string name_of(const RunFiles& run) { return run.id.empty() ? "the files without a run-id" : run.id; }
+std::string name_of(const input::RunFiles& run) { return run.id.empty() ? "the files without a run-id" : run.id; }
 
-RunFiles choose_run(const fs::path& path, const std::string& id, const char* advice) {
-  const std::vector<RunFiles> runs = find_runs(path, id.empty() ? kRecentFolders : SIZE_MAX);
+input::RunFiles choose_run(const fs::path& path, const std::string& id, const char* advice) {
+  const std::vector<input::RunFiles> runs = find_runs(path, id.empty() ? kRecentFolders : SIZE_MAX);
   if (!id.empty() && runs[0].files[0] != path) {
     std::vector<std::string> ids;
-    for (const RunFiles& run : runs) {
+    for (const input::RunFiles& run : runs) {
       if (run.id == id || run.id.starts_with(id + '.')) return run;
       if (ids.size() < kRecentFolders) ids.push_back(name_of(run));
     }
     throw InputError(fmt::format("{} has no run \"{}\"; its newest are {}", path.string(), id, fmt::join(ids, ", ")));
   }
   const auto neighbours =
-      std::count_if(runs.begin(), runs.end(), [&](const RunFiles& run) { return run.folder == runs[0].folder; });
+      std::count_if(runs.begin(), runs.end(), [&](const input::RunFiles& run) { return run.folder == runs[0].folder; });
   if (neighbours > 1) {
     print_notice(fmt::format("{} holds {} runs; reading the newest, {} ({})", runs[0].folder.string(), neighbours,
                              name_of(runs[0]), advice));
@@ -76,16 +77,16 @@ RunFiles choose_run(const fs::path& path, const std::string& id, const char* adv
   return runs[0];
 }
 
-Profile load_files(const std::vector<fs::path>& files, const LoadOptions& options) {
-  Profile profile = load_reports(files, options);
+Profile load_files(const std::vector<fs::path>& files, const input::LoadOptions& options) {
+  Profile profile = input::load_reports(files, options);
   for (const std::string& warning : profile.warnings) print_notice(warning);
   return profile;
 }
 
-Side load_side(const std::vector<std::string>& paths, bool all_runs, const LoadOptions& options) {
+Side load_side(const std::vector<std::string>& paths, bool all_runs, const input::LoadOptions& options) {
   Side side{shell_join(paths)};
   for (const std::string& path : paths) {
-    const std::vector<RunFiles> runs =
+    const std::vector<input::RunFiles> runs =
         all_runs ? find_runs(path, SIZE_MAX) : std::vector{choose_run(path, "", "--all-runs takes them all")};
     for (auto run = runs.rbegin(); run != runs.rend(); ++run) side.runs.push_back(load_files(run->files, options));
   }
@@ -94,11 +95,11 @@ Side load_side(const std::vector<std::string>& paths, bool all_runs, const LoadO
 
 }  // namespace
 
-Profile load_run(const std::vector<std::string>& paths, const LoadOptions& options) {
+Profile load_run(const std::vector<std::string>& paths, const input::LoadOptions& options) {
   std::vector<fs::path> files;
   std::string id;
   for (const std::string& path : paths.empty() ? std::vector<std::string>{kDefaultFolder} : paths) {
-    const RunFiles run = choose_run(path, options.run, "--run ID takes another");
+    const input::RunFiles run = choose_run(path, options.run, "--run ID takes another");
     files.insert(files.end(), run.files.begin(), run.files.end());
     if (paths.size() <= 1) id = run.id;
   }
@@ -110,13 +111,13 @@ Profile load_run(const std::vector<std::string>& paths, const LoadOptions& optio
 bool is_snapshot(const std::string& path) {
   std::error_code error;
   if (fs::is_directory(path, error)) {
-    const std::vector<RunFiles> runs = runs_in(path);
+    const std::vector<input::RunFiles> runs = input::runs_in(path);
     return !runs.empty() && runs[0].snapshot;
   }
-  return fs::is_regular_file(path, error) && identify_report(path).value_or(ReportIdentity{}).snapshot;
+  return fs::is_regular_file(path, error) && report::identify_report(path).value_or(report::ReportIdentity{}).snapshot;
 }
 
-Sides load_sides(const SidePaths& paths, const LoadOptions& options) {
+Sides load_sides(const SidePaths& paths, const input::LoadOptions& options) {
   const bool listed = !paths.before.empty() || !paths.after.empty();
   if (listed ? paths.before.empty() || paths.after.empty() || !paths.paths.empty() : paths.paths.size() > 2) {
     throw InputError("name two runs, or give each side's runs after --before and --after");
@@ -127,9 +128,9 @@ Sides load_sides(const SidePaths& paths, const LoadOptions& options) {
     return {load_side({paths.paths[0]}, paths.all_runs, options), load_side({paths.paths[1]}, paths.all_runs, options)};
 
   const std::string folder = paths.paths.empty() ? kDefaultFolder : paths.paths[0];
-  const std::vector<RunFiles> runs = find_runs(folder, kRecentFolders);
+  const std::vector<input::RunFiles> runs = find_runs(folder, kRecentFolders);
   if (runs.size() < 2) throw InputError(folder + " holds only one run; record another, or name two");
-  const auto side = [&](const RunFiles& run) {
+  const auto side = [&](const input::RunFiles& run) {
     Side result{run.folder.string() + (runs[0].folder == runs[1].folder ? ", run " + name_of(run) : "")};
     result.runs.push_back(load_files(run.files, options));
     return result;
@@ -137,4 +138,4 @@ Sides load_sides(const SidePaths& paths, const LoadOptions& options) {
   return {side(runs[1]), side(runs[0])};
 }
 
-}  // namespace hperf
+}  // namespace hperf::cli

@@ -5,11 +5,11 @@
 
 #include "collector/input/load.h"
 
-namespace hperf {
+namespace hperf::cli {
 
 // Loads what the user named: run folders or report files or, with none, the newest run under ./hperf-out/.
 // Finishes abandoned recordings first, and prints the profile's warnings on stderr. Throws InputError.
-Profile load_run(const std::vector<std::string>& paths, const LoadOptions& options);
+Profile load_run(const std::vector<std::string>& paths, const input::LoadOptions& options);
 
 // Whether a folder or file holds a snapshot.
 bool is_snapshot(const std::string& path);
@@ -32,6 +32,6 @@ struct Sides {
   Side after;
 };
 
-Sides load_sides(const SidePaths& paths, const LoadOptions& options);
+Sides load_sides(const SidePaths& paths, const input::LoadOptions& options);
 
-}  // namespace hperf
+}  // namespace hperf::cli

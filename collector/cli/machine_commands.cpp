@@ -9,20 +9,21 @@
 #include "collector/doctor/instrumented_loop.h"
 #include "collector/support/error.h"
 
-namespace hperf {
+namespace hperf::cli {
 namespace {
 
 void run_doctor(const CLI::Option& program) {
   // First, so that a wrong name is refused before anything is printed.
-  const Findings about_program = program ? check_program(program.as<std::string>()) : Findings{};
+  const doctor::Findings about_program =
+      program ? doctor::check_program(program.as<std::string>()) : doctor::Findings{};
   bool broken = false;
-  const auto show = [&](const std::string& heading, const Findings& findings) {
-    print_findings(heading, findings);
-    for (const Finding& finding : findings) broken |= finding.verdict == Verdict::kBroken;
+  const auto show = [&](const std::string& heading, const doctor::Findings& findings) {
+    doctor::print_findings(heading, findings);
+    for (const doctor::Finding& finding : findings) broken |= finding.health == doctor::Health::kBroken;
   };
-  show("Agent", check_agent());
-  show("Machine", check_clock_and_kernel());
-  show("Counters", check_counters());
+  show("Agent", doctor::check_agent());
+  show("Machine", doctor::check_clock_and_kernel());
+  show("Counters", doctor::check_counters());
   if (program) show("Program " + program.as<std::string>(), about_program);
   if (broken) throw CLI::RuntimeError(kExitCheckFailed);
 }
@@ -32,8 +33,8 @@ void run_doctor(const CLI::Option& program) {
 void add_machine_commands(CLI::App& app) {
   CLI::App* doctor = app.add_subcommand("doctor", "Say what works on this machine, what it costs, and why not");
   const CLI::Option* program = doctor->add_option("PROGRAM", "Also say whether this program can be profiled");
-  const CLI::Option* loop = doctor->add_flag(kInstrumentedLoopFlag)->group("");
-  doctor->callback([=] { *loop ? run_instrumented_loop() : run_doctor(*program); });
+  const CLI::Option* loop = doctor->add_flag(doctor::kInstrumentedLoopFlag)->group("");
+  doctor->callback([=] { *loop ? doctor::run_instrumented_loop() : run_doctor(*program); });
 
   CLI::App* describe = app.add_subcommand("describe")->group("");
   const CLI::Option* format = describe->add_option("FORMAT")->required()->check(CLI::IsMember({"man", "bash"}));
@@ -41,4 +42,4 @@ void add_machine_commands(CLI::App& app) {
       [&app, format] { std::cout << (format->as<std::string>() == "man" ? man_page(app) : bash_completion(app)); });
 }
 
-}  // namespace hperf
+}  // namespace hperf::cli

@@ -6,7 +6,7 @@
 #include "collector/cli/reading_commands.h"
 #include "collector/cli/recording_commands.h"
 #include "collector/support/error.h"
-#include "collector/support/text.h"
+#include "collector/support/log.h"
 
 namespace {
 
@@ -14,13 +14,13 @@ namespace {
 // CLI::RuntimeError(status) to end with another status and no message.
 void add_commands(CLI::App& app, std::span<char* const> arguments) {
   // Reading:
-  hperf::add_reading_commands(app);
+  hperf::cli::add_reading_commands(app);
 
   // Recording:
-  hperf::add_recording_commands(app, arguments);
+  hperf::cli::add_recording_commands(app, arguments);
 
   // The machine:
-  hperf::add_machine_commands(app);
+  hperf::cli::add_machine_commands(app);
 }
 
 int run(int argc, char** argv) {
@@ -50,7 +50,7 @@ int main(int argc, char** argv) {
   try {
     return run(argc, argv);
   } catch (const std::bad_alloc&) {
-    std::fputs("hperf: out of memory\n", stderr);
+    hperf::print_notice("out of memory");
   } catch (const std::exception& error) {
     hperf::print_notice(error.what());
   }

@@ -6,7 +6,7 @@
 #include "collector/input/runs.h"
 #include "collector/support/error.h"
 
-namespace hperf {
+namespace hperf::cli {
 
 void refuse_to_overwrite_input(const std::string& output, const Profile& profile) {
   namespace fs = std::filesystem;
@@ -15,15 +15,15 @@ void refuse_to_overwrite_input(const std::string& output, const Profile& profile
   const auto refuse = [&](const std::string& input) {
     throw InputError("-o " + output + " would overwrite " + input + "; name another file");
   };
-  if (const fs::path target = fs::canonical(output, error); is_report(target) || is_recording(target)) {
-    refuse(is_report(target) ? "a report" : "a recording");
+  if (const fs::path target = fs::canonical(output, error); input::is_report(target) || input::is_recording(target)) {
+    refuse(input::is_report(target) ? "a report" : "a recording");
   }
   std::set<std::string> inputs(profile.files.begin(), profile.files.end());
   for (const Function& function : profile.functions) inputs.insert({function.file, function.module});
-  if (profile.heap) inputs.insert(profile.heap->files.begin(), profile.heap->files.end());
+  inputs.insert(profile.unwound.files.begin(), profile.unwound.files.end());
   for (const std::string& input : inputs) {
     if (fs::equivalent(input, output, error)) refuse("the run's own " + input);
   }
 }
 
-}  // namespace hperf
+}  // namespace hperf::cli

@@ -6,7 +6,7 @@
 #include "collector/analysis/diff.h"
 #include "collector/cli/reading_actions.h"
 
-namespace hperf {
+namespace hperf::cli {
 
 struct ViewRequest : ReadingRequest {
   std::string output;
@@ -18,6 +18,6 @@ struct ViewRequest : ReadingRequest {
 void run_view(ViewRequest request);
 
 // Without an `output` the page goes into the later run's folder, and is opened.
-void publish_diff(const Diff& diff, const Sides& sides, const std::string& output);
+void publish_diff(const analysis::Diff& diff, const Sides& sides, const std::string& output);
 
-}  // namespace hperf
+}  // namespace hperf::cli

@@ -9,15 +9,15 @@
 #include "collector/analysis/plumbing.h"
 #include "collector/cli/output_path.h"
 #include "collector/cli/page_actions.h"
-#include "collector/export/exports.h"
-#include "collector/export/json_output.h"
+#include "collector/exports/exports.h"
+#include "collector/exports/json_output.h"
 #include "collector/page/budget.h"
 #include "collector/support/error.h"
+#include "collector/support/log.h"
 #include "collector/support/output_file.h"
-#include "collector/support/text.h"
 #include "collector/support/units.h"
 
-namespace hperf {
+namespace hperf::cli {
 namespace {
 
 constexpr size_t kTopFunctions = 15;
@@ -32,12 +32,12 @@ void print(const std::string& text) { write_file("-", text); }
 std::vector<std::string> patterns_of(const Suppressions& suppressions) {
   std::vector<std::string> patterns = suppressions.patterns;
   for (const std::string& file : suppressions.files) {
-    for (std::string& pattern : read_suppressions(file)) patterns.push_back(std::move(pattern));
+    for (std::string& pattern : analysis::read_suppressions(file)) patterns.push_back(std::move(pattern));
   }
   return patterns;
 }
 
-Profile load_heap(const std::vector<std::string>& paths, const LoadOptions& options) {
+Profile load_heap(const std::vector<std::string>& paths, const input::LoadOptions& options) {
   Profile profile = load_run(paths, options);
   if (!profile.heap) throw InputError("this run did not record the heap; run again without HPERF_HEAP=off");
   return profile;
@@ -50,20 +50,21 @@ void show_growth(HeapRequest& request, const std::vector<std::string>& patterns)
   request.load.image = before.processes[0].image_id;
   Profile after = load_heap({request.paths[1]}, request.load);
   if (after.end_ns < before.end_ns) std::swap(before, after);
-  excuse_leaks(before, patterns);
-  excuse_leaks(after, patterns);
+  analysis::excuse_leaks(before, patterns);
+  analysis::excuse_leaks(after, patterns);
   if (request.json) {
     OutputFile out("-");
-    write_growth_json(after, site_growth(before, after, request.view.grouping), out);
+    exports::write_growth_json(after, analysis::site_growth(before, after, request.view.grouping), out);
     return out.commit();
   }
-  Terminal out = Terminal::for_stdout();
+  text::Terminal out = text::Terminal::for_stdout();
   request.view.top = request.top.value_or(kTopFunctions);
-  print_heap_growth(before, after, request.view, out);
+  text::print_heap_growth(before, after, request.view, out);
   print(out.text());
 }
 
-std::vector<Budget> gather_budgets(const CheckRequest& request, const Profile& profile, const Profile* baseline) {
+std::vector<analysis::Budget> gather_budgets(const CheckRequest& request, const Profile& profile,
+                                             const Profile* baseline) {
   std::vector<Rule> rules;
   rules.reserve(request.budgets.size());
   for (const std::string& text : request.budgets) rules.push_back({text, "--budget"});
@@ -81,18 +82,19 @@ std::vector<Budget> gather_budgets(const CheckRequest& request, const Profile& p
       if (profile.heap || other.heap) rules.push_back({metric + limit, "--max-growth"});
     }
   }
-  SourceBudgets source = request.no_source_budgets ? SourceBudgets{} : find_source_budgets(profile);
+  analysis::SourceBudgets source =
+      request.no_source_budgets ? analysis::SourceBudgets{} : analysis::find_source_budgets(profile);
   if (!source.unreadable_files.empty()) {
     print_notice("cannot look for budgets in " +
                  count_of(static_cast<int64_t>(source.unreadable_files.size()), "unreadable source file") +
                  ", such as " + source.unreadable_files[0]);
   }
-  std::vector<Budget> budgets = std::move(source.budgets);
+  std::vector<analysis::Budget> budgets = std::move(source.budgets);
   for (const Rule& rule : rules) {
-    for (Budget& budget : parse_budgets(rule)) budgets.push_back(std::move(budget));
+    for (analysis::Budget& budget : analysis::parse_budgets(rule, profile)) budgets.push_back(std::move(budget));
   }
   if (!request.baseline.empty() &&
-      std::none_of(budgets.begin(), budgets.end(), [](const Budget& budget) { return budget.growth; })) {
+      std::none_of(budgets.begin(), budgets.end(), [](const analysis::Budget& budget) { return budget.growth; })) {
     throw InputError("no budget uses --baseline; add --max-growth 10%, or a budget such as \"parse calls=+10%\"");
   }
   if (budgets.empty())
@@ -112,30 +114,30 @@ void run_report(ReportRequest request) {
   request.load.thread_trees = request.threads;
   Profile profile = load_run(request.paths, request.load);
   if (request.json) {
-    std::vector<Index> functions = select_functions(profile, request.selection);
-    keep_top(functions, request.top.value_or(0));
-    return print(summary_json(profile, functions));
+    std::vector<Index> functions = analysis::select_functions(profile, request.selection);
+    analysis::keep_top(functions, request.top.value_or(0));
+    return print(exports::summary_json(profile, functions));
   }
-  excuse_leaks(profile, {});
+  analysis::excuse_leaks(profile, {});
   const std::vector<Index> chosen =
-      request.function.empty() ? std::vector<Index>() : require_functions(profile, request.function);
+      request.function.empty() ? std::vector<Index>() : analysis::require_functions(profile, request.function);
   const bool asks_for_library =
       std::any_of(chosen.begin(), chosen.end(), [&](Index index) { return is_plumbing(profile.functions[index]); });
-  if (!request.no_fold && !asks_for_library) hide_plumbing(profile);
+  if (!request.no_fold && !asks_for_library) analysis::hide_plumbing(profile);
 
-  Terminal out = Terminal::for_stdout();
+  text::Terminal out = text::Terminal::for_stdout();
   if (!chosen.empty()) {
-    print_callers_and_callees(profile, chosen, request.top.value_or(kTopFunctions), out);
+    text::print_callers_and_callees(profile, chosen, request.top.value_or(kTopFunctions), out);
     return print(out.text());
   }
-  print_overview(profile, out);
+  text::print_overview(profile, out);
   if (tree) {
-    print_tree(profile, request.tree_view, out);
+    text::print_tree(profile, request.tree_view, out);
   } else if (request.threads) {
-    print_threads(profile, request.selection, request.top.value_or(kTopOfEach), out);
+    text::print_threads(profile, request.selection, request.top.value_or(kTopOfEach), out);
   } else {
-    print_functions(profile, request.selection, request.top.value_or(kTopFunctions), out);
-    print_further_commands(profile, out);
+    text::print_functions(profile, request.selection, request.top.value_or(kTopFunctions), out);
+    text::print_further_commands(profile, out);
   }
   print(out.text());
 }
@@ -149,41 +151,42 @@ void run_slow(SlowRequest request) {
   }
   request.load.timelines = true;
   request.load.trim_threads = [](std::vector<Thread>& threads) {
-    bound_threads(threads, {.calls = kCallsExamined, .heap_events = 0});
+    page::bound_threads(threads, {.calls = kCallsExamined, .heap_events = 0});
   };
   const Profile profile = load_run(request.paths, request.load);
-  const SlowCalls slow = find_slow_calls(profile, require_functions(profile, request.function), threshold);
+  const analysis::SlowCalls slow =
+      analysis::find_slow_calls(profile, analysis::require_functions(profile, request.function), threshold);
   if (!slow.function.timed())
     throw InputError(request.function + " was not timed; build it with -finstrument-functions");
   if (slow.function.costs.calls == 0)
     throw InputError("no call of " + request.function + " began while this process was recording");
   if (slow.on_timeline == 0)
     throw InputError("the timeline kept no call of " + request.function + "; run again with HPERF_EVENTS=all");
-  if (request.json) return print(slow_json(profile, slow));
-  Terminal out = Terminal::for_stdout();
-  print_slow_calls(profile, slow, request.top.value_or(kTopOfGroup), out);
+  if (request.json) return print(exports::slow_json(profile, slow));
+  text::Terminal out = text::Terminal::for_stdout();
+  text::print_slow_calls(profile, slow, request.top.value_or(kTopOfGroup), out);
   print(out.text());
 }
 
 void run_heap(HeapRequest request) {
   const std::vector<std::string> patterns = patterns_of(request.suppressions);
-  request.view.grouping = request.by == "function" ? Grouping::kFunction
-                          : request.by == "path"   ? Grouping::kPath
-                                                   : Grouping::kLine;
+  request.view.grouping = request.by == "function" ? analysis::Grouping::kFunction
+                          : request.by == "path"   ? analysis::Grouping::kPath
+                                                   : analysis::Grouping::kLine;
   if (request.paths.size() == 2 && (is_snapshot(request.paths[0]) || is_snapshot(request.paths[1])))
     return show_growth(request, patterns);
   Profile profile = load_heap(request.paths, request.load);
-  const ExcusedLeaks excused = excuse_leaks(profile, patterns);
+  const analysis::ExcusedLeaks excused = analysis::excuse_leaks(profile, patterns);
   for (const std::string& pattern : excused.unused_patterns)
     print_notice("the suppression \"" + pattern + "\" matches no leak");
   if (request.json) {
     OutputFile out("-");
-    write_heap_json(profile, group_sites(profile, request.view.grouping), excused, out);
+    exports::write_heap_json(profile, analysis::group_sites(profile, request.view.grouping), excused, out);
     return out.commit();
   }
-  Terminal out = Terminal::for_stdout();
+  text::Terminal out = text::Terminal::for_stdout();
   request.view.top = request.top.value_or(kTopOfGroup);
-  print_heap(profile, excused, request.view, out);
+  text::print_heap(profile, excused, request.view, out);
   print(out.text());
 }
 
@@ -194,40 +197,41 @@ void run_diff(DiffRequest request) {
     for (Profile& profile : side->runs) {
       refuse_to_overwrite_input(request.output, profile);
       if (request.json) continue;
-      excuse_leaks(profile, {});
-      if (!request.no_fold) hide_plumbing(profile);
+      analysis::excuse_leaks(profile, {});
+      if (!request.no_fold) analysis::hide_plumbing(profile);
     }
   }
-  const Diff diff = diff_profiles(sides.before.runs, sides.after.runs);
-  if (request.json) return print(diff_json(diff));
+  const analysis::Diff diff = analysis::diff_profiles(sides.before.runs, sides.after.runs);
+  if (request.json) return print(exports::diff_json(diff));
   if (request.html) return publish_diff(diff, sides, request.output);
-  Terminal out = Terminal::for_stdout();
-  print_diff(diff, sides.before.name, sides.after.name, request.top.value_or(kTopChanges), out);
+  text::Terminal out = text::Terminal::for_stdout();
+  text::print_diff(diff, sides.before.name, sides.after.name, request.top.value_or(kTopChanges), out);
   print(out.text());
 }
 
 bool run_check(const CheckRequest& request) {
   const std::vector<std::string> patterns = patterns_of(request.suppressions);
   Profile profile = load_run(request.paths, request.load);
-  excuse_leaks(profile, patterns);
+  analysis::excuse_leaks(profile, patterns);
   std::optional<Profile> baseline;
   if (!request.baseline.empty()) {
-    LoadOptions options = request.load;
+    input::LoadOptions options = request.load;
     options.run.clear();
-    excuse_leaks(baseline.emplace(load_run({request.baseline}, options)), patterns);
+    analysis::excuse_leaks(baseline.emplace(load_run({request.baseline}, options)), patterns);
   }
   const Profile* earlier = baseline ? &*baseline : nullptr;
-  const std::vector<CheckResult> results = check_budgets(gather_budgets(request, profile, earlier), profile, earlier);
-  Terminal out = Terminal::for_stdout();
-  print_check(results, out);
-  print(request.json ? check_json(results) : out.text());
-  return count_breaches(results) == 0;
+  const std::vector<analysis::CheckResult> results =
+      analysis::check_budgets(gather_budgets(request, profile, earlier), profile, earlier);
+  text::Terminal out = text::Terminal::for_stdout();
+  text::print_check(results, out);
+  print(request.json ? exports::check_json(results) : out.text());
+  return analysis::count_breaches(results) == 0;
 }
 
 void run_export(ExportRequest request) {
-  const auto& formats = export_formats();
-  const ExportFormat& format = *std::find_if(formats.begin(), formats.end(),
-                                             [&](const ExportFormat& one) { return one.name == request.format; });
+  const auto& formats = exports::export_formats();
+  const exports::ExportFormat& format = *std::find_if(
+      formats.begin(), formats.end(), [&](const exports::ExportFormat& one) { return one.name == request.format; });
   if (format.binary && request.output.empty() && isatty(STDOUT_FILENO) == 1)
     throw InputError(format.name + " is a binary format; give -o FILE");
   request.load.timelines = format.needs_timelines;
@@ -238,10 +242,11 @@ void run_export(ExportRequest request) {
   if (format.needs_timelines && is_thinned(profile)) {
     print_notice("the timeline leaves calls out, so sums made from it fall short; HPERF_EVENTS=all keeps every call");
   }
-  if (is_heap_only(profile) && !is_heap_figure(request.metric))
+  const Metric metric = require_path_metric(profile, request.metric);
+  if (is_heap_only(profile) && metric.source != Source::kHeap)
     print_notice("no instrumented function ran, so there are no calls or times; --metric allocs weighs by the heap");
   const Index deeper = add_marker(profile, "[deeper]");
-  const Export what{profile, require_metric(profile, request.metric), request.max_depth, deeper};
+  const exports::Export what{profile, metric, request.max_depth, deeper};
   OutputFile out(request.output);
   format.write(what, out);
   out.commit();
@@ -249,12 +254,12 @@ void run_export(ExportRequest request) {
 
 void run_suggest(const SuggestRequest& request) {
   const Profile profile = load_run(request.paths, request.load);
-  const Suggestion suggestion = suggest_instrumentation(profile);
+  const analysis::Suggestion suggestion = analysis::suggest_instrumentation(profile);
   if (!request.flags_for.empty())
-    return print((request.flags_for == "gcc" ? gcc_flags(suggestion) : clang_flags()) + "\n");
-  Terminal out = Terminal::for_stdout();
-  print_suggestion(profile, suggestion, request.top.value_or(kTopChanges), out);
+    return print((request.flags_for == "gcc" ? analysis::gcc_flags(suggestion) : analysis::clang_flags()) + "\n");
+  text::Terminal out = text::Terminal::for_stdout();
+  text::print_suggestion(profile, suggestion, request.top.value_or(kTopChanges), out);
   print(out.text());
 }
 
-}  // namespace hperf
+}  // namespace hperf::cli

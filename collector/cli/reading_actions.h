@@ -9,11 +9,11 @@
 #include "collector/cli/loading.h"
 #include "collector/text/views.h"
 
-namespace hperf {
+namespace hperf::cli {
 
 struct ReadingRequest {
   std::vector<std::string> paths;
-  LoadOptions load;
+  input::LoadOptions load;
   std::optional<size_t> top;
   bool json = false;
 };
@@ -24,11 +24,11 @@ struct Suppressions {
 };
 
 struct ReportRequest : ReadingRequest {
-  Selection selection;
+  analysis::Selection selection;
   bool no_fold = false;
   bool threads = false;
   bool tree = false;
-  TreeView tree_view;
+  text::TreeView tree_view;
   std::string function;
 };
 
@@ -39,7 +39,7 @@ struct SlowRequest : ReadingRequest {
 
 struct HeapRequest : ReadingRequest {
   std::string by = "site";
-  HeapView view;
+  text::HeapView view;
   Suppressions suppressions;
 };
 
@@ -79,4 +79,4 @@ bool run_check(const CheckRequest& request);  // Whether every budget was kept.
 void run_export(ExportRequest request);
 void run_suggest(const SuggestRequest& request);
 
-}  // namespace hperf
+}  // namespace hperf::cli

@@ -9,16 +9,38 @@
 #include "collector/cli/choices.h"
 #include "collector/cli/page_actions.h"
 #include "collector/cli/reading_actions.h"
-#include "collector/export/exports.h"
+#include "collector/exports/exports.h"
 #include "collector/support/error.h"
 
-namespace hperf {
+namespace hperf::cli {
 namespace {
 
 constexpr const char* kRunsHelp = "Run folders or report files; by default the newest run under ./hperf-out/";
 
 CLI::Option* add_text(CLI::App& command, const char* flag, const char* kind, std::string& value, const char* help) {
   return command.add_option(flag, value, help)->type_name(kind);
+}
+
+std::vector<std::string> metric_names(bool (MetricDefinition::*wanted)() const, bool as_keys) {
+  std::vector<std::string> names;
+  for (const MetricDefinition& metric : metric_table()) {
+    if ((metric.*wanted)()) names.emplace_back(as_keys ? metric.key : metric.name());
+  }
+  return names;
+}
+
+std::vector<std::string> sort_keys() {
+  std::vector<std::string> keys = metric_names(&MetricDefinition::describes_functions, false);
+  keys.emplace_back("name");
+  return keys;
+}
+
+std::vector<std::string> path_metric_keys() { return metric_names(&MetricDefinition::adds_up, true); }
+
+std::string budget_footer() {
+  std::string names;
+  for (const MetricDefinition& metric : metric_table()) names.append(metric.name()).append(", ");
+  return "Metrics: " + names + "or a counter. Those of the heap can include callees, as in total-allocs.";
 }
 
 // The help lists the names, after `lead`. Whether a run has the one that is given is known only once it is read.
@@ -88,8 +110,7 @@ void add_report(CLI::App& app) {
   auto request = std::make_shared<ReportRequest>();
   CLI::App& command = *app.add_subcommand("report", "Show how a run ended and where its time and allocations went");
   add_top(command, *request);
-  add_name_or_counter(command, "-s,--sort", "KEY", request->selection.sort, "",
-                      {"self", "total", "calls", "p50", "p99", "max", "allocs", "alloc-bytes", "leaked-bytes", "name"});
+  add_name_or_counter(command, "-s,--sort", "KEY", request->selection.sort, "", sort_keys());
   add_text(command, "--name", "PATTERN", request->selection.name, "List only functions with this in their name");
   add_text(command, "--file", "PATTERN", request->selection.file, "List only functions with this in their source path");
   command.add_flag("--threads", request->threads, "Show each thread's functions");
@@ -99,7 +120,7 @@ void add_report(CLI::App& app) {
   add_text(command, "--function", "NAME", request->function, "Show one function's callers and callees");
   add_json(command, *request);
   add_name_or_counter(command, "--metric", "METRIC", request->tree_view.metric,
-                      "What a tree shows: ", {"self-ns", "calls", "allocs", "alloc-bytes", "leaked-bytes"});
+                      "What a tree shows: ", path_metric_keys());
   command.add_option("--min-percent", request->tree_view.min_percent, "Leave smaller paths out of a tree (default 1)")
       ->type_name("P")
       ->check(CLI::Range(0.0, 100.0).description(""));
@@ -179,6 +200,7 @@ void add_diff(CLI::App& app) {
 void add_check(CLI::App& app) {
   auto request = std::make_shared<CheckRequest>();
   CLI::App& command = *app.add_subcommand("check", "Exit with 1 if a run passes a budget");
+  command.footer(budget_footer());
   add_repeated(command, "-b,--budget", "BUDGET", request->budgets,
                "[FUNCTION] METRIC=LIMIT..., such as 'parse p99=2ms allocs=100' or leaked-bytes=0");
   add_repeated(command, "--budgets", "FILE", request->budget_files, "Read budgets from a file, one a line");
@@ -202,14 +224,13 @@ void add_export(CLI::App& app) {
   auto request = std::make_shared<ExportRequest>();
   CLI::App& command = *app.add_subcommand("export", "Write a run in another tool's format");
   std::vector<std::string> formats;
-  for (const ExportFormat& format : export_formats()) formats.push_back(format.name);
+  for (const exports::ExportFormat& format : exports::export_formats()) formats.push_back(format.name);
   require_choice(command.add_option("-f,--format", request->format), formats)
       ->type_name("FORMAT")
       ->description(fmt::format("One of {}", fmt::join(formats, ", ")))
       ->required();
-  add_name_or_counter(
-      command, "--metric", "METRIC", request->metric, "What to write, by default the first of: ",
-      {"self-ns", "calls", "allocs", "alloc-bytes", "leaks", "leaked-bytes", "peak-bytes", "temporaries"});
+  add_name_or_counter(command, "--metric", "METRIC", request->metric,
+                      "What to write, by default self-ns: ", path_metric_keys());
   command.add_option("--max-depth", request->max_depth, "Sum deeper frames into one named [deeper] (default 1000)")
       ->type_name("N")
       ->check(at_least(0));
@@ -238,4 +259,4 @@ void add_reading_commands(CLI::App& app) {
     add(app);
 }
 
-}  // namespace hperf
+}  // namespace hperf::cli

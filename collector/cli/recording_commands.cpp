@@ -14,7 +14,7 @@
 #include "collector/launch/record.h"
 #include "collector/support/output_file.h"
 
-namespace hperf {
+namespace hperf::cli {
 namespace {
 
 void end_with(int status) {
@@ -49,7 +49,7 @@ void add_record(CLI::App& app, std::span<char* const> arguments) {
     }
     // CLI11 would take an argument such as `[a,b]` for a list, so the command comes from argv itself.
     const auto tail = arguments.last(std::count(command->parse_order().begin(), command->parse_order().end(), words));
-    end_with(record({tail.begin(), tail.end()}, variables, arguments));
+    end_with(launch::record({tail.begin(), tail.end()}, variables, arguments));
   });
 }
 
@@ -69,8 +69,8 @@ void add_snapshot(CLI::App& app) {
   command->callback([options] {
     if (options->pid <= 0 && options->recording.empty()) throw CLI::RequiredError("A process id");
     const std::filesystem::path folder = options->recording.empty()
-                                             ? snapshot_process(options->pid, options->prefix)
-                                             : snapshot_recording(options->recording, options->prefix);
+                                             ? collect::snapshot_process(options->pid, options->prefix)
+                                             : collect::snapshot_recording(options->recording, options->prefix);
     write_file("-", folder.native() + "\n");
   });
 }
@@ -88,8 +88,8 @@ void add_collect(CLI::App& app) {
   command->add_flag(format::kRetractFlag, options->retract,
                     "Remove its reports, as the agent does after a failed exec");
   command->callback([options] {
-    if (options->retract) return retract(options->recording);
-    end_with(collect(options->recording, options->announce));
+    if (options->retract) return collect::retract(options->recording);
+    end_with(collect::collect_recording(options->recording, options->announce));
   });
 }
 
@@ -104,7 +104,7 @@ void add_select(CLI::App& app) {
   command->add_option("RECORDING", options->recording)->required();
   command->add_option("MODULE_ID", options->module_id)->required();
   command->callback([options] {
-    const std::vector<uint64_t> words = select_functions(options->recording, options->module_id);
+    const std::vector<uint64_t> words = collect::filter_module(options->recording, options->module_id);
     write_file("-", {reinterpret_cast<const char*>(words.data()), words.size() * sizeof words[0]});
   });
 }
@@ -118,4 +118,4 @@ void add_recording_commands(CLI::App& app, std::span<char* const> arguments) {
   add_select(app);
 }
 
-}  // namespace hperf
+}  // namespace hperf::cli

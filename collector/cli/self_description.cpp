@@ -11,7 +11,7 @@
 #include "collector/cli/choices.h"
 #include "collector/cli/setting_texts.h"
 
-namespace hperf {
+namespace hperf::cli {
 namespace {
 
 constexpr char kManPage[] = R"(.TH HPERF 1 "" "hperf {version}"
@@ -174,4 +174,4 @@ std::string bash_completion(const CLI::App& app) {
                      fmt::arg("words", words));
 }
 
-}  // namespace hperf
+}  // namespace hperf::cli

@@ -7,9 +7,9 @@ namespace CLI {
 class App;
 }
 
-namespace hperf {
+namespace hperf::cli {
 
 std::string man_page(const CLI::App& app);
 std::string bash_completion(const CLI::App& app);
 
-}  // namespace hperf
+}  // namespace hperf::cli

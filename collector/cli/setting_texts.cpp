@@ -5,7 +5,7 @@
 
 #include "agent/counters/counter_kind.h"
 
-namespace hperf {
+namespace hperf::cli {
 
 std::vector<std::string> choices_of(const format::Setting& setting) {
   std::vector<std::string> words;
@@ -32,4 +32,4 @@ std::string help_of(const format::Setting& setting) {
   return help;
 }
 
-}  // namespace hperf
+}  // namespace hperf::cli

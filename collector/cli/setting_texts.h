@@ -6,11 +6,11 @@
 
 #include "agent/format/setting.h"
 
-namespace hperf {
+namespace hperf::cli {
 
 std::vector<std::string> choices_of(const format::Setting& setting);
 // Such as "on|off" or "FOLDER".
 std::string placeholder_of(const format::Setting& setting);
 std::string help_of(const format::Setting& setting);
 
-}  // namespace hperf
+}  // namespace hperf::cli

@@ -3,11 +3,11 @@
 #include <algorithm>
 #include <chrono>
 
-#include "collector/collect/folder.h"
-#include "collector/collect/report_file.h"
-#include "collector/support/text.h"
+#include "collector/report/report_writer.h"
+#include "collector/support/folder.h"
+#include "collector/support/log.h"
 
-namespace hperf {
+namespace hperf::collect {
 namespace {
 
 namespace fs = std::filesystem;
@@ -23,21 +23,21 @@ bool is_gone(const fs::path& path) {
 // A collector may be stopped after it has removed the recording, and before its reference.
 bool has_reports(const std::vector<std::string>& sorted_names, const std::string& image_id) {
   const auto first = std::lower_bound(sorted_names.begin(), sorted_names.end(), image_id + '.');
-  return first != sorted_names.end() && first->starts_with(image_id + '.') && first->ends_with(kReportSuffix);
+  return first != sorted_names.end() && first->starts_with(image_id + '.') && first->ends_with(report::kReportSuffix);
 }
 
 void finish_if_abandoned(const fs::path& entry, const std::vector<std::string>& names,
                          const std::optional<FirstProcess>& first) {
   const bool is_reference = entry.native().ends_with(format::kReferenceSuffix);
-  if (std::error_code error; is_reference && fs::is_empty(entry, error)) throw UnbornRecording(entry.native());
-  const fs::path recording = is_reference ? read_reference(entry, geteuid()) : entry;
+  if (std::error_code error; is_reference && fs::is_empty(entry, error)) throw capture::UnbornRecording(entry.native());
+  const fs::path recording = is_reference ? capture::read_reference(entry, geteuid()) : entry;
   if (is_reference && is_gone(recording)) {
     if (has_reports(names, entry.stem().stem()) && unlink(entry.c_str()) == 0) return;
     if (first) return;  // another rank's
     throw InputError(entry.native() + " stands for a recording that is not on this machine; on its own, run: " +
                      hperf_command("collect", entry));
   }
-  RecordingFile file(recording);
+  capture::RecordingFile file(recording);
   if (is_reference && file.status().st_uid != geteuid()) {
     throw InputError("cannot read " + recording.native() + ": it belongs to another user");
   }
@@ -52,7 +52,7 @@ void finish_folder(const fs::path& folder, const std::optional<FirstProcess>& fi
     const fs::path entry = folder / name;
     try {
       finish_if_abandoned(entry, names, first);
-    } catch (const UnbornRecording&) {
+    } catch (const capture::UnbornRecording&) {
       std::error_code error;
       const fs::file_time_type changed = fs::last_write_time(entry, error);
       if (!error && fs::file_time_type::clock::now() - changed > kLongestBirth) fs::remove(entry, error);
@@ -76,12 +76,12 @@ bool finish_recordings_of_user(uid_t user, const std::string& run_id, const Fini
     if (!name.ends_with(format::kRecordingSuffix) || lstat(path.c_str(), &status) != 0 || status.st_uid != user)
       continue;
     try {
-      RecordingFile file(path);
+      capture::RecordingFile file(path);
       // One that names this user itself could send us round in circles.
       if (file.status().st_uid != user || file.text(file.header().run_id) != run_id || file.header().later_user != 0)
         continue;
       if (file.take_turn()) finish_recording(file, {.folder = options.folder, .first = options.first});
-    } catch (const UnbornRecording&) {
+    } catch (const capture::UnbornRecording&) {
       continue;
     } catch (const InputError&) {
       any_left = true;  // for a reader who may open it
@@ -91,4 +91,4 @@ bool finish_recordings_of_user(uid_t user, const std::string& run_id, const Fini
   return any_left;
 }
 
-}  // namespace hperf
+}  // namespace hperf::collect

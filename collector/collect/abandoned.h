@@ -5,7 +5,7 @@
 
 #include "collector/collect/collect.h"
 
-namespace hperf {
+namespace hperf::collect {
 
 // Writes the reports of the folder's recordings whose processes are dead, and leaves live ones alone. One that cannot
 // be finished is kept, and gets a line on stderr. Does nothing if there is no such folder.
@@ -18,4 +18,4 @@ void finish_run(const std::filesystem::path& folder, const FirstProcess& first);
 // in its folder. Returns whether any is left.
 bool finish_recordings_of_user(uid_t user, const std::string& run_id, const FinishOptions& options);
 
-}  // namespace hperf
+}  // namespace hperf::collect

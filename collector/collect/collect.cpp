@@ -1,7 +1,6 @@
 #include "collector/collect/collect.h"
 
 #include <fmt/format.h>
-#include <fmt/ranges.h>
 #include <sys/wait.h>
 
 #include <algorithm>
@@ -10,28 +9,27 @@
 
 #include "agent/platform/clock.h"
 #include "collector/collect/abandoned.h"
-#include "collector/collect/folder.h"
-#include "collector/collect/log.h"
-#include "collector/collect/notes.h"
-#include "collector/collect/report_file.h"
-#include "collector/collect/report_writer.h"
+#include "collector/collect/write_reports.h"
+#include "collector/report/report_writer.h"
+#include "collector/support/folder.h"
+#include "collector/support/log.h"
 #include "collector/support/text.h"
 #include "collector/support/units.h"
 
-namespace hperf {
+namespace hperf::collect {
 namespace {
 
 namespace fs = std::filesystem;
 
-fs::path reference_in(const fs::path& folder, RecordingFile& file) {
-  return folder / (read_image_id(file) + format::kReferenceSuffix);
+fs::path reference_in(const fs::path& folder, capture::RecordingFile& file) {
+  return folder / (capture::read_image_id(file) + format::kReferenceSuffix);
 }
 
-bool refers_to(const fs::path& reference, const RecordingFile& file) {
+bool refers_to(const fs::path& reference, const capture::RecordingFile& file) {
   std::error_code error;
   if (!fs::is_regular_file(fs::symlink_status(reference, error))) return false;
   try {
-    return fs::equivalent(read_reference(reference, file.status().st_uid), file.path(), error);
+    return fs::equivalent(capture::read_reference(reference, file.status().st_uid), file.path(), error);
   } catch (const InputError&) {
     return false;
   }
@@ -42,38 +40,37 @@ bool belongs_to_image(const std::string& name, const std::string& image_id) {
 }
 
 // As when the first process is a shell or a build, and the code of interest is in what it started.
-bool run_has_other_images(const Capture& capture, const fs::path& folder) {
-  const std::string run_id_json = R"("run-id":)" + json_string(capture.run_id);
+bool run_has_other_images(const capture::Capture& capture, const fs::path& folder) {
   const std::vector<std::string> names = names_in(folder);
   return std::any_of(names.begin(), names.end(), [&](const std::string& name) {
     if (name.starts_with(capture.image_id + '.')) return false;
     if (name.ends_with(format::kRecordingSuffix) || name.ends_with(format::kReferenceSuffix)) return true;
-    if (!name.ends_with(kReportSuffix)) return false;
-    const std::string start = start_of_file(folder / name);
-    return start.find(run_id_json) != std::string::npos && start.find(R"("instrumented":false)") == std::string::npos;
+    return name.ends_with(report::kReportSuffix) &&
+           report::is_instrumented_report_of_run(folder / name, capture.run_id);
   });
 }
 
 // One line a cause: a machine without a PMU lacks many counters at once.
-void announce_missing_counters(const Capture& capture, Log& log) {
+void announce_missing_counters(const Process& process, const Log& log) {
   std::map<std::string, std::vector<std::string>> names_by_cause;
-  for (const CounterStatus& counter : counter_statuses(capture)) {
-    if (counter.reason == nullptr) continue;
+  for (const Counter& counter : process.counters) {
+    if (counter.reason.empty()) continue;
     const std::string cause = fmt::format("{}: {}", counter.available ? " in some threads" : "", counter.reason);
     names_by_cause[cause].push_back(counter.name);
   }
   for (const auto& [cause, names] : names_by_cause) {
-    log.warn(fmt::format("cannot count {}{}", fmt::join(names, ", "), cause));
+    log.warn(fmt::format("cannot count {}{}", join(names, ", "), cause));
   }
 }
 
-void announce(const Capture& capture, const std::vector<std::string>& notes, const fs::path& folder, Log& log) {
+void announce(const totals::NamedImage& image, const fs::path& folder, const Log& log) {
+  const capture::Capture& capture = image.capture;
   if (!capture.has(format::kInstrumented) && !run_has_other_images(capture, folder)) {
     log.warn(fmt::format("no instrumented function ran{}; to see calls, build with -finstrument-functions",
                          capture.has(format::kHeapRecorded) ? ", so the reports show only the heap" : ""));
   }
-  announce_missing_counters(capture, log);
-  for (const std::string& note : notes) log.warn(note);
+  announce_missing_counters(image.process, log);
+  for (const std::string& note : image.process.notes) log.warn(note);
   log.info(fmt::format("reports written; read them with: {}  (or 'view' in place of 'report', for a page)",
                        hperf_command("report", folder)));
 }
@@ -84,7 +81,7 @@ bool is_recording_of(const FirstProcess& first, const format::Header& header) {
          start_ns <= read_clock_ns(CLOCK_MONOTONIC);
 }
 
-KnownEnding ending_of(int wait_status) {
+capture::KnownEnding ending_of(int wait_status) {
   if (WIFSIGNALED(wait_status)) return {format::Ending::kSignal, WTERMSIG(wait_status)};
   return {format::Ending::kExit, WEXITSTATUS(wait_status)};
 }
@@ -93,21 +90,21 @@ bool deserves_reports(const format::Header& header) {
   return (header.flags & format::kOnlyIfInstrumented) == 0 || (header.flags & format::kInstrumented) != 0;
 }
 
-void write_image(RecordingFile& file, const FinishOptions& options, bool is_guest, Log& log) {
+void write_image(capture::RecordingFile& file, const FinishOptions& options, bool is_guest, const Log& log) {
   const bool is_first = options.first && is_recording_of(*options.first, file.header());
-  Capture captured = capture(file, {options.for_its_agent && !is_guest ? owner_of(file) : std::nullopt, false,
-                                    is_first ? std::optional(ending_of(options.first->wait_status)) : std::nullopt});
+  capture::Capture captured =
+      capture::take_capture(file, {options.for_its_agent && !is_guest ? owner_of(file) : std::nullopt, false,
+                                   is_first ? std::optional(ending_of(options.first->wait_status)) : std::nullopt});
   log.debug("recording read");
-  const Image image(std::move(captured), log);
+  const totals::NamedImage image(std::move(captured), log);
   log.debug("functions named");
-  const std::vector<std::string> notes = notes_for(image);
-  write_reports(image, notes, options.folder, log);
+  write_reports(image, options.folder, log);
   log.debug(count_of(int64_t(image.capture.threads.size()), "report") + " written");
-  if (is_first || (options.announce && !is_guest)) announce(image.capture, notes, options.folder, log);
+  if (is_first || (options.announce && !is_guest)) announce(image, options.folder, log);
 }
 
 // The programs that it ran as another user are found through this recording, so it stays for as long as they may.
-bool leads_to_running_programs(RecordingFile& file, const FinishOptions& options) {
+bool leads_to_running_programs(capture::RecordingFile& file, const FinishOptions& options) {
   const format::Header& header = file.header();
   if (header.later_user == 0) return false;
   const bool is_starting_one = header.ending == format::Ending::kExec && kill(pid_t(header.pid), 0) == 0;
@@ -115,7 +112,7 @@ bool leads_to_running_programs(RecordingFile& file, const FinishOptions& options
 }
 
 // Returns whether the file is done with.
-bool finish_images(RecordingFile& file, const FinishOptions& options, Log& log) {
+bool finish_images(capture::RecordingFile& file, const FinishOptions& options, const Log& log) {
   const bool in_use = file.locked_by_its_process() || owner_of(file);
   const std::vector<format::Ref> images = file.images();
   if (in_use && !options.for_its_agent && images.size() == 1) return false;
@@ -143,18 +140,18 @@ std::string hperf_command(const std::string& subcommand, const fs::path& argumen
   return shell_join({on_path ? "hperf" : self.native(), subcommand, fs::absolute(argument, error).lexically_normal()});
 }
 
-fs::path run_folder_of(RecordingFile& file) {
+fs::path run_folder_of(capture::RecordingFile& file) {
   fs::path recorded = file.text(file.header().folder);
   if (recorded.is_absolute() && refers_to(reference_in(recorded, file), file)) return recorded;
   return fs::absolute(file.path()).parent_path();
 }
 
-std::optional<LiveProcess> owner_of(const RecordingFile& file) {
-  return LiveProcess::find_owner(file.header().pid, file.path().filename());
+std::optional<capture::LiveProcess> owner_of(const capture::RecordingFile& file) {
+  return capture::LiveProcess::find_owner(file.header().pid, file.path().filename());
 }
 
-bool finish_recording(RecordingFile& file, const FinishOptions& options) {
-  Log log(file.header().log_level);
+bool finish_recording(capture::RecordingFile& file, const FinishOptions& options) {
+  const Log log(file.header().log_level);
   std::signal(SIGXFSZ, SIG_IGN);  // so that a limit on file size is an error that we can explain
   const fs::path reference = reference_in(options.folder, file);
   const bool has_reference = refers_to(reference, file);
@@ -172,9 +169,9 @@ bool finish_recording(RecordingFile& file, const FinishOptions& options) {
   return true;
 }
 
-int collect(const fs::path& recording, bool announce) {
+int collect_recording(const fs::path& recording, bool announce) {
   const bool is_reference = recording.native().ends_with(format::kReferenceSuffix);
-  RecordingFile file(is_reference ? read_reference(recording, geteuid()) : recording);
+  capture::RecordingFile file(is_reference ? capture::read_reference(recording, geteuid()) : recording);
   if (!file.take_turn()) return kExitDone;
   FinishOptions options{is_reference ? fs::absolute(recording).parent_path() : run_folder_of(file), announce};
   const format::Header header = file.header();
@@ -196,16 +193,16 @@ void retract(const fs::path& recording) {
   std::string image_id = recording.stem().stem();
   fs::path folder = fs::absolute(recording).parent_path();
   if (std::error_code error; fs::exists(recording, error)) {
-    RecordingFile file(recording);
-    image_id = read_image_id(file);
+    capture::RecordingFile file(recording);
+    image_id = capture::read_image_id(file);
     folder = run_folder_of(file);
   }
   // Another image's id may start like this one's, so a file's name is not enough.
   for (const std::string& name : names_in(folder)) {
-    if (!belongs_to_image(name, image_id) || !name.ends_with(kReportSuffix)) continue;
-    if (start_of_file(folder / name).find(image_id_json(image_id)) == std::string::npos) continue;
+    if (!belongs_to_image(name, image_id) || !name.ends_with(report::kReportSuffix)) continue;
+    if (!report::is_report_of_image(folder / name, image_id)) continue;
     fs::remove(folder / name);
   }
 }
 
-}  // namespace hperf
+}  // namespace hperf::collect

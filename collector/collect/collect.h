@@ -5,14 +5,14 @@
 #include <optional>
 #include <string>
 
-#include "collector/collect/capture.h"
+#include "collector/capture/capture.h"
 
-namespace hperf {
+namespace hperf::collect {
 
 // The run's folder: the header's while that holds a reference to this recording, and otherwise the recording's own.
-std::filesystem::path run_folder_of(RecordingFile& file);
+std::filesystem::path run_folder_of(capture::RecordingFile& file);
 
-std::optional<LiveProcess> owner_of(const RecordingFile& file);
+std::optional<capture::LiveProcess> owner_of(const capture::RecordingFile& file);
 
 struct FirstProcess {
   uint32_t pid;
@@ -29,10 +29,10 @@ struct FinishOptions {
 
 // Writes the reports of the images that have ended. Once that is all of them, it removes the recording and its
 // reference. On failure it keeps them, logs why and gives false. The caller has taken its turn.
-bool finish_recording(RecordingFile& file, const FinishOptions& options);
+bool finish_recording(capture::RecordingFile& file, const FinishOptions& options);
 
 // `hperf collect`, for a recording or a reference to one. Gives the exit status.
-int collect(const std::filesystem::path& recording, bool announce);
+int collect_recording(const std::filesystem::path& recording, bool announce);
 
 // `hperf collect --retract`. The recording need not exist any more.
 void retract(const std::filesystem::path& recording);
@@ -40,4 +40,4 @@ void retract(const std::filesystem::path& recording);
 // A command for the user to type: "hperf" if this program is installed on the usual PATH, else its whole path.
 std::string hperf_command(const std::string& subcommand, const std::filesystem::path& argument);
 
-}  // namespace hperf
+}  // namespace hperf::collect

@@ -8,17 +8,17 @@
 #include "collector/symbols/binary.h"
 #include "collector/symbols/filter.h"
 
-namespace hperf {
+namespace hperf::collect {
 
-std::vector<uint64_t> select_functions(const std::filesystem::path& recording, uint32_t module_id) {
-  RecordingFile file(recording);
-  const std::vector<LoadedModule> modules = read_modules(file);
-  const auto module =
-      std::find_if(modules.begin(), modules.end(), [&](const LoadedModule& one) { return one.id == module_id; });
+std::vector<uint64_t> filter_module(const std::filesystem::path& recording, uint32_t module_id) {
+  capture::RecordingFile file(recording);
+  const std::vector<symbols::LoadedModule> modules = capture::read_modules(file);
+  const auto module = std::find_if(modules.begin(), modules.end(),
+                                   [&](const symbols::LoadedModule& one) { return one.id == module_id; });
   if (module == modules.end()) throw InputError(fmt::format("{} has no module {}", recording.native(), module_id));
   const symbols::Filter filter{symbols::parse_patterns(file.text(file.header().include_patterns)),
                                symbols::parse_patterns(file.text(file.header().exclude_patterns))};
-  const std::optional<LiveProcess> process = owner_of(file);
+  const std::optional<capture::LiveProcess> process = owner_of(file);
   const std::string proc_folder = process ? process->folder() : "";
 
   symbols::PathPool paths;
@@ -28,7 +28,7 @@ std::vector<uint64_t> select_functions(const std::filesystem::path& recording, u
   for (const uint64_t address : binary.entry_points()) {
     request.entries.push_back(format::code_address(module_id, format::address_of(address + module->bias)));
   }
-  const symbols::Symbols symbols = symbolize(modules, proc_folder, request);
+  const symbols::Symbols symbols = symbols::symbolize(modules, proc_folder, request);
 
   symbols::NamedFunction without_symbol;
   without_symbol.module = binary.path();
@@ -41,4 +41,4 @@ std::vector<uint64_t> select_functions(const std::filesystem::path& recording, u
   return words;
 }
 
-}  // namespace hperf
+}  // namespace hperf::collect

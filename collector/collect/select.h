@@ -4,9 +4,9 @@
 #include <filesystem>
 #include <vector>
 
-namespace hperf {
+namespace hperf::collect {
 
 // The words that `hperf select` writes: see agent/format/collector_calls.h. Throws InputError.
-std::vector<uint64_t> select_functions(const std::filesystem::path& recording, uint32_t module_id);
+std::vector<uint64_t> filter_module(const std::filesystem::path& recording, uint32_t module_id);
 
-}  // namespace hperf
+}  // namespace hperf::collect

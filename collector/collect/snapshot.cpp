@@ -6,12 +6,11 @@
 #include <csignal>
 
 #include "collector/collect/collect.h"
-#include "collector/collect/folder.h"
-#include "collector/collect/log.h"
-#include "collector/collect/notes.h"
-#include "collector/collect/report_writer.h"
+#include "collector/collect/write_reports.h"
+#include "collector/support/folder.h"
+#include "collector/support/log.h"
 
-namespace hperf {
+namespace hperf::collect {
 namespace {
 
 namespace fs = std::filesystem;
@@ -27,13 +26,14 @@ std::string folder_stem(const std::string& prefix) {
   return stem.empty() ? "snapshot" : stem;
 }
 
-fs::path write_snapshot(RecordingFile& file, const std::optional<LiveProcess>& process, const std::string& prefix) {
-  Log log(file.header().log_level);
+fs::path write_snapshot(capture::RecordingFile& file, const std::optional<capture::LiveProcess>& process,
+                        const std::string& prefix) {
+  const Log log(file.header().log_level);
   std::signal(SIGXFSZ, SIG_IGN);
-  const Image image(capture(file, {process, true}), log);
+  const totals::NamedImage image(capture::take_capture(file, {process, true}), log);
   fs::path folder = create_new_folder(run_folder_of(file), folder_stem(prefix), !prefix.empty());
   try {
-    write_reports(image, notes_for(image), folder, log);
+    write_reports(image, folder, log);
   } catch (...) {
     std::error_code error;
     fs::remove_all(folder, error);
@@ -45,7 +45,7 @@ fs::path write_snapshot(RecordingFile& file, const std::optional<LiveProcess>& p
 }  // namespace
 
 fs::path snapshot_process(uint32_t pid, const std::string& prefix) {
-  const std::optional<LiveProcess> process = LiveProcess::find(pid);
+  const std::optional<capture::LiveProcess> process = capture::LiveProcess::find(pid);
   if (!process) {
     throw InputError(fmt::format("process {} {}", pid,
                                  kill(pid_t(pid), 0) == 0 || errno == EPERM
@@ -61,7 +61,7 @@ fs::path snapshot_process(uint32_t pid, const std::string& prefix) {
     throw InputError(fmt::format("the recording of process {} was removed: {}", pid, path.native()));
   }
   if (std::error_code error; !fs::exists(path, error)) path = process->folder() + "/root" + path.native();
-  RecordingFile file(path);
+  capture::RecordingFile file(path);
   const std::vector<format::Ref> images = file.images();
   for (auto image = images.rbegin(); image != images.rend(); ++image) {  // the last is the file's own
     file.select_image(*image);
@@ -71,12 +71,12 @@ fs::path snapshot_process(uint32_t pid, const std::string& prefix) {
 }
 
 fs::path snapshot_recording(const fs::path& recording, const std::string& prefix) {
-  RecordingFile file(recording);
-  const std::optional<LiveProcess> process = owner_of(file);
+  capture::RecordingFile file(recording);
+  const std::optional<capture::LiveProcess> process = owner_of(file);
   if (!process && !file.locked_by_its_process()) {
     throw InputError("its process has ended; finish the recording with: " + hperf_command("collect", recording));
   }
   return write_snapshot(file, process, prefix);
 }
 
-}  // namespace hperf
+}  // namespace hperf::collect

@@ -9,16 +9,17 @@
 #include <cstring>
 #include <filesystem>
 #include <fstream>
-#include <nlohmann/json.hpp>
 
 #include "agent/platform/cpu.h"
 #include "collector/doctor/checks.h"
 #include "collector/doctor/instrumented_loop.h"
 #include "collector/launch/agent_path.h"
+#include "collector/report/report_reader.h"
+#include "collector/report/report_writer.h"
 #include "collector/support/error.h"
 #include "collector/support/units.h"
 
-namespace hperf {
+namespace hperf::doctor {
 namespace {
 
 namespace fs = std::filesystem;
@@ -67,49 +68,42 @@ std::string run_loop_under(const fs::path& agent, const std::string& folder) {
   return line;
 }
 
-nlohmann::json report_of_trial_run(const fs::path& agent) {
+ThreadProfile profile_of_trial_run(const fs::path& agent) {
   const ScratchFolder folder;
   const std::string warning = run_loop_under(agent, folder.path());
+  report::MemoryAllowance memory;
   for (const fs::path& path : fs::directory_iterator(folder.path())) {
-    if (!path.native().ends_with(".hperf.json")) continue;
-    nlohmann::json report = nlohmann::json::parse(std::ifstream(path));
-    const nlohmann::json& calibration = report.at("process").at("calibration");
-    if (!calibration.is_null() && calibration.at("outside-ns") != 0) return report;
+    if (!path.native().ends_with(report::kReportSuffix)) continue;
+    ThreadProfile trial = report::read_report(path, {}, memory).profile;
+    if (trial.process.hook_ns.value_or(HookCost{}).outside != 0) return trial;
   }
   throw InputError("a trial run under the agent measured no calls" + (warning.empty() ? "" : ": " + warning));
 }
 
-Finding check_hooks(const nlohmann::json& report) {
-  const nlohmann::json& calibration = report.at("process").at("calibration");
-  const double inside_ns = calibration.at("inside-ns");
-  const double outside_ns = calibration.at("outside-ns");
-  return {Verdict::kFine, "hooks",
+Finding check_hooks(const HookCost& ns) {
+  return {Health::kFine, "hooks",
           fmt::format("add {} to a call, {} of it inside; reports subtract this",
-                      format_duration(inside_ns + outside_ns), format_duration(inside_ns))};
+                      format_duration(ns.inside + ns.outside), format_duration(ns.inside))};
 }
 
 // The machine frames of the trial run's block.
-int unwound_frames(const nlohmann::json& heap) {
-  const nlohmann::json& sites = heap.at("sites");
-  const nlohmann::json& frames = heap.at("frames");
+int unwound_frames(const ThreadHeap& heap, const std::vector<Frame>& frames) {
   int count = 0;
-  for (size_t site = 0; site < sites.at("frame").size(); ++site) {
-    if (sites.at("alloc-bytes").at(site) != kTrialBlockBytes) continue;
-    for (int frame = sites.at("frame").at(site); frame >= 0; frame = frames.at("parent").at(frame)) {
-      count += frames.at("inlined").at(frame) == 0;
-    }
+  for (const Site& site : heap.sites) {
+    if (site.costs.alloc_bytes != kTrialBlockBytes) continue;
+    for (Index frame = site.frame; frame != kNone; frame = frames[frame].parent) count += !frames[frame].inlined;
   }
   return count;
 }
 
-Finding check_unwinder(const nlohmann::json& report) {
-  if (report.at("heap").is_null()) return {Verdict::kLimited, "unwinder", "not tried: the trial run recorded no heap"};
-  if (unwound_frames(report.at("heap")) >= kTrialStackDepth) {
-    return {Verdict::kFine, "unwinder", fmt::format("{} unwound a trial stack", kUnwindLibrary)};
+Finding check_unwinder(const ThreadProfile& trial) {
+  if (!trial.heap) return {Health::kLimited, "unwinder", "not tried: the trial run recorded no heap"};
+  if (unwound_frames(*trial.heap, trial.unwound.frames) >= kTrialStackDepth) {
+    return {Health::kFine, "unwinder", fmt::format("{} unwound a trial stack", kUnwindLibrary)};
   }
   const bool installed = dlopen(kUnwindLibrary, RTLD_LAZY | RTLD_LOCAL) != nullptr;
   return {
-      Verdict::kLimited, "unwinder",
+      Health::kLimited, "unwinder",
       "allocations in uninstrumented code get no stacks; " +
           (installed ? fmt::format("this {} could not unwind a trial stack", kUnwindLibrary) : "install libunwind8")};
 }
@@ -119,15 +113,15 @@ Finding check_unwinder(const nlohmann::json& report) {
 Findings check_agent() {
   Findings findings;
   try {
-    const fs::path agent = find_agent();
-    findings.push_back({Verdict::kFine, "library", agent});
-    const nlohmann::json report = report_of_trial_run(agent);
-    findings.push_back(check_hooks(report));
-    findings.push_back(check_unwinder(report));
+    const fs::path agent = launch::find_agent();
+    findings.push_back({Health::kFine, "library", agent});
+    const ThreadProfile trial = profile_of_trial_run(agent);
+    findings.push_back(check_hooks(*trial.process.hook_ns));
+    findings.push_back(check_unwinder(trial));
   } catch (const std::exception& error) {
-    findings.push_back({Verdict::kBroken, findings.empty() ? "library" : "hooks", error.what()});
+    findings.push_back({Health::kBroken, findings.empty() ? "library" : "hooks", error.what()});
   }
   return findings;
 }
 
-}  // namespace hperf
+}  // namespace hperf::doctor

@@ -5,7 +5,7 @@
 
 #include "collector/doctor/finding.h"
 
-namespace hperf {
+namespace hperf::doctor {
 
 Findings check_clock_and_kernel();
 Findings check_counters();
@@ -17,4 +17,4 @@ inline constexpr char kInstrumentedLoopFlag[] = "--instrumented-loop";
 // Takes a path, or a name to look up in PATH. Never runs the program. Throws InputError if it cannot be read.
 Findings check_program(const std::string& name);
 
-}  // namespace hperf
+}  // namespace hperf::doctor

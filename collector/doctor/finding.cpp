@@ -4,14 +4,14 @@
 
 #include "collector/support/text.h"
 
-namespace hperf {
+namespace hperf::doctor {
 
 void print_findings(const std::string& heading, const Findings& findings) {
   fmt::print("{}\n", printable(heading));
-  for (const auto& [verdict, subject, detail] : findings) {
-    const char* mark = verdict == Verdict::kFine ? "ok" : verdict == Verdict::kLimited ? "no" : "FAIL";
+  for (const auto& [health, subject, detail] : findings) {
+    const char* mark = health == Health::kFine ? "ok" : health == Health::kLimited ? "no" : "FAIL";
     fmt::print("  {:<4}  {:<19}  {}\n", mark, subject, printable(detail));
   }
 }
 
-}  // namespace hperf
+}  // namespace hperf::doctor

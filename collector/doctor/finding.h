@@ -4,16 +4,16 @@
 #include <string>
 #include <vector>
 
-namespace hperf {
+namespace hperf::doctor {
 
-enum class Verdict : uint8_t {
+enum class Health : uint8_t {
   kFine,
   kLimited,  // profiling works, but without this
   kBroken,   // profiling does not work
 };
 
 struct Finding {
-  Verdict verdict;
+  Health health;
   std::string subject;
   std::string detail;
 };
@@ -22,4 +22,4 @@ using Findings = std::vector<Finding>;
 
 void print_findings(const std::string& heading, const Findings& findings);
 
-}  // namespace hperf
+}  // namespace hperf::doctor

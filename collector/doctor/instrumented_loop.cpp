@@ -2,7 +2,7 @@
 
 #include <cstdlib>
 
-namespace hperf {
+namespace hperf::doctor {
 namespace {
 
 [[gnu::noinline]] void do_nothing() { asm volatile(""); }
@@ -24,4 +24,4 @@ void run_instrumented_loop() {
   allocate_below(kTrialStackDepth);
 }
 
-}  // namespace hperf
+}  // namespace hperf::doctor

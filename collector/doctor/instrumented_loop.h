@@ -3,7 +3,7 @@
 
 #include <cstddef>
 
-namespace hperf {
+namespace hperf::doctor {
 
 // It also allocates one block of this size, below so many frames that call no hook.
 inline constexpr size_t kTrialBlockBytes = 12'345;
@@ -11,4 +11,4 @@ inline constexpr int kTrialStackDepth = 5;
 
 void run_instrumented_loop();
 
-}  // namespace hperf
+}  // namespace hperf::doctor

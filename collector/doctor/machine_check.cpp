@@ -10,7 +10,7 @@
 #include "collector/doctor/checks.h"
 #include "collector/support/units.h"
 
-namespace hperf {
+namespace hperf::doctor {
 namespace {
 
 // The first word of a file of /proc or /sys.
@@ -57,9 +57,9 @@ std::string cost_of(hperf_measure_work work, void* argument = nullptr) {
 
 Finding check_clock() {
   if (cycle_clock_is_trusted()) {
-    return {Verdict::kFine, "clock", fmt::format("{}; a reading takes {}", kCycleClockSource, cost_of(read_the_clock))};
+    return {Health::kFine, "clock", fmt::format("{}; a reading takes {}", kCycleClockSource, cost_of(read_the_clock))};
   }
-  return {Verdict::kLimited, "clock",
+  return {Health::kLimited, "clock",
           fmt::format("{} is not steady here, so calls are timed with clock_gettime, which takes {}", kCycleClockSource,
                       cost_of(call_clock_gettime))};
 }
@@ -69,30 +69,30 @@ Finding check_permission() {
   PerfEvent event{};
   const int error = event.open(PERF_TYPE_SOFTWARE, PERF_COUNT_SW_DUMMY, nullptr);
   event.close();
-  if (error == 0) return {Verdict::kFine, "permission", "this user may open counters; " + setting};
-  return {Verdict::kLimited, "permission", fmt::format("{} ({})", explain_counter_error(error), setting)};
+  if (error == 0) return {Health::kFine, "permission", "this user may open counters; " + setting};
+  return {Health::kLimited, "permission", fmt::format("{} ({})", explain_counter_error(error), setting)};
 }
 
 Finding check_cpu_time() {
   SwitchWatch watch{};
   const bool watching = watch.open();
   watch.close();
-  return {Verdict::kFine, "cpu-time",
+  return {Health::kFine, "cpu-time",
           watching ? "needs a system call only now and then" : "works, but slowly without that permission"};
 }
 
 Finding check_user_reads(const CounterGroup& group) {
-  if (group.error(0) != 0) return {Verdict::kLimited, "rdpmc", "there is no hardware counter to read"};
-  if (group.in_user_space()) return {Verdict::kFine, "rdpmc", "hardware counters are read without a system call"};
-  return {Verdict::kLimited, "rdpmc", fmt::format("each read is a system call; as root, run: {}", kAllowUserReads)};
+  if (group.error(0) != 0) return {Health::kLimited, "rdpmc", "there is no hardware counter to read"};
+  if (group.in_user_space()) return {Health::kFine, "rdpmc", "hardware counters are read without a system call"};
+  return {Health::kLimited, "rdpmc", fmt::format("each read is a system call; as root, run: {}", kAllowUserReads)};
 }
 
 }  // namespace
 
 Findings check_clock_and_kernel() {
   return {check_clock(),
-          {Verdict::kFine, "unknown system call", "takes " + cost_of(make_unknown_system_calls)},
-          {Verdict::kFine, "bad prctl", "takes " + cost_of(make_bad_prctls)}};
+          {Health::kFine, "unknown system call", "takes " + cost_of(make_unknown_system_calls)},
+          {Health::kFine, "bad prctl", "takes " + cost_of(make_bad_prctls)}};
 }
 
 Findings check_counters() {
@@ -106,10 +106,10 @@ Findings check_counters() {
     group.open(kinds);
     const int error = group.error(0);
     if (error == 0) {
-      findings.push_back({Verdict::kFine, kinds[0]->name, "a read takes " + cost_of(read_counters, &group)});
+      findings.push_back({Health::kFine, kinds[0]->name, "a read takes " + cost_of(read_counters, &group)});
     } else {
       findings.push_back(
-          {Verdict::kLimited, kinds[0]->name, error == last_error ? "likewise" : explain_counter_error(error)});
+          {Health::kLimited, kinds[0]->name, error == last_error ? "likewise" : explain_counter_error(error)});
     }
     last_error = error;
     if (name == "instructions") user_reads = check_user_reads(group);
@@ -119,4 +119,4 @@ Findings check_counters() {
   return findings;
 }
 
-}  // namespace hperf
+}  // namespace hperf::doctor

@@ -9,7 +9,7 @@
 #include <set>
 #include <utility>
 
-namespace hperf {
+namespace hperf::input {
 namespace {
 
 // What one pair is worth. Each kind of likeness outweighs two pairs of the kind before it.
@@ -24,7 +24,7 @@ constexpr double kCostOfDistance = 1e-4;  // for each factor of e in time, to se
 constexpr size_t kReach = 8;
 constexpr size_t kUnpaired = SIZE_MAX;
 
-struct Run {
+struct LaunchGroup {
   Launch first;
   std::vector<size_t> members;
   std::set<size_t> programs, commands, parents;
@@ -51,7 +51,7 @@ struct Run {
 // Goes through the runs that have a program or command, one for each time that it is asked.
 class Occurrences {
  public:
-  Occurrences(const std::vector<Run>& runs, std::set<size_t> Run::*keys) {
+  Occurrences(const std::vector<LaunchGroup>& runs, std::set<size_t> LaunchGroup::*keys) {
     for (size_t run = runs.size(); run-- > 0;) {
       for (const size_t key : runs[run].*keys) runs_[key].push_back(run);
     }
@@ -70,10 +70,11 @@ class Occurrences {
 };
 
 // For each launch, the runs near its place in the order, in time, and among those of its program and command.
-std::vector<std::set<size_t>> candidates_for(const std::vector<Launch>& launches, const std::vector<Run>& runs) {
+std::vector<std::set<size_t>> candidates_for(const std::vector<Launch>& launches,
+                                             const std::vector<LaunchGroup>& runs) {
   std::map<int64_t, size_t> by_start;
   for (size_t run = 0; run < runs.size(); ++run) by_start[runs[run].first.start_ns] = run;
-  Occurrences programs(runs, &Run::programs), commands(runs, &Run::commands);
+  Occurrences programs(runs, &LaunchGroup::programs), commands(runs, &LaunchGroup::commands);
   std::vector<std::set<size_t>> candidates(launches.size());
   for (size_t at = 0; at < launches.size(); ++at) {
     const auto later = by_start.lower_bound(launches[at].start_ns);
@@ -88,7 +89,7 @@ std::vector<std::set<size_t>> candidates_for(const std::vector<Launch>& launches
 }
 
 // The run of each launch, or kUnpaired.
-std::vector<size_t> align(const std::vector<Launch>& launches, const std::vector<Run>& runs) {
+std::vector<size_t> align(const std::vector<Launch>& launches, const std::vector<LaunchGroup>& runs) {
   struct Pair {
     size_t launch, run, previous;
     double total;
@@ -126,7 +127,7 @@ std::vector<size_t> align(const std::vector<Launch>& launches, const std::vector
 }
 
 // `positions` are those of one rank's launches, in order.
-void add_rank(const std::vector<Launch>& all, const std::vector<size_t>& positions, std::vector<Run>& runs) {
+void add_rank(const std::vector<Launch>& all, const std::vector<size_t>& positions, std::vector<LaunchGroup>& runs) {
   std::vector<Launch> launches;
   launches.reserve(positions.size());
   for (const size_t position : positions) launches.push_back(all[position]);
@@ -138,7 +139,7 @@ void add_rank(const std::vector<Launch>& all, const std::vector<size_t>& positio
     taken[chosen[at]] = true;
   }
   // A new run goes after that of the rank's launch before, and after others' runs there that began earlier.
-  std::vector<Run> merged;
+  std::vector<LaunchGroup> merged;
   size_t next = 0;
   for (size_t at = 0; at < launches.size(); ++at) {
     const auto comes_first = [&] {
@@ -165,12 +166,12 @@ std::vector<std::vector<size_t>> group_into_runs(const std::vector<Launch>& laun
   }
   // The rank with the most launches says best what runs there are.
   std::stable_sort(ranks.begin(), ranks.end(), [](const auto& a, const auto& b) { return a.size() > b.size(); });
-  std::vector<Run> runs;
+  std::vector<LaunchGroup> runs;
   for (const std::vector<size_t>& positions : ranks) add_rank(launches, positions, runs);
   std::vector<std::vector<size_t>> groups;
   groups.reserve(runs.size());
-  for (Run& run : runs) groups.push_back(std::move(run.members));
+  for (LaunchGroup& run : runs) groups.push_back(std::move(run.members));
   return groups;
 }
 
-}  // namespace hperf
+}  // namespace hperf::input

@@ -7,7 +7,7 @@
 #include <optional>
 #include <vector>
 
-namespace hperf {
+namespace hperf::input {
 
 // One first process, and its descendants of one rank.
 struct Launch {
@@ -23,4 +23,4 @@ struct Launch {
 // The runs, oldest first, as positions in `launches`. No run has a rank twice.
 std::vector<std::vector<size_t>> group_into_runs(const std::vector<Launch>& launches);
 
-}  // namespace hperf
+}  // namespace hperf::input

@@ -8,28 +8,35 @@
 #include <tuple>
 #include <utility>
 
+#include "collector/importer/plain_reports.h"
 #include "collector/input/merger.h"
-#include "collector/input/plain_totals.h"
-#include "collector/input/report_reader.h"
-#include "collector/input/timeline_builder.h"
+#include "collector/report/report_reader.h"
 #include "collector/support/error.h"
 #include "collector/support/pattern.h"
 #include "collector/support/units.h"
+#include "collector/totals/profile_thread.h"
 
-namespace hperf {
+namespace hperf::input {
 namespace {
 
 constexpr size_t kMaxWarnings = 10;
 
-bool is_selected(const Report& report, const LoadOptions& options) {
-  const Process& process = report.process;
+bool is_selected(const ThreadProfile& part, const LoadOptions& options) {
+  const Process& process = part.process;
   const std::string program = std::filesystem::path(process.program).filename();
-  return (options.thread.empty() || options.thread == std::to_string(report.thread.id) ||
-          matches(options.thread, report.thread.name) || (options.thread == "main" && report.thread.main)) &&
+  return (options.thread.empty() || options.thread == std::to_string(part.thread.id) ||
+          matches(options.thread, part.thread.name) || (options.thread == "main" && part.thread.main)) &&
          (options.process.empty() || (process.pid && options.process == std::to_string(*process.pid)) ||
           matches(options.process, program)) &&
          (options.image.empty() || options.image == process.image_id) &&
          (!options.rank || options.rank == process.rank);
+}
+
+Profile finish_selection(Merger& merger, const LoadOptions& options) {
+  if (!merger.empty()) return merger.finish();
+  throw InputError(options.image.empty()
+                       ? "no thread matches --thread, --process or --rank; `hperf report --threads` lists them"
+                       : "the two are not of the same process, so nothing can have grown between them");
 }
 
 class Loader {
@@ -40,23 +47,18 @@ class Loader {
     std::error_code ignored;
     const std::filesystem::path real = canonical(path, ignored);
     if (!real.empty() && !paths_.insert(real).second) return;
-    Report report = read_report(path, options_, memory_);
-    run_starts_[report.run_id][report.process.rank].insert(report.run_start_ns);
+    report::Report report = report::read_report(path, {options_.raw, options_.timelines}, memory_);
+    run_starts_[report.profile.run_id][report.profile.process.rank].insert(report.profile.process.run_start_ns);
     if (!report.has_totals) {
       plain_.push_back(std::move(report));
     } else if (!is_repeat(report)) {
-      if (options_.timelines) build_timeline(report);
       add(std::move(report));
     }
   }
 
   Profile finish() {
-    total_plain_reports(std::move(plain_), memory_, [this](Report report) { add(std::move(report)); });
-    if (merger_.empty() && !options_.image.empty())
-      throw InputError("the two are not of the same process, so nothing can have grown between them");
-    if (merger_.empty())
-      throw InputError("no thread matches --thread, --process or --rank; `hperf report --threads` lists them");
-    Profile profile = merger_.finish();
+    for (report::Report& report : importer::import_plain_reports(std::move(plain_), memory_)) add(std::move(report));
+    Profile profile = finish_selection(merger_, options_);
     if (warnings_.size() > kMaxWarnings) {
       const auto more = static_cast<int64_t>(warnings_.size() - kMaxWarnings);
       warnings_.resize(kMaxWarnings);
@@ -64,6 +66,7 @@ class Loader {
     }
     if (const size_t runs = count_runs(); runs > 1)
       warnings_.push_back(fmt::format("these are {} different runs, summed as if they were one", runs));
+    profile.folder = folder_;
     profile.files.assign(paths_.begin(), paths_.end());
     profile.warnings.insert(profile.warnings.begin(), warnings_.begin(), warnings_.end());
     return profile;
@@ -86,13 +89,13 @@ class Loader {
     return runs;
   }
 
-  bool is_repeat(const Report& report) {
-    const auto [entry, added] =
-        threads_.try_emplace({report.run_id, report.process.image_id, report.thread.id, report.thread.start_ns},
-                             Sighting{report.path, report.process.end_ns});
-    const auto [image, new_image] =
-        images_.try_emplace({report.run_id, report.process.image_id}, Sighting{report.path, report.process.end_ns});
-    if (image->second.end_ns != report.process.end_ns) {
+  bool is_repeat(const report::Report& report) {
+    const auto [entry, added] = threads_.try_emplace({report.profile.run_id, report.profile.process.image_id,
+                                                      report.profile.thread.id, report.profile.thread.start_ns},
+                                                     Sighting{report.path, report.profile.process.end_ns});
+    const auto [image, new_image] = images_.try_emplace({report.profile.run_id, report.profile.process.image_id},
+                                                        Sighting{report.path, report.profile.process.end_ns});
+    if (image->second.end_ns != report.profile.process.end_ns) {
       throw InputError(
           fmt::format("{} and {} show one process at two moments, so their sum would count calls twice; name one, or "
                       "compare them with `hperf diff`",
@@ -103,15 +106,18 @@ class Loader {
     return !added;
   }
 
-  void add(Report report) {
+  void add(report::Report report) {
     for (const std::string& warning : report.warnings) warnings_.push_back(report.path.string() + ": " + warning);
-    if (!report.redundant && is_selected(report, options_)) merger_.add(std::move(report));
+    if (!report.has_totals || !is_selected(report.profile, options_)) return;
+    if (merger_.empty()) folder_ = report.path.parent_path();
+    reading_file(report.path, [&] { merger_.add(std::move(report.profile)); });
   }
 
   const LoadOptions& options_;
-  MemoryAllowance memory_;
+  report::MemoryAllowance memory_;
   Merger merger_;
-  std::vector<Report> plain_;
+  std::string folder_;
+  std::vector<report::Report> plain_;
   std::set<std::filesystem::path> paths_;
   std::map<std::string, std::map<std::optional<int64_t>, std::set<int64_t>>> run_starts_;  // By run-id and rank.
   std::map<std::tuple<std::string, std::string, int64_t, int64_t>, Sighting> threads_;
@@ -127,4 +133,14 @@ Profile load_reports(const std::vector<std::filesystem::path>& files, const Load
   return loader.finish();
 }
 
-}  // namespace hperf
+Profile load_image(const totals::NamedImage& image, const LoadOptions& options) {
+  report::MemoryAllowance memory = report::MemoryAllowance::unlimited();
+  Merger merger(options, memory);
+  for (size_t thread = 0; thread < image.capture.threads.size(); ++thread) {
+    ThreadProfile part = totals::profile_thread(image, thread);
+    if (is_selected(part, options)) merger.add(std::move(part));
+  }
+  return finish_selection(merger, options);
+}
+
+}  // namespace hperf::input

@@ -9,7 +9,11 @@
 
 #include "collector/model/profile.h"
 
-namespace hperf {
+namespace hperf::totals {
+struct NamedImage;
+}
+
+namespace hperf::input {
 
 struct LoadOptions {
   bool raw = false;           // Leave the profiler's own cost in.
@@ -28,4 +32,7 @@ struct LoadOptions {
 // Commands call `load_run` in collector/cli/loading.h, which also finds the files.
 Profile load_reports(const std::vector<std::filesystem::path>& files, const LoadOptions& options);
 
-}  // namespace hperf
+// The profile that the image's reports would give, without writing them. Throws InputError.
+Profile load_image(const totals::NamedImage& image, const LoadOptions& options);
+
+}  // namespace hperf::input

@@ -6,22 +6,18 @@
 #include <iterator>
 #include <utility>
 
-#include "collector/input/limits.h"
+#include "collector/model/metric_table.h"
+#include "collector/report/limits.h"
 #include "collector/support/error.h"
 #include "collector/support/secrets.h"
 #include "collector/support/units.h"
 
-namespace hperf {
+namespace hperf::input {
 namespace {
 
 std::string identity_of(const Function& function) {
   return fmt::format("{1}{0}{2}{0}{3}{0}{4}{0}{5}", '\0', function.module, function.signature, function.file,
                      function.line, function.line == 0 ? function.address.value_or(0) : 0);
-}
-
-std::string bounded_name(std::string name) {
-  if (name.size() <= kMaxNameBytes) return name;
-  return name.substr(0, kMaxNameBytes) + "…";
 }
 
 // `into` stays ordered by `raw_ns`.
@@ -44,31 +40,28 @@ void merge_latency(std::vector<LatencyBucket>& into, std::vector<LatencyBucket> 
   }
 }
 
-// Gives every site a node: without an instrumented caller, its unwound stack is added to the tree.
-void graft_stacks(Report& report, Heap& heap) {
-  std::vector<Node>& nodes = report.tree.nodes;
-  const auto add_node = [&](Index parent, Index function) {
-    nodes.push_back({parent, function});
-    return static_cast<Index>(nodes.size()) - 1;
-  };
-  std::vector<Index> grafts(heap.frames.size(), kNone);
-  std::vector<Index> chain;
-  for (Site& site : heap.sites) {
-    if (site.instrumented) continue;
-    if (site.frame == kNone) {
-      report.functions.push_back(
-          {.name = "[unknown caller]", .signature = "[unknown caller]", .kind = FunctionKind::kUnwound});
-      site.node = add_node(kNone, static_cast<Index>(report.functions.size()) - 1);
-      continue;
-    }
-    for (Index frame = site.frame; frame != kNone && grafts[frame] == kNone; frame = heap.frames[frame].parent)
-      chain.push_back(frame);
-    for (; !chain.empty(); chain.pop_back()) {
-      const Frame& frame = heap.frames[chain.back()];
-      grafts[chain.back()] = add_node(frame.parent == kNone ? kNone : grafts[frame.parent], frame.function);
-    }
-    site.node = grafts[site.frame];
+// The sum of its counts, times and sizes.
+double magnitude_of(const ThreadProfile& part, bool raw) {
+  double sum = 0;
+  const auto add = [&](auto... amounts) { sum += (static_cast<double>(amounts) + ...); };
+  const Thread& thread = part.thread;
+  add(thread.overhead_ns.value_or(0), thread.filtered_calls, thread.events, thread.dropped_events);
+  for (const Function& function : part.functions) {
+    for (const LatencyBucket& bucket : function.latency) add(bucket.calls);
   }
+  for (const Row& row : part.rows) std::apply(add, fields_of(row.costs.choose(raw)));
+  for (const std::optional<CounterColumn>& column : part.counters) {
+    if (!column) continue;
+    for (const int64_t value : column->choose(raw)) add(value);
+  }
+  for (const Tick& tick : part.ticks) add(tick.count, tick.total_ns);
+  if (!part.heap) return sum;
+  add(part.heap->frees, part.heap->unknown_frees.value_or(0));
+  for (const Site& site : part.heap->sites) {
+    std::apply(add, fields_of(site.costs));
+    for (const auto& [size, blocks] : site.sizes) add(blocks);
+  }
+  return sum;
 }
 
 // A frame that is in no node stands below an instrumented function, which has its allocations.
@@ -78,92 +71,110 @@ void mark_allocating_for_callers(Profile& profile) {
 }
 
 void forget_peak(CallTree& tree) {
-  for (Node& node : tree.nodes) node.costs.heap.peak_bytes = 0;
+  for (Node& node : tree.nodes) node.costs.peak_bytes = 0;
 }
 
 }  // namespace
 
-void Merger::add(Report report) {
-  magnitude_ += report.magnitude;
-  if (magnitude_ > kMaxMagnitude)
-    throw InputError("cannot read " + report.path.string() + ": its figures are too large to add up");
-  if (empty()) {
-    profile_.run_id = report.run_id;
-    profile_.folder = report.path.parent_path();
-  }
-  profile_.snapshot |= report.snapshot;
-  Thread& thread = report.thread;
-  thread.process = add_process(report);
-  attach_sites(report, thread.process);
+void Merger::add(ThreadProfile part) {
+  report::require_summable(magnitude_ += magnitude_of(part, options_.raw));
+  if (empty()) profile_.run_id = part.run_id;
+  profile_.snapshot |= part.snapshot;
+  Thread& thread = part.thread;
+  thread.process = add_process(part);
+  CallTree tree = take_tree(part);
+  attach_sites(part, tree);
 
-  std::vector<Index> functions;
-  functions.reserve(report.functions.size());
-  for (Function& function : report.functions) functions.push_back(add_function(std::move(function)));
-  for (Index& function : thread.open) function = functions[function];
-  for (Node& node : report.tree.nodes) {
-    node.function = functions[node.function];
-    if (node.costs.estimated && node.parent != kNone) report.tree.nodes[node.parent].costs.callee_estimated = true;
+  Renumbering renumber;
+  renumber.functions.reserve(part.functions.size());
+  for (Function& function : part.functions) renumber.functions.push_back(add_function(std::move(function)));
+  for (Index& function : thread.open) function = renumber.functions[function];
+  for (Node& node : tree.nodes) {
+    node.function = renumber.functions[node.function];
     thread.calls += node.costs.calls;
     thread.total_ns += node.costs.self_ns;
   }
-  check_room(report);
-  add_counters(report);
-  add_ticks(report);
-  add_to_rank(report);
-  renumber_timeline(report, functions);
+  set_outermost_times(tree);
+  check_room(part, tree);
+  add_counters(part, tree);
+  note_unrecorded(part);
+  add_ticks(part);
+  add_to_rank(part.process, tree);
+  adapt_timeline(part, renumber.functions);
 
-  const std::vector<Index> nodes = tree_.merge(report.tree);
-  if (report.heap) add_sites(*report.heap, thread.process, functions, nodes);
+  renumber.nodes = tree_.merge(tree);
+  renumber.frames = frames_.add(part.unwound, renumber.functions);
+  if (part.heap) heap_.add(*part.heap, thread.process, renumber);
   if (options_.thread_trees) {
     TreeBuilder own;
-    own.merge(report.tree);
+    own.merge(tree);
     thread.tree = own.take();
   }
   profile_.threads.push_back(std::move(thread));
   if (options_.trim_threads) options_.trim_threads(profile_.threads);
 }
 
-// These tables are products, which grow faster than the files do.
-void Merger::check_room(const Report& report) const {
-  const auto is_new = [&](const Counter& counter) {
-    return std::none_of(profile_.counters.begin(), profile_.counters.end(),
-                        [&](const Counter& known) { return known.name == counter.name; });
-  };
-  const size_t counters =
-      profile_.counters.size() + std::count_if(report.counters.begin(), report.counters.end(), is_new);
-  if (counters > kMaxRunCounters) {
-    throw InputError(fmt::format("cannot read {}: the run has more counters than the limit of {}", report.path.string(),
-                                 kMaxRunCounters));
-  }
-  size_t open_names = 0;
-  for (const Index function : report.thread.open) open_names += profile_.functions[function].name.size();
-  memory_.spend_for(report.path, 2 * open_names);
-  const size_t rows = tree_.size() + report.tree.nodes.size() + profile_.functions.size();
-  memory_.require_for(
-      report.path, rows * counters * sizeof(int64_t) + ranks_.size() * profile_.functions.size() * sizeof(RankCosts));
-}
-
-Index Merger::add_process(Report& report) {
-  Image& image = images_[report.run_id + '\0' + report.process.image_id];
+Index Merger::add_process(const ThreadProfile& part) {
+  SeenImage& image = images_[part.run_id + '\0' + part.process.image_id];
   ++image.threads;
   if (image.process == kNone) {
     image.process = static_cast<Index>(profile_.processes.size());
-    image.expected_threads = report.process_threads;
+    Process& process = profile_.processes.emplace_back(part.process);
     // Reports of release 1.0 and of other writers hold them.
-    report.process.command = mask_secrets(report.process.command);
-    profile_.processes.push_back(report.process);
-  } else if (report.process.heap && !report.process.heap->curve.empty()) {
-    profile_.processes[image.process].heap = report.process.heap;
+    process.command = mask_secrets(process.command);
+  } else if (part.process.heap && !part.process.heap->curve.empty()) {
+    profile_.processes[image.process].heap = part.process.heap;
   }
   return image.process;
+}
+
+// One node a row, without counters. The rows' extremes go to their functions.
+CallTree Merger::take_tree(ThreadProfile& part) const {
+  auto row = part.rows.begin();
+  for (const auto& both : std::exchange(part.extremes, {})) {
+    const auto [min_ns, max_ns] = both.choose(options_.raw);
+    Function& function = part.functions[row++->function];
+    if (min_ns != kNotMeasured && max_ns != kNotMeasured) function.widen(min_ns, max_ns);
+  }
+  CallTree tree;
+  tree.nodes.reserve(part.rows.size() + part.unwound.frames.size());
+  for (const auto& [parent, function, costs] : std::exchange(part.rows, {})) {
+    const bool estimated = part.estimated[tree.nodes.size()];
+    tree.nodes.push_back({parent, function, {costs.choose(options_.raw)}});
+    tree.nodes.back().costs.estimated = estimated;
+    if (estimated && parent != kNone) tree.nodes[parent].costs.callee_estimated = true;
+  }
+  return tree;
+}
+
+// Allocations count for the innermost instrumented call. Without one, the unwound stack joins the tree.
+void Merger::attach_sites(ThreadProfile& part, CallTree& tree) {
+  if (!part.heap || !part.process.heap) return;
+  if (heap_.offer_peak(part.thread.process, part.process.heap->peak_bytes)) {
+    forget_peak(tree_.tree());
+    for (Thread& thread : profile_.threads) forget_peak(thread.tree);
+  }
+  StackGrafter grafter(tree, part.unwound);
+  for (Site& site : part.heap->sites) {
+    if (!site.instrumented) site.node = grafter.graft(site);
+    if (site.node == kNone) {
+      site.node = static_cast<Index>(tree.nodes.size());
+      tree.nodes.push_back({kNone, static_cast<Index>(part.functions.size())});
+      part.functions.push_back(
+          {.name = "[unknown caller]", .signature = "[unknown caller]", .kind = FunctionKind::kUnwound});
+    }
+    tree.nodes[site.node].costs += heap_.costs_of(site, part.thread.process);
+  }
 }
 
 Index Merger::add_function(Function function) {
   const auto [entry, added] =
       functions_.try_emplace(identity_of(function), static_cast<Index>(profile_.functions.size()));
   std::vector<LatencyBucket> latency = std::exchange(function.latency, {});
+  for (LatencyBucket& bucket : latency) bucket.ns = options_.raw ? static_cast<double>(bucket.raw_ns) : bucket.ns;
   if (added) {
-    for (std::string* name : {&function.name, &function.file, &function.module}) *name = bounded_name(std::move(*name));
+    for (std::string* name : {&function.name, &function.file, &function.module})
+      *name = report::bounded_name(std::move(*name));
     profile_.functions.push_back(std::move(function));
   } else {
     Function& known = profile_.functions[entry->second];
@@ -175,6 +186,22 @@ Index Merger::add_function(Function function) {
   }
   merge_latency(profile_.functions[entry->second].latency, std::move(latency));
   return entry->second;
+}
+
+// These tables are products, which grow faster than the files do.
+void Merger::check_room(const ThreadProfile& part, const CallTree& tree) const {
+  const auto is_new = [&](const Counter& counter) {
+    return std::none_of(profile_.counters.begin(), profile_.counters.end(),
+                        [&](const Counter& known) { return known.name == counter.name; });
+  };
+  const size_t counters = profile_.counters.size() + std::ranges::count_if(part.process.counters, is_new);
+  if (counters > report::kMaxRunCounters)
+    throw InputError(fmt::format("the run has more counters than the limit of {}", report::kMaxRunCounters));
+  size_t open_names = 0;
+  for (const Index function : part.thread.open) open_names += profile_.functions[function].name.size();
+  memory_.spend(2 * open_names);
+  const size_t rows = tree_.size() + tree.nodes.size() + profile_.functions.size();
+  memory_.require(rows * counters * sizeof(int64_t) + ranks_.size() * profile_.functions.size() * sizeof(CallCosts));
 }
 
 Index Merger::counter_named(const std::string& name) {
@@ -189,25 +216,33 @@ Index Merger::counter_named(const std::string& name) {
   return which;
 }
 
-void Merger::add_counters(Report& report) {
-  for (const Counter& counter : report.counters) {
+void Merger::add_counters(ThreadProfile& part, CallTree& tree) {
+  for (size_t own = 0; own < part.process.counters.size(); ++own) {
+    const Counter& counter = part.process.counters[own];
     const Index which = counter_named(counter.name);
     Counter& merged = profile_.counters[which];
-    const auto column = report.counter_columns.find(counter.name);
     // A thread without calls has no values to lack.
-    const bool has_values = counter.available && column != report.counter_columns.end();
-    merged.available &= has_values || (counter.available && report.thread.calls == 0);
+    const bool has_values = counter.available && part.counters[own];
+    merged.available &= has_values || (counter.available && part.thread.calls == 0);
     merged.multiplexed |= counter.multiplexed;
     if (merged.reason.empty()) merged.reason = counter.reason;
-    threads_with_counter_[which] += report.thread.calls > 0;
-    report.tree.counters.resize(profile_.counters.size());
-    if (has_values) report.tree.counters[which] = std::move(column->second);
+    threads_with_counter_[which] += part.thread.calls > 0;
+    tree.counters.resize(profile_.counters.size());
+    if (has_values) tree.counters[which] = std::move(part.counters[own]->choose(options_.raw));
   }
-  for (auto& column : report.tree.counters) column.resize(report.tree.nodes.size());
+  for (auto& column : tree.counters) column.resize(tree.nodes.size());
 }
 
-void Merger::add_ticks(const Report& report) {
-  for (const Tick& tick : report.ticks) {
+// A sum with a part missing would pass for the whole.
+void Merger::note_unrecorded(const ThreadProfile& part) {
+  for (const MetricDefinition& metric : metric_table()) {
+    if (!metric.is_recorded() || metric.in_every_report || (metric.source == Source::kHeap && !part.heap)) continue;
+    if (std::ranges::count(part.optional_metrics, metric.key) == 0) profile_.unrecorded.insert(metric.key);
+  }
+}
+
+void Merger::add_ticks(const ThreadProfile& part) {
+  for (const Tick& tick : part.ticks) {
     const auto [entry, added] = ticks_.try_emplace(tick.tag, tick);
     Tick& sum = entry->second;
     if (!added)
@@ -216,83 +251,30 @@ void Merger::add_ticks(const Report& report) {
   }
 }
 
-// Processes peak at different times, so only the largest one's sites keep their share of the peak.
-void Merger::attach_sites(Report& report, Index process) {
-  if (!report.heap || !report.process.heap) return;
-  const int64_t peak = report.process.heap->peak_bytes;
-  if (heap_.peak_process == kNone || (process != heap_.peak_process && peak > heap_.totals.peak_bytes)) {
-    heap_.peak_process = process;
-    heap_.totals.peak_bytes = peak;
-    forget_peak(tree_.tree());
-    for (Thread& thread : profile_.threads) forget_peak(thread.tree);
-    for (Site& site : heap_.sites) site.costs.peak_bytes = 0;
-  }
-  graft_stacks(report, *report.heap);
-  for (const Site& site : report.heap->sites) report.tree.nodes[site.node].costs.heap += costs_of(site, process);
-}
-
-HeapCosts Merger::costs_of(const Site& site, Index process) const {
-  HeapCosts costs = site.costs;
-  if (process != heap_.peak_process) costs.peak_bytes = 0;
-  return costs;
-}
-
-void Merger::add_sites(const Heap& heap, Index process, const std::vector<Index>& functions,
-                       const std::vector<Index>& nodes) {
-  heap_.frees += heap.frees;
-  heap_.unknown_frees += heap.unknown_frees;
-  std::vector<Index> files;
-  files.reserve(heap.files.size());
-  for (const std::string& file : heap.files) files.push_back(files_(bounded_name(file)));
-  std::vector<Index> frames;
-  frames.reserve(heap.frames.size());
-  for (Frame frame : heap.frames) {
-    if (frame.parent != kNone) frame.parent = frames[frame.parent];
-    if (frame.file != kNone) frame.file = files[frame.file];
-    frame.function = functions[frame.function];
-    const auto [entry, added] = frames_.try_emplace(
-        {frame.parent, frame.function, frame.file, frame.line, frame.inlined}, static_cast<Index>(heap_.frames.size()));
-    if (added) heap_.frames.push_back(frame);
-    frames.push_back(entry->second);
-  }
-  const int64_t peak = heap_.totals.peak_bytes;
-  for (const Site& site : heap.sites) {
-    const Index frame = site.frame == kNone ? kNone : frames[site.frame];
-    const auto [entry, added] = sites_.try_emplace({nodes[site.node], frame, site.instrumented, site.runtime},
-                                                   static_cast<Index>(heap_.sites.size()));
-    if (added) heap_.sites.push_back({nodes[site.node], frame, site.instrumented, site.runtime});
-    Site& sum = heap_.sites[entry->second];
-    sum.costs += costs_of(site, process);
-    if (site.costs.peak_bytes > 0) heap_.peak_shares.push_back({process, entry->second, site.costs.peak_bytes});
-    for (const auto& [size, blocks] : site.sizes) sum.sizes[size] += blocks;
-    heap_.totals += site.costs;
-    heap_.totals.peak_bytes = peak;
-  }
-}
-
-void Merger::add_to_rank(const Report& report) {
-  if (!report.process.rank) return;
-  Rank& rank = ranks_[*report.process.rank];
-  rank.number = *report.process.rank;
-  rank.host = report.process.host;
-  const std::vector<Costs> sums = costs_by_function(report.tree, profile_.functions.size());
+void Merger::add_to_rank(const Process& process, const CallTree& tree) {
+  if (!process.rank) return;
+  Rank& rank = ranks_[*process.rank];
+  rank.number = *process.rank;
+  rank.host = process.host;
+  const std::vector<Costs> sums = costs_by_function(tree, profile_.functions.size());
   rank.functions.resize(sums.size());
-  for (size_t function = 0; function < sums.size(); ++function) {
-    rank.functions[function].calls += sums[function].calls;
-    rank.functions[function].total_ns += sums[function].total_ns;
-    rank.functions[function].self_ns += sums[function].self_ns;
-  }
+  for (size_t function = 0; function < sums.size(); ++function) rank.functions[function] += sums[function];
 }
 
-void Merger::renumber_timeline(Report& report, const std::vector<Index>& functions) {
-  Timeline& timeline = report.thread.timeline;
+void Merger::adapt_timeline(ThreadProfile& part, const std::vector<Index>& functions) const {
+  Timeline& timeline = part.thread.timeline;
   if (!options_.timelines) timeline = {};
-  for (std::string& label : timeline.labels) label = bounded_name(std::move(label));
-  for (Call& call : timeline.calls) call.function = functions[call.function];
+  if (TimelineKeeper keeper(timeline); options_.timelines && part.play_timeline) part.play_timeline(keeper);
+  for (std::string& label : timeline.labels) label = report::bounded_name(std::move(label));
+  for (Call& call : timeline.calls) {
+    call.function = functions[call.function];
+    call.dropped_ns = std::min(call.dropped_ns, call.end_ns - call.start_ns);
+    if (options_.raw) call.overhead_ns = 0;
+  }
   auto columns = std::exchange(timeline.counters, {});
   timeline.counters.resize(profile_.counters.size());
   for (size_t own = 0; own < columns.size(); ++own) {
-    const Index which = find_counter(profile_, report.events.counter_names.texts()[own]);
+    const Index which = counter_index(profile_, part.process.counters[own].name);
     if (which != kNone) timeline.counters[which] = std::move(columns[own]);
   }
 }
@@ -311,7 +293,7 @@ void Merger::finish_functions() {
 void Merger::warn_of_gaps() {
   int64_t missing = 0;
   for (const auto& [id, image] : images_)
-    missing += std::clamp<int64_t>(image.expected_threads - image.threads, 0, INT32_MAX);
+    missing += std::clamp<int64_t>(profile_.processes[image.process].threads - image.threads, 0, INT32_MAX);
   if (missing > 0 && options_.thread.empty()) {
     profile_.warnings.push_back("the figures leave out " + count_of(missing, "thread") +
                                 " whose reports were not given");
@@ -347,10 +329,8 @@ Profile Merger::finish() {
     return std::tuple(profile_.processes[a.process].start_ns, a.process, !a.main, a.start_ns, a.id) <
            std::tuple(profile_.processes[b.process].start_ns, b.process, !b.main, b.start_ns, b.id);
   });
-  if (heap_.peak_process != kNone) {
-    heap_.files = files_.texts();
-    profile_.heap = std::move(heap_);
-  }
+  profile_.unwound = frames_.take();
+  profile_.heap = heap_.take();
   for (auto& [tag, tick] : ticks_) profile_.ticks.push_back(std::move(tick));
   for (auto& [number, rank] : ranks_) {
     rank.functions.resize(profile_.functions.size());
@@ -361,4 +341,4 @@ Profile Merger::finish() {
   return std::move(profile_);
 }
 
-}  // namespace hperf
+}  // namespace hperf::input

@@ -3,60 +3,58 @@
 #include <cstdint>
 #include <map>
 #include <string>
-#include <tuple>
 #include <unordered_map>
 #include <vector>
 
-#include "collector/input/allowance.h"
+#include "collector/input/heap_merger.h"
 #include "collector/input/load.h"
-#include "collector/input/report.h"
+#include "collector/model/thread_profile.h"
+#include "collector/report/allowance.h"
 
-namespace hperf {
+namespace hperf::input {
 
-// Adds reports to a profile one at a time. What it keeps grows with the program, hardly with the number of reports.
+// Sums thread profiles into a Profile one at a time. What it keeps grows with the program, hardly with their number.
 class Merger {
  public:
-  Merger(const LoadOptions& options, MemoryAllowance& memory) : options_(options), memory_(memory) {}
+  Merger(const LoadOptions& options, report::MemoryAllowance& memory) : options_(options), memory_(memory) {}
 
-  void add(Report report);
+  // Throws InputError, without a file's name.
+  void add(ThreadProfile part);
   bool empty() const { return profile_.threads.empty(); }
   Profile finish();
 
  private:
-  struct Image {
+  struct SeenImage {
     Index process = kNone;
-    int64_t expected_threads = 0;
     int64_t threads = 0;
   };
 
-  void check_room(const Report& report) const;
-  Index add_process(Report& report);
+  Index add_process(const ThreadProfile& part);
+  CallTree take_tree(ThreadProfile& part) const;
+  void attach_sites(ThreadProfile& part, CallTree& tree);
   Index add_function(Function function);
+  void check_room(const ThreadProfile& part, const CallTree& tree) const;
   Index counter_named(const std::string& name);
-  void add_counters(Report& report);
-  void add_ticks(const Report& report);
-  void attach_sites(Report& report, Index process);
-  HeapCosts costs_of(const Site& site, Index process) const;
-  void add_sites(const Heap& heap, Index process, const std::vector<Index>& functions, const std::vector<Index>& nodes);
-  void add_to_rank(const Report& report);
-  void renumber_timeline(Report& report, const std::vector<Index>& functions);
+  void add_counters(ThreadProfile& part, CallTree& tree);
+  void note_unrecorded(const ThreadProfile& part);
+  void add_ticks(const ThreadProfile& part);
+  void add_to_rank(const Process& process, const CallTree& tree);
+  void adapt_timeline(ThreadProfile& part, const std::vector<Index>& functions) const;
   void finish_functions();
   void warn_of_gaps();
 
   LoadOptions options_;
-  MemoryAllowance& memory_;
+  report::MemoryAllowance& memory_;
   Profile profile_;
-  Heap heap_;
   TreeBuilder tree_;
-  std::map<std::string, Image> images_;
+  FrameMerger frames_;
+  HeapMerger heap_;
+  std::map<std::string, SeenImage> images_;
   std::unordered_map<std::string, Index> functions_;
-  Interner files_;
-  std::map<std::tuple<Index, Index, Index, int32_t, bool>, Index> frames_;
-  std::map<std::tuple<Index, Index, bool, bool>, Index> sites_;
   std::map<std::string, Tick> ticks_;
   std::map<int64_t, Rank> ranks_;
   std::vector<size_t> threads_with_counter_;
   double magnitude_ = 0;
 };
 
-}  // namespace hperf
+}  // namespace hperf::input

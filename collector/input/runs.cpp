@@ -9,10 +9,12 @@
 #include <utility>
 
 #include "agent/format/recording.h"
-#include "collector/input/report_reader.h"
+#include "collector/input/launches.h"
+#include "collector/report/report_reader.h"
 #include "collector/support/error.h"
+#include "collector/support/text.h"
 
-namespace hperf {
+namespace hperf::input {
 namespace {
 
 namespace fs = std::filesystem;
@@ -29,23 +31,35 @@ std::vector<fs::path> list(const fs::path& folder, std::error_code& error) {
   return paths;
 }
 
+// As if its process were the only one.
+Launch launch_of(const Process& process) {
+  const std::hash<std::string> hash;
+  return {.rank = process.rank,
+          .start_ns = process.start_ns,
+          .end_ns = process.end_ns,
+          .program = hash(process.program),
+          .command = hash(join(process.command, {"\0", 1})),
+          .parent = hash(process.host) + process.parent_pid.value_or(0)};
+}
+
 // The reports that share a run-id.
 class Job {
  public:
-  void add(const fs::path& path, const ReportIdentity& identity) {
-    const int64_t run_start_ns = identity.run_start_ns.value_or(0);
-    const auto [entry, added] = positions_.try_emplace({identity.launch.rank, run_start_ns}, launches_.size());
+  void add(const fs::path& path, const report::ReportIdentity& identity) {
+    const int64_t run_start_ns = identity.process ? identity.process->run_start_ns : 0;
+    const Launch own = identity.process ? launch_of(*identity.process) : Launch{};
+    const auto [entry, added] = positions_.try_emplace({own.rank, run_start_ns}, launches_.size());
     if (added) {
-      launches_.push_back(identity.launch);
+      launches_.push_back(own);
       parts_.emplace_back();
     }
     // The earliest image speaks for the launch.
     Launch& launch = launches_[entry->second];
-    const int64_t end_ns = std::max(launch.end_ns, identity.launch.end_ns);
-    if (identity.launch.start_ns < launch.start_ns) launch = identity.launch;
+    const int64_t end_ns = std::max(launch.end_ns, own.end_ns);
+    if (own.start_ns < launch.start_ns) launch = own;
     launch.end_ns = end_ns;
     RunFiles& part = parts_[entry->second];
-    part.start_ns = std::max(part.start_ns, identity.run_start_ns ? run_start_ns : written_ns(path));
+    part.start_ns = std::max(part.start_ns, identity.process ? run_start_ns : written_ns(path));
     part.files.push_back(path);
   }
 
@@ -97,7 +111,7 @@ std::vector<RunFiles> runs_in(const fs::path& folder) {
   for (const fs::path& path : paths) {
     if (!is_report(path)) continue;
     if (!is_regular_file(path, error)) throw InputError("cannot read " + path.string() + ": it is not a file");
-    const std::optional<ReportIdentity> identity = identify_report(path);
+    const std::optional<report::ReportIdentity> identity = report::identify_report(path);
     if (!identity) {
       damaged.push_back(path);
       continue;
@@ -136,4 +150,4 @@ std::vector<fs::path> run_folders_under(const fs::path& folder) {
   return folders;
 }
 
-}  // namespace hperf
+}  // namespace hperf::input

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-namespace hperf {
+namespace hperf::input {
 
 struct RunFiles {
   std::filesystem::path folder;
@@ -30,4 +30,4 @@ std::vector<std::filesystem::path> run_folders_under(const std::filesystem::path
 
 void sort_newest_first(std::vector<RunFiles>& runs);
 
-}  // namespace hperf
+}  // namespace hperf::input

@@ -2,7 +2,7 @@
 
 #include "collector/support/error.h"
 
-namespace hperf {
+namespace hperf::launch {
 
 std::filesystem::path find_agent() {
   const std::filesystem::path folder = std::filesystem::read_symlink("/proc/self/exe").parent_path();
@@ -13,4 +13,4 @@ std::filesystem::path find_agent() {
   throw InputError("libagent.so is neither beside hperf nor at " + installed.native() + "; build or install it again");
 }
 
-}  // namespace hperf
+}  // namespace hperf::launch

@@ -2,9 +2,9 @@
 
 #include <filesystem>
 
-namespace hperf {
+namespace hperf::launch {
 
 // libagent.so beside this program, or where the install step puts it. Throws InputError.
 std::filesystem::path find_agent();
 
-}  // namespace hperf
+}  // namespace hperf::launch

@@ -11,12 +11,12 @@
 #include <cstring>
 #include <thread>
 
-#include "collector/collect/descriptor.h"
 #include "collector/launch/signal_witness.h"
+#include "collector/support/descriptor.h"
 #include "collector/support/error.h"
-#include "collector/support/text.h"
+#include "collector/support/log.h"
 
-namespace hperf {
+namespace hperf::launch {
 namespace {
 
 constexpr int kCannotExecute = 126;
@@ -140,4 +140,4 @@ void die_of(int signal) {
   _exit(kDiedOfSignal + signal);  // as the first process of a container, we cannot be signalled
 }
 
-}  // namespace hperf
+}  // namespace hperf::launch

@@ -7,7 +7,7 @@
 #include <string>
 #include <vector>
 
-namespace hperf {
+namespace hperf::launch {
 
 struct ChildOutcome {
   pid_t pid;
@@ -21,4 +21,4 @@ ChildOutcome run_child(const std::vector<std::string>& command, std::span<char* 
 
 [[noreturn]] void die_of(int signal);
 
-}  // namespace hperf
+}  // namespace hperf::launch

@@ -11,16 +11,17 @@
 
 #include "agent/platform/clock.h"
 #include "collector/collect/abandoned.h"
-#include "collector/collect/descriptor.h"
-#include "collector/collect/folder.h"
 #include "collector/launch/agent_path.h"
 #include "collector/launch/child.h"
 #include "collector/launch/title.h"
+#include "collector/support/descriptor.h"
 #include "collector/support/error.h"
+#include "collector/support/folder.h"
+#include "collector/support/log.h"
 #include "collector/support/secrets.h"
 #include "collector/support/text.h"
 
-namespace hperf {
+namespace hperf::launch {
 namespace {
 
 namespace fs = std::filesystem;
@@ -105,7 +106,7 @@ int record(const std::vector<std::string>& command, const std::map<std::string, 
   const ChildOutcome child = run_child(command, arguments);
   if (child.started) {
     for (const fs::path& place : folder.empty() ? folders_left_to_the_agent(child.pid) : std::vector{folder}) {
-      finish_run(place, {uint32_t(child.pid), launch_ns, child.wait_status});
+      collect::finish_run(place, {uint32_t(child.pid), launch_ns, child.wait_status});
     }
   }
   const bool nothing_recorded = created && rmdir(folder.c_str()) == 0;
@@ -117,4 +118,4 @@ int record(const std::vector<std::string>& command, const std::map<std::string, 
   return WEXITSTATUS(child.wait_status);
 }
 
-}  // namespace hperf
+}  // namespace hperf::launch

@@ -7,7 +7,7 @@
 
 #include "collector/launch/title.h"
 
-namespace hperf {
+namespace hperf::launch {
 namespace {
 
 constexpr char kName[] = "signal-witness";
@@ -74,4 +74,4 @@ std::vector<ReceivedSignal> SignalWitness::take_received() const {
   return received;
 }
 
-}  // namespace hperf
+}  // namespace hperf::launch

@@ -8,7 +8,7 @@
 #include <span>
 #include <vector>
 
-namespace hperf {
+namespace hperf::launch {
 
 struct ReceivedSignal {
   int number;
@@ -38,4 +38,4 @@ class SignalWitness {
   int socket_ = -1;
 };
 
-}  // namespace hperf
+}  // namespace hperf::launch

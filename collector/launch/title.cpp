@@ -2,7 +2,7 @@
 
 #include <cstring>
 
-namespace hperf {
+namespace hperf::launch {
 
 void set_title(std::span<char* const> arguments, const std::vector<std::string>& words) {
   std::string title;
@@ -13,4 +13,4 @@ void set_title(std::span<char* const> arguments, const std::vector<std::string>&
   title.copy(arguments.front(), room);
 }
 
-}  // namespace hperf
+}  // namespace hperf::launch

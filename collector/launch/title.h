@@ -4,9 +4,9 @@
 #include <string>
 #include <vector>
 
-namespace hperf {
+namespace hperf::launch {
 
 // Writes `words` over main's `arguments`, which is what `ps` shows. What does not fit is cut.
 void set_title(std::span<char* const> arguments, const std::vector<std::string>& words);
 
-}  // namespace hperf
+}  // namespace hperf::launch

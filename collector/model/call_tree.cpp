@@ -3,27 +3,7 @@
 #include <algorithm>
 #include <utility>
 
-namespace hperf {
-
-HeapCosts& HeapCosts::operator+=(const HeapCosts& other) {
-  allocs += other.allocs;
-  alloc_bytes += other.alloc_bytes;
-  leaks += other.leaks;
-  leaked_bytes += other.leaked_bytes;
-  peak_bytes += other.peak_bytes;
-  temporaries += other.temporaries;
-  return *this;
-}
-
-Costs& Costs::operator+=(const Costs& other) {
-  calls += other.calls;
-  total_ns += other.total_ns;
-  self_ns += other.self_ns;
-  heap += other.heap;
-  estimated |= other.estimated;
-  callee_estimated |= other.callee_estimated;
-  return *this;
-}
+namespace hperf::inline model {
 
 Index TreeBuilder::child(Index parent, Index function) {
   const uint64_t key = static_cast<uint64_t>(parent + 1) << 32 | static_cast<uint32_t>(function);
@@ -90,6 +70,14 @@ std::vector<bool> outermost_nodes(const CallTree& tree) {
   return outermost;
 }
 
+void set_outermost_times(CallTree& tree) {
+  const std::vector<bool> outermost = outermost_nodes(tree);
+  for (size_t node = 0; node < outermost.size(); ++node) {
+    Costs& costs = tree.nodes[node].costs;
+    costs.outermost_ns = outermost[node] ? costs.total_ns : 0;
+  }
+}
+
 std::vector<Index> topmost_nodes(const CallTree& tree, const std::vector<bool>& functions) {
   std::vector<Index> topmost;
   std::vector<bool> inside;
@@ -103,12 +91,8 @@ std::vector<Index> topmost_nodes(const CallTree& tree, const std::vector<bool>& 
 
 std::vector<Costs> costs_by_function(const CallTree& tree, size_t function_count) {
   std::vector<Costs> sums(function_count);
-  const std::vector<bool> outermost = outermost_nodes(tree);
-  for (size_t node = 0; node < tree.nodes.size(); ++node) {
-    Costs costs = tree.nodes[node].costs;
-    if (!outermost[node]) costs.total_ns = 0;
-    sums[tree.nodes[node].function] += costs;
-  }
+  for (const Node& node : tree.nodes) sums[node.function] += node.costs;
+  for (Costs& sum : sums) sum.total_ns = sum.outermost_ns;
   return sums;
 }
 
@@ -131,8 +115,9 @@ CallTree limit_depth(const CallTree& tree, size_t max_depth, Index deeper) {
         depth > max_depth ? above : limited.child(above, depth == max_depth ? deeper : tree.nodes[node].function);
     limited.add(places[node], tree, node);
     if (depth > max_depth) limited.costs(above).total_ns -= tree.nodes[node].costs.total_ns;
+    if (depth >= max_depth) limited.costs(places[node]).outermost_ns = limited.costs(places[node]).total_ns;
   }
   return limited.take();
 }
 
-}  // namespace hperf
+}  // namespace hperf::inline model

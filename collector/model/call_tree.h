@@ -5,36 +5,10 @@
 #include <unordered_map>
 #include <vector>
 
-namespace hperf {
+#include "collector/model/costs.h"
+#include "collector/model/index.h"
 
-// A position in one of the model's vectors.
-using Index = int32_t;
-inline constexpr Index kNone = -1;
-
-struct HeapCosts {
-  int64_t allocs = 0;
-  int64_t alloc_bytes = 0;
-  int64_t leaks = 0;  // Still allocated at the end, the runtime's buffers included.
-  int64_t leaked_bytes = 0;
-  int64_t peak_bytes = 0;  // Live at the peak of the largest process.
-  int64_t temporaries = 0;
-
-  HeapCosts& operator+=(const HeapCosts& other);
-};
-
-// Everything but `total_ns` leaves callees out.
-struct Costs {
-  int64_t calls = 0;
-  int64_t total_ns = 0;
-  int64_t self_ns = 0;
-  HeapCosts heap;
-  bool estimated = false;  // Some calls were counted but not timed.
-  bool callee_estimated = false;
-
-  // Self time is what the callees' totals leave.
-  bool self_estimated() const { return estimated || callee_estimated; }
-  Costs& operator+=(const Costs& other);
-};
+namespace hperf::inline model {
 
 struct Node {
   Index parent = kNone;
@@ -100,13 +74,18 @@ void walk(const CallTree& tree, Enter enter, Leave leave) {
   }
 }
 
-// For each node, whether no ancestor has its function. Only these count towards a function's total time.
+// For each node, whether no ancestor has its function.
 std::vector<bool> outermost_nodes(const CallTree& tree);
+
+// The one rule for what each node gives to its function's total, `Costs::outermost_ns`: all of its total time, or none
+// if it is inside another call of the function. Past the limit on paths, a row below "[paths not kept]" comes with only
+// the time that no other row of its function holds, so the rule stays exact. Everything else only adds these up.
+void set_outermost_times(CallTree& tree);
 
 // The nodes of some functions, flagged by index, that lie below no other such node.
 std::vector<Index> topmost_nodes(const CallTree& tree, const std::vector<bool>& functions);
 
-// The costs of each of `function_count` functions, with time in recursion counted once.
+// The costs of each of `function_count` functions. Their `total_ns` is the sum of their nodes' `outermost_ns`.
 std::vector<Costs> costs_by_function(const CallTree& tree, size_t function_count);
 
 // Functions from the root down to `node`.
@@ -115,4 +94,4 @@ std::vector<Index> path_to(const CallTree& tree, Index node);
 // The tree with what lies below `max_depth` frames summed into one last node of the function `deeper`.
 CallTree limit_depth(const CallTree& tree, size_t max_depth, Index deeper);
 
-}  // namespace hperf
+}  // namespace hperf::inline model

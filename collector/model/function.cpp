@@ -5,8 +5,9 @@
 
 #include "collector/symbols/names.h"
 #include "collector/symbols/origin.h"
+#include "collector/symbols/shown_name.h"
 
-namespace hperf {
+namespace hperf::inline model {
 
 void Function::widen(int64_t shortest, int64_t longest) {
   min_ns = std::min(shortest, min_ns.value_or(shortest));
@@ -41,7 +42,7 @@ std::optional<std::string> unnumbered_lambda(const Function& function) {
 }
 
 std::string display_name(const Function& function) {
-  return symbols::display_name(function.name, function.file, function.line);
+  return symbols::shown_name(function.name, function.file, function.line);
 }
 
 bool is_plumbing(const Function& function) {
@@ -50,11 +51,12 @@ bool is_plumbing(const Function& function) {
 
 const char* kind_name(FunctionKind kind) {
   switch (kind) {
+    case FunctionKind::kFunction: break;
     case FunctionKind::kScope: return "scope";
     case FunctionKind::kUnwound: return "unwound";
     case FunctionKind::kMarker: return "marker";
-    default: return "function";
   }
+  return "function";
 }
 
-}  // namespace hperf
+}  // namespace hperf::inline model

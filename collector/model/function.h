@@ -6,9 +6,8 @@
 #include <vector>
 
 #include "collector/model/call_tree.h"
-#include "collector/symbols/shown_name.h"
 
-namespace hperf {
+namespace hperf::inline model {
 
 enum class FunctionKind : uint8_t { kFunction, kScope, kUnwound, kMarker };
 
@@ -55,11 +54,9 @@ std::optional<std::string> unnumbered_lambda(const Function& function);
 // The name to show people: `name`, but a lambda reads as "lambda at file.cpp:12".
 std::string display_name(const Function& function);
 
-using symbols::short_location;
-
 // Whether it belongs to a standard library or runtime. Other system libraries are worth seeing.
 bool is_plumbing(const Function& function);
 
 const char* kind_name(FunctionKind kind);
 
-}  // namespace hperf
+}  // namespace hperf::inline model

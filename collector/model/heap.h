@@ -3,27 +3,15 @@
 #include <cstdint>
 #include <map>
 #include <optional>
-#include <string>
 #include <vector>
 
-#include "collector/model/call_tree.h"
+#include "collector/model/frames.h"
 
-namespace hperf {
+namespace hperf::inline model {
 
-struct Frame {
-  Index parent = kNone;  // The caller, which comes first.
-  Index function = kNone;
-  Index file = kNone;  // In Heap::files.
-  int32_t line = 0;    // 0 if unknown.
-  bool inlined = false;
-};
-
-// One stack that allocated, summed over threads and processes. `site_stack` spells it out.
-struct Site {
-  Index node = kNone;         // The node of Profile::tree that its allocations belong to.
-  Index frame = kNone;        // The unwound frame that called the allocator.
-  bool instrumented = false;  // If so, the frames carry on from `node`; if not, they are the whole stack.
-  bool runtime = false;       // A one-time buffer of the C or C++ runtime: not a leak of the user's.
+// One stack that allocated. Its innermost frame called the allocator.
+struct Site : Stack {
+  bool runtime = false;  // A one-time buffer of the C or C++ runtime: not a leak of the user's.
   HeapCosts costs;
   std::map<int64_t, int64_t> sizes;  // Largest size of a class -> blocks.
 };
@@ -35,6 +23,7 @@ struct PeakShare {
   int64_t bytes = 0;
 };
 
+// Summed over threads and processes.
 struct Heap {
   HeapCosts totals;  // Its `peak_bytes` is that of the largest process.
   int64_t frees = 0;
@@ -42,8 +31,6 @@ struct Heap {
   Index peak_process = kNone;
   std::vector<Site> sites;
   std::vector<PeakShare> peak_shares;  // Of every process, not only the largest.
-  std::vector<Frame> frames;
-  std::vector<std::string> files;
 };
 
 struct HeapSample {
@@ -60,4 +47,4 @@ struct ProcessHeap {
   std::vector<HeapSample> curve;
 };
 
-}  // namespace hperf
+}  // namespace hperf::inline model

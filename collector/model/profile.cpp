@@ -3,7 +3,37 @@
 #include <algorithm>
 #include <tuple>
 
-namespace hperf {
+namespace hperf::inline model {
+namespace {
+
+// What one of the functions spends inside another of them is in that one's total already.
+int64_t time_in_any(const CallTree& tree, const std::vector<bool>& functions) {
+  constexpr Index kSeveral = -2;
+  std::vector<Index> open;  // For each node: the one of the functions that is on its path, or kNone, or kSeveral.
+  open.reserve(tree.nodes.size());
+  int64_t ns = 0;
+  for (const Node& node : tree.nodes) {
+    const Index above = node.parent == kNone ? kNone : open[node.parent];
+    const bool alone = above == kNone || above == node.function;
+    if (functions[node.function] && alone) ns += node.costs.outermost_ns;
+    open.push_back(!functions[node.function] ? above : alone ? node.function : kSeveral);
+  }
+  return ns;
+}
+
+}  // namespace
+
+const char* ending_name(EndingKind kind) {
+  switch (kind) {
+    case EndingKind::kUnknown: break;
+    case EndingKind::kExit: return "exit";
+    case EndingKind::kSignal: return "signal";
+    case EndingKind::kExec: return "exec";
+    case EndingKind::kKilled: return "killed";
+    case EndingKind::kRunning: return "running";
+  }
+  return "";
+}
 
 const Process& first_process(const Profile& profile) {
   return *std::min_element(profile.processes.begin(), profile.processes.end(), [](const Process& a, const Process& b) {
@@ -15,7 +45,7 @@ void drop_arguments(Profile& profile) {
   for (Process& process : profile.processes) process.command.resize(std::min<size_t>(process.command.size(), 1));
 }
 
-Index find_counter(const Profile& profile, const std::string& name) {
+Index counter_index(const Profile& profile, std::string_view name) {
   for (size_t which = 0; which < profile.counters.size(); ++which) {
     if (profile.counters[which].name == name && profile.counters[which].available) return static_cast<Index>(which);
   }
@@ -27,6 +57,17 @@ Costs overall_costs(const Profile& profile) {
   for (const Function& function : profile.functions) sum += function.costs;
   sum.total_ns = sum.self_ns;
   return sum;
+}
+
+Function whole_run(const Profile& profile) {
+  Function run{.costs = overall_costs(profile), .counters = std::vector<int64_t>(profile.counters.size())};
+  if (run.costs.calls == 0) run.kind = FunctionKind::kUnwound;
+  run.costs.estimated = run.costs.callee_estimated = false;
+  if (profile.heap) static_cast<HeapCosts&>(run.costs) = profile.heap->totals;
+  for (const Function& function : profile.functions) {
+    for (size_t which = 0; which < function.counters.size(); ++which) run.counters[which] += function.counters[which];
+  }
+  return run;
 }
 
 bool is_heap_only(const Profile& profile) {
@@ -66,9 +107,7 @@ Function sum_of(const Profile& profile, const std::vector<Index>& functions) {
     for (size_t which = 0; which < sum.counters.size(); ++which) sum.counters[which] += other.counters[which];
   }
   sort_latency(sum);
-  sum.costs.total_ns = 0;
-  for (const Index node : topmost_nodes(profile.tree, mask_of(profile, functions)))
-    sum.costs.total_ns += profile.tree.nodes[node].costs.total_ns;
+  sum.costs.total_ns = sum.costs.outermost_ns = time_in_any(profile.tree, mask_of(profile, functions));
   return sum;
 }
 
@@ -89,14 +128,16 @@ bool is_thinned(const Profile& profile) {
 
 double hook_ns(const Profile& profile) {
   double most = 0;
-  for (const Process& process : profile.processes) most = std::max(most, process.hook_ns.value_or(0));
+  for (const Process& process : profile.processes) {
+    if (process.hook_ns) most = std::max(most, process.hook_ns->inside + process.hook_ns->outside);
+  }
   return most;
 }
 
 int64_t thread_count(const Profile& profile) {
   int64_t count = 0;
-  for (const Thread& thread : profile.threads) count += thread.merged_threads;
+  for (const Thread& thread : profile.threads) count += std::max<int64_t>(thread.merged_threads, 1);
   return count;
 }
 
-}  // namespace hperf
+}  // namespace hperf::inline model

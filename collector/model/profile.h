@@ -1,46 +1,20 @@
-// The one model that every command and the page read. collector/input fills it.
+// A whole run, as every command and the page read it. collector/input sums it from thread profiles.
 #pragma once
 
 #include <cstdint>
 #include <optional>
+#include <set>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "collector/model/call_tree.h"
 #include "collector/model/function.h"
 #include "collector/model/heap.h"
+#include "collector/model/process.h"
 #include "collector/model/timeline.h"
 
-namespace hperf {
-
-struct Ending {
-  std::string kind;  // "exit", "signal", "exec", "killed", "running", or empty if the report does not say.
-  std::optional<int64_t> status;
-  std::string signal;
-  std::optional<int64_t> thread_id;
-};
-
-// One program image of one process.
-struct Process {
-  std::string image_id;
-  std::optional<int64_t> pid;
-  std::optional<int64_t> parent_pid;
-  std::optional<int64_t> rank;
-  std::string program;
-  std::vector<std::string> command;
-  std::string host;
-  bool first = false;
-  bool forked = false;
-  int64_t start_ns = 0;
-  int64_t end_ns = 0;
-  Ending ending;
-  std::string clock;
-  bool fast_timing = false;
-  bool instrumented = false;
-  std::optional<double> hook_ns;  // What the hooks add to one timed call.
-  std::vector<std::string> notes;
-  std::optional<ProcessHeap> heap;
-};
+namespace hperf::inline model {
 
 struct Thread {
   Index process = kNone;
@@ -53,20 +27,13 @@ struct Thread {
   int64_t total_ns = 0;  // Time in instrumented functions.
   std::optional<int64_t> overhead_ns;
   int64_t filtered_calls = 0;  // They ran the hooks, but are in no other figure.
-  int64_t merged_threads = 1;  // more where it is the sum of threads that had ended
+  int64_t merged_threads = 0;  // How many threads that had ended it is the sum of; 0 for one of its own.
   int64_t events = 0;
   int64_t dropped_events = 0;
   std::vector<Index> open;    // Functions open at the end, outermost first.
   CallTree tree;              // Only with LoadOptions::thread_trees.
   bool tree_omitted = false;  // Given up by LoadOptions::trim_threads.
   Timeline timeline;          // Only with LoadOptions::timelines.
-};
-
-struct Counter {
-  std::string name;
-  bool available = false;  // In every process that asked for it. If not, its values must be shown as missing.
-  bool multiplexed = false;
-  std::string reason;
 };
 
 struct Tick {
@@ -77,16 +44,10 @@ struct Tick {
   int64_t max_ns = 0;
 };
 
-struct RankCosts {
-  int64_t calls = 0;
-  int64_t total_ns = 0;
-  int64_t self_ns = 0;
-};
-
 struct Rank {
   int64_t number = 0;
   std::string host;
-  std::vector<RankCosts> functions;  // One for each of Profile::functions.
+  std::vector<CallCosts> functions;  // One for each of Profile::functions.
 };
 
 struct Profile {
@@ -103,7 +64,9 @@ struct Profile {
   std::vector<Function> functions;
   CallTree tree;  // Summed over all threads.
   std::vector<Counter> counters;
-  std::optional<Heap> heap;  // If absent, every heap figure must be shown as missing.
+  FrameTable unwound;
+  std::set<std::string_view> unrecorded;  // Keys of optional metrics that some thread lacks.
+  std::optional<Heap> heap;               // If absent, every heap figure must be shown as missing.
   std::vector<Tick> ticks;
   std::vector<Rank> ranks;            // Ascending; empty outside MPI and Slurm.
   std::vector<std::string> warnings;  // About the input, not about the program.
@@ -116,10 +79,13 @@ const Process& first_process(const Profile& profile);
 void drop_arguments(Profile& profile);
 
 // The position of an available counter, or kNone.
-Index find_counter(const Profile& profile, const std::string& name);
+Index counter_index(const Profile& profile, std::string_view name);
 
 // Sums over all threads: `total_ns` is the time in instrumented functions.
 Costs overall_costs(const Profile& profile);
+
+// The run as one function, which is timed if any was. Estimates only move time between functions, so it has none.
+Function whole_run(const Profile& profile);
 
 // Whether it has allocations to show, but no calls or times.
 bool is_heap_only(const Profile& profile);
@@ -144,4 +110,4 @@ double hook_ns(const Profile& profile);
 
 int64_t thread_count(const Profile& profile);
 
-}  // namespace hperf
+}  // namespace hperf::inline model

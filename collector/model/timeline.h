@@ -2,12 +2,13 @@
 
 #include <cstdint>
 #include <optional>
+#include <span>
 #include <string>
 #include <vector>
 
-#include "collector/model/call_tree.h"
+#include "collector/model/index.h"
 
-namespace hperf {
+namespace hperf::inline model {
 
 // Times in the model are nanoseconds since 1970, as measured.
 struct Call {
@@ -23,6 +24,7 @@ struct Call {
   int32_t depth = 0;
   bool unfinished = false;
   bool inherited = false;
+  bool overhead_known = true;
 
   int64_t duration_ns() const { return end_ns - start_ns > overhead_ns ? end_ns - start_ns - overhead_ns : 0; }
 };
@@ -40,8 +42,35 @@ struct Timeline {
   std::vector<HeapEvent> heap_events;
   std::vector<std::string> labels;
   int64_t omitted_calls = 0;  // Recorded, but given up by LoadOptions::trim_threads.
-  // [index in Profile::counters][call]: growth over the call, callees and hooks included. A column may be empty.
+  // [counter][call]: growth over the call, callees and hooks included. A column may be empty.
   std::vector<std::vector<std::optional<int64_t>>> counters;
 };
 
-}  // namespace hperf
+// Takes a thread's events in the order in which they happened. They are passed on one at a time, because a recording's
+// may be too many to hold twice.
+class TimelineSink {
+ public:
+  virtual ~TimelineSink() = default;
+
+  // The call has its start, function and `inherited` so far. `label` may be null.
+  virtual void enter(const Call& call, const std::string* label) = 0;
+  // Of the innermost open call. `counters` is empty for one that was open at the thread's end.
+  virtual void leave(const Call& call, std::span<const std::optional<int64_t>> counters) = 0;
+  virtual void heap_event(const HeapEvent& event) = 0;
+};
+
+// Keeps the events, and links each to the call around it.
+class TimelineKeeper final : public TimelineSink {
+ public:
+  explicit TimelineKeeper(Timeline& timeline) : timeline_(timeline) {}
+
+  void enter(const Call& call, const std::string* label) override;
+  void leave(const Call& call, std::span<const std::optional<int64_t>> counters) override;
+  void heap_event(const HeapEvent& event) override;
+
+ private:
+  Timeline& timeline_;
+  Index open_ = kNone;
+};
+
+}  // namespace hperf::inline model

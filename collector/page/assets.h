@@ -3,7 +3,7 @@
 #include <span>
 #include <string_view>
 
-namespace hperf {
+namespace hperf::page {
 
 struct Asset {
   std::string_view path;  // Under collector/viewer.
@@ -13,4 +13,4 @@ struct Asset {
 // The page's sources. embed.cmake defines this at build time.
 std::span<const Asset> page_assets();
 
-}  // namespace hperf
+}  // namespace hperf::page

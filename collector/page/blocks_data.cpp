@@ -5,10 +5,10 @@
 
 #include "collector/page/data.h"
 
-namespace hperf {
+namespace hperf::page {
 namespace {
 
-struct Block {
+struct BlockLife {
   Index process = kNone;
   Index function = kNone;
   int64_t size = 0;
@@ -34,7 +34,7 @@ std::vector<Index> owners(const Profile& profile, const std::vector<Call>& calls
   return functions;
 }
 
-std::vector<Block> blocks_of(const Profile& profile) {
+std::vector<BlockLife> blocks_of(const Profile& profile) {
   std::vector<ThreadEvent> events;
   std::map<const Thread*, std::vector<Index>> functions;
   for (const Thread& thread : profile.threads) {
@@ -43,7 +43,7 @@ std::vector<Block> blocks_of(const Profile& profile) {
   }
   std::stable_sort(events.begin(), events.end(),
                    [](const ThreadEvent& a, const ThreadEvent& b) { return a.event->time_ns < b.event->time_ns; });
-  std::vector<Block> blocks;
+  std::vector<BlockLife> blocks;
   std::map<std::pair<Index, uint64_t>, size_t> live;
   for (const auto& [thread, event] : events) {
     const int64_t moment = event->time_ns - profile.start_ns;
@@ -60,20 +60,17 @@ std::vector<Block> blocks_of(const Profile& profile) {
 }  // namespace
 
 Json blocks_data(const Profile& profile) {
-  const auto thinned = [](const Thread& thread) {
-    return thread.dropped_events > 0 || thread.timeline.omitted_calls > 0;
-  };
-  if (!profile.heap || std::any_of(profile.threads.begin(), profile.threads.end(), thinned)) return {};
-  const std::vector<Block> blocks = blocks_of(profile);
+  if (!profile.heap || is_thinned(profile)) return {};
+  const std::vector<BlockLife> blocks = blocks_of(profile);
   const auto freed =
-      std::count_if(blocks.begin(), blocks.end(), [](const Block& block) { return block.freed_ns.has_value(); });
+      std::count_if(blocks.begin(), blocks.end(), [](const BlockLife& block) { return block.freed_ns.has_value(); });
   const HeapCosts& totals = profile.heap->totals;
   if (std::ssize(blocks) != totals.allocs || freed != totals.allocs - totals.leaks) return {};
-  return {{"process", column(blocks, &Block::process)},
-          {"fn", column(blocks, &Block::function)},
-          {"size", column(blocks, &Block::size)},
-          {"born", column(blocks, &Block::born_ns)},
-          {"freed", column(blocks, [](const Block& block) { return or_null(block.freed_ns); })}};
+  return {{"process", column(blocks, &BlockLife::process)},
+          {"fn", column(blocks, &BlockLife::function)},
+          {"size", column(blocks, &BlockLife::size)},
+          {"born", column(blocks, &BlockLife::born_ns)},
+          {"freed", column(blocks, [](const BlockLife& block) { return or_null(block.freed_ns); })}};
 }
 
-}  // namespace hperf
+}  // namespace hperf::page

@@ -4,7 +4,7 @@
 #include <numeric>
 #include <tuple>
 
-namespace hperf {
+namespace hperf::page {
 namespace {
 
 // The most calls that a thread may keep, if what the short timelines do not need goes to the long ones.
@@ -100,4 +100,4 @@ void bound_threads(std::vector<Thread>& threads, const PageBudget& budget) {
   if (calls > 2 * budget.calls || paths > 2 * budget.thread_paths) fit_threads(threads, budget);
 }
 
-}  // namespace hperf
+}  // namespace hperf::page

@@ -5,7 +5,7 @@
 
 #include "collector/model/profile.h"
 
-namespace hperf {
+namespace hperf::page {
 
 // What a page holds at most, over all threads, so that it opens quickly. No total depends on these.
 struct PageBudget {
@@ -21,4 +21,4 @@ void fit_threads(std::vector<Thread>& threads, const PageBudget& budget);
 // The same, but only once the budget is passed by far, so that it is cheap to call after each report that is loaded.
 void bound_threads(std::vector<Thread>& threads, const PageBudget& budget);
 
-}  // namespace hperf
+}  // namespace hperf::page

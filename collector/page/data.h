@@ -6,12 +6,12 @@
 #include <optional>
 #include <string>
 
-#include "collector/analysis/metrics.h"
 #include "collector/analysis/ranks.h"
+#include "collector/model/metric.h"
 #include "collector/model/profile.h"
 #include "collector/page/sources.h"
 
-namespace hperf {
+namespace hperf::page {
 
 using Json = nlohmann::json;
 
@@ -31,8 +31,10 @@ Json column(const Items& items, Value value) {
 
 Json place_data(const std::string& file, int32_t line);
 Json name_data(const Function& function, const std::string& name);
-Json spread_data(const RankSpread& spread);
-Json metric_columns(const CallTree& tree, const std::vector<Metric>& metrics);
+Json spread_data(const analysis::RankSpread& spread);
+Json number_data(const Value& value, Unit unit);
+// The table of metrics and these counters, from which the page takes every name, unit and list.
+Json metrics_data(const std::vector<MetricDefinition>& of_the_runs);
 
 Json functions_data(const Profile& profile);
 Json totals_data(const Profile& profile);
@@ -48,4 +50,4 @@ Json blocks_data(const Profile& profile);
 // The whole HTML file.
 std::string render_document(const Json& data);
 
-}  // namespace hperf
+}  // namespace hperf::page

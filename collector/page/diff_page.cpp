@@ -1,52 +1,63 @@
 #include "collector/page/data.h"
 #include "collector/page/page.h"
 
-namespace hperf {
+namespace hperf::page {
 namespace {
 
-Json change_data(const Change& change) {
-  return {{"before", or_null(change.before)},
-          {"after", or_null(change.after)},
+// A mean has a fraction, whatever its unit.
+Json change_data(const analysis::Change& change) {
+  return {{"before", number_data(change.before, Unit::kRatio)},
+          {"after", number_data(change.after, Unit::kRatio)},
           {"noise", or_null(change.noise)},
-          {"verdict", verdict_name(change.verdict)}};
+          {"verdict", analysis::verdict_name(change.verdict)}};
 }
 
-Json changes_data(const Changes& changes) {
-  return {{"calls", change_data(changes.calls)},
-          {"allocs", change_data(changes.allocs)},
-          {"alloc-bytes", change_data(changes.alloc_bytes)},
-          {"leaked-bytes", change_data(changes.leaked_bytes)},
-          {"peak-bytes", change_data(changes.peak_bytes)},
-          {"total-ns", change_data(changes.total_ns)},
-          {"self-ns", change_data(changes.self_ns)}};
+Json changes_data(const analysis::Diff& diff, const std::vector<analysis::Change>& changes) {
+  Json data;
+  for (size_t which = 0; which < changes.size(); ++which) {
+    const MetricDefinition& metric = diff.metrics[which];
+    if (metric.listing == Listing::kEverywhere && metric.describes_functions())
+      data[metric.key] = change_data(changes[which]);
+  }
+  return data;
 }
 
-Json function_data(const FunctionDiff& diff) {
-  Json data = name_data(diff.function, display_name(diff.function));
-  data.update({{"inBefore", diff.in_before},
-               {"inAfter", diff.in_after},
-               {"changes", changes_data(diff.changes)},
-               {"ranksBefore", diff.ranks_before ? spread_data(*diff.ranks_before) : Json()},
-               {"ranksAfter", diff.ranks_after ? spread_data(*diff.ranks_after) : Json()}});
+Json function_data(const analysis::Diff& diff, const analysis::FunctionDiff& row) {
+  Json data = name_data(row.function, display_name(row.function));
+  data.update({{"inBefore", row.in_before},
+               {"inAfter", row.in_after},
+               {"changes", changes_data(diff, row.changes)},
+               {"ranksBefore", row.ranks_before ? spread_data(*row.ranks_before) : Json()},
+               {"ranksAfter", row.ranks_after ? spread_data(*row.ranks_after) : Json()}});
+  return data;
+}
+
+// The page learns from `overall` which were measured.
+Json side_columns(const analysis::Diff& diff, const std::vector<std::vector<int64_t>>& columns) {
+  Json data;
+  for (size_t which = 0; which < columns.size(); ++which) {
+    if (diff.metrics[which].adds_up()) data[diff.metrics[which].key] = columns[which];
+  }
   return data;
 }
 
 }  // namespace
 
-std::string diff_page(const Diff& diff, const std::string& before_title, const std::string& after_title) {
-  // Every metric but counters. The page learns from `overall` which were measured.
-  const std::vector<Metric> metrics = metrics_of({.heap = Heap()});
-  return render_document({{"kind", "diff"},
-                          {"before", {{"title", before_title}, {"runs", diff.before_runs}}},
-                          {"after", {{"title", after_title}, {"runs", diff.after_runs}}},
-                          {"wall", change_data(diff.wall_ns)},
-                          {"overall", changes_data(diff.overall)},
-                          {"functions", column(diff.functions, function_data)},
-                          {"tree",
-                           {{"parent", column(diff.after_tree.nodes, &Node::parent)},
-                            {"fn", column(diff.after_tree.nodes, &Node::function)},
-                            {"before", metric_columns(diff.before_tree, metrics)},
-                            {"after", metric_columns(diff.after_tree, metrics)}}}});
+std::string diff_page(const analysis::Diff& diff, const std::string& before_title, const std::string& after_title) {
+  return render_document(
+      {{"kind", "diff"},
+       {"metrics", metrics_data(diff.metrics)},
+       {"before", {{"title", before_title}, {"runs", diff.before_runs}}},
+       {"after", {{"title", after_title}, {"runs", diff.after_runs}}},
+       {"wall", change_data(diff.overall[diff.position_of("wall-ns")])},
+       {"overall", changes_data(diff, diff.overall)},
+       {"functions",
+        column(diff.functions, [&](const analysis::FunctionDiff& row) { return function_data(diff, row); })},
+       {"tree",
+        {{"parent", diff.tree.parents},
+         {"fn", diff.tree.functions},
+         {"before", side_columns(diff, diff.tree.before)},
+         {"after", side_columns(diff, diff.tree.after)}}}});
 }
 
-}  // namespace hperf
+}  // namespace hperf::page

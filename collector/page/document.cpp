@@ -7,7 +7,7 @@
 #include "collector/page/assets.h"
 #include "collector/page/data.h"
 
-namespace hperf {
+namespace hperf::page {
 namespace {
 
 // Higher levels take several times as long to save a tenth.
@@ -51,4 +51,4 @@ std::string render_document(const Json& data) {
                      fmt::arg("modules", Json{{"imports", imports}}.dump()), fmt::arg("profile", profile));
 }
 
-}  // namespace hperf
+}  // namespace hperf::page

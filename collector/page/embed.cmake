@@ -7,7 +7,7 @@ foreach(file IN LISTS FILES)
 endforeach()
 file(WRITE "${OUTPUT}" "#include \"collector/page/assets.h\"
 
-std::span<const hperf::Asset> hperf::page_assets() {
+std::span<const hperf::page::Asset> hperf::page::page_assets() {
   using namespace std::string_view_literals;
   static constexpr Asset kAssets[] = {
 ${entries}  };

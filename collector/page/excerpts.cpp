@@ -6,9 +6,9 @@
 #include <cctype>
 #include <string_view>
 
-#include "collector/support/line_file.h"
+#include "collector/support/text.h"
 
-namespace hperf {
+namespace hperf::page {
 namespace {
 
 size_t indent_of(std::string_view line) { return line.find_first_not_of(" \t"); }
@@ -104,4 +104,4 @@ Excerpt line_excerpt(std::span<const std::string> lines, size_t at) {
   return excerpt;
 }
 
-}  // namespace hperf
+}  // namespace hperf::page

@@ -6,7 +6,7 @@
 #include <span>
 #include <string>
 
-namespace hperf {
+namespace hperf::page {
 
 inline constexpr size_t kMaxFunctionLines = 60;
 inline constexpr size_t kContextLines = 2;
@@ -23,4 +23,4 @@ Excerpt function_excerpt(std::span<const std::string> lines, size_t at);
 // `lines[at]` with its neighbours in the same function.
 Excerpt line_excerpt(std::span<const std::string> lines, size_t at);
 
-}  // namespace hperf
+}  // namespace hperf::page

@@ -6,17 +6,15 @@
 #include "collector/analysis/heap_sites.h"
 #include "collector/page/data.h"
 
-namespace hperf {
+namespace hperf::page {
 namespace {
 
-// The page has the costliest so many by each of kRankings.
+// The page has the costliest so many by each metric that is recorded and listed.
 constexpr size_t kSitesPerRanking = 300;
 constexpr size_t kStacksPerRanking = 4;
 constexpr size_t kMaxStackFrames = 64;
 constexpr size_t kMaxCurvePoints = 400'000;
 constexpr size_t kMinCurvePoints = 100;
-constexpr int64_t HeapCosts::*kRankings[] = {&HeapCosts::peak_bytes, &HeapCosts::leaked_bytes, &HeapCosts::temporaries,
-                                             &HeapCosts::allocs, &HeapCosts::alloc_bytes};
 
 template <typename CostsOf>
 std::set<size_t> costliest(size_t size, size_t count, CostsOf costs_of) {
@@ -24,7 +22,9 @@ std::set<size_t> costliest(size_t size, size_t count, CostsOf costs_of) {
   std::iota(order.begin(), order.end(), 0);
   const auto end = order.begin() + static_cast<ptrdiff_t>(std::min(size, count));
   std::set<size_t> chosen;
-  for (const auto figure : kRankings) {
+  for (const MetricDefinition& metric : metric_table()) {
+    const auto figure = metric.heap_cost;
+    if (figure == nullptr || metric.listing == Listing::kOnRequest) continue;
     std::partial_sort(order.begin(), end, order.end(),
                       [&](size_t a, size_t b) { return costs_of(a).*figure > costs_of(b).*figure; });
     chosen.insert(order.begin(), end);
@@ -32,30 +32,31 @@ std::set<size_t> costliest(size_t size, size_t count, CostsOf costs_of) {
   return chosen;
 }
 
-Json costs_data(const HeapCosts& costs) {
-  return {{"allocs", costs.allocs},         {"alloc-bytes", costs.alloc_bytes},
-          {"leaks", costs.leaks},           {"leaked-bytes", costs.leaked_bytes},
-          {"peak-bytes", costs.peak_bytes}, {"temporaries", costs.temporaries}};
+Json costs_data(const std::vector<Metric>& metrics, const HeapCosts& costs) {
+  Json data;
+  for (const Metric& metric : metrics) data[metric.key] = number_data(metric.of(costs), metric.unit);
+  return data;
 }
 
-Json entry_data(const StackEntry& entry) {
+Json entry_data(const analysis::StackEntry& entry) {
   Json data = place_data(entry.file, entry.line);
   data.update({{"fn", entry.function}, {"inlined", entry.inlined}});
   return data;
 }
 
-Json group_data(const Profile& profile, const Heap& heap, const SiteGroup& group) {
+Json group_data(const Profile& profile, const Heap& heap, const std::vector<Metric>& metrics,
+                const analysis::SiteGroup& group) {
   const auto site_at = [&](size_t at) -> const Site& { return heap.sites[group.sites[at]]; };
   const auto stack_data = [&](size_t at) {
-    std::vector<StackEntry> stack = site_stack(profile, site_at(at), kMaxStackFrames + 1);
+    std::vector<analysis::StackEntry> stack = analysis::stack_entries(profile, site_at(at), kMaxStackFrames + 1);
     const bool cut = stack.size() > kMaxStackFrames;
     if (cut) stack.pop_back();
-    return Json{{"costs", costs_data(site_at(at).costs)}, {"places", column(stack, entry_data)}, {"cut", cut}};
+    return Json{{"costs", costs_data(metrics, site_at(at).costs)}, {"places", column(stack, entry_data)}, {"cut", cut}};
   };
   const auto stacks = costliest(group.sites.size(), kStacksPerRanking, [&](size_t at) { return site_at(at).costs; });
-  return {{"place", entry_data(group.place)}, {"runtime", group.runtime},
-          {"costs", costs_data(group.costs)}, {"sizes", group.sizes},
-          {"stackCount", group.sites.size()}, {"stacks", column(stacks, stack_data)}};
+  return {{"place", entry_data(group.place)},          {"runtime", group.runtime},
+          {"costs", costs_data(metrics, group.costs)}, {"sizes", group.sizes},
+          {"stackCount", group.sites.size()},          {"stacks", column(stacks, stack_data)}};
 }
 
 // Merges neighbours, keeping their largest value.
@@ -77,19 +78,20 @@ std::vector<HeapSample> coarsen(const std::vector<HeapSample>& curve, size_t poi
 Json heap_data(const Profile& profile, SourceReader& sources) {
   if (!profile.heap) return {};
   const Heap& heap = *profile.heap;
-  const std::vector<SiteGroup> groups = group_sites(profile);
+  const std::vector<analysis::SiteGroup> groups = analysis::group_sites(profile);
+  const std::vector<Metric> metrics = heap_metrics(profile);
   HeapCosts runtime;
-  for (const SiteGroup& group : groups) {
+  for (const analysis::SiteGroup& group : groups) {
     if (group.runtime) runtime += group.costs;
   }
   const auto shown = costliest(groups.size(), kSitesPerRanking, [&](size_t at) { return groups[at].costs; });
   for (const size_t at : shown) sources.want_line(groups[at].place.file, groups[at].place.line);
-  return {{"totals", costs_data(heap.totals)},
-          {"runtime", costs_data(runtime)},
+  return {{"totals", costs_data(metrics, heap.totals)},
+          {"runtime", costs_data(metrics, runtime)},
           {"frees", heap.frees},
           {"unknownFrees", heap.unknown_frees},
           {"peakProcess", heap.peak_process},
-          {"sites", column(shown, [&](size_t at) { return group_data(profile, heap, groups[at]); })},
+          {"sites", column(shown, [&](size_t at) { return group_data(profile, heap, metrics, groups[at]); })},
           {"omittedSites", groups.size() - shown.size()}};
 }
 
@@ -107,4 +109,4 @@ Json process_heap_data(const Profile& profile, const Process& process) {
             {"resident", column(curve, [](const HeapSample& sample) { return or_null(sample.resident_bytes); })}}}};
 }
 
-}  // namespace hperf
+}  // namespace hperf::page

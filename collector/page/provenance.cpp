@@ -10,7 +10,7 @@
 #include "agent/platform/clock.h"
 #include "collector/symbols/binary.h"
 
-namespace hperf {
+namespace hperf::page {
 namespace {
 
 namespace fs = std::filesystem;
@@ -109,4 +109,4 @@ std::set<std::string> take_foreign_files(std::set<std::string>& files, const Pro
   return foreign;
 }
 
-}  // namespace hperf
+}  // namespace hperf::page

@@ -9,10 +9,10 @@
 
 #include "collector/model/profile.h"
 
-namespace hperf {
+namespace hperf::page {
 
 // Takes out of `files`, and gives, those that have no such proof and lie in none of the `trusted_folders`.
 std::set<std::string> take_foreign_files(std::set<std::string>& files, const Profile& profile,
                                          const std::vector<std::string>& trusted_folders);
 
-}  // namespace hperf
+}  // namespace hperf::page

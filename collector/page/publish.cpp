@@ -9,10 +9,11 @@
 
 #include "collector/page/page.h"
 #include "collector/support/error.h"
+#include "collector/support/log.h"
 #include "collector/support/output_file.h"
 #include "collector/support/text.h"
 
-namespace hperf {
+namespace hperf::page {
 namespace {
 
 namespace fs = std::filesystem;
@@ -61,4 +62,4 @@ void publish_page(const std::string& html, const std::string& output, const fs::
   if (is_set("DISPLAY") || is_set("WAYLAND_DISPLAY")) open_in_browser(path);
 }
 
-}  // namespace hperf
+}  // namespace hperf::page

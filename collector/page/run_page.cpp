@@ -10,10 +10,11 @@
 #include "collector/page/data.h"
 #include "collector/page/page.h"
 #include "collector/page/provenance.h"
+#include "collector/support/log.h"
 #include "collector/support/text.h"
 #include "collector/support/units.h"
 
-namespace hperf {
+namespace hperf::page {
 namespace {
 
 Json timeline_data(const Profile& profile, const Timeline& timeline) {
@@ -66,8 +67,8 @@ Json process_data(const Profile& profile, const Process& process) {
           {"rank", or_null(process.rank)},
           {"start", process.start_ns - profile.start_ns},
           {"end", process.end_ns - profile.start_ns},
-          {"ending", describe_ending(process.ending)},
-          {"abrupt", ended_abruptly(process.ending)},
+          {"ending", analysis::describe_ending(process.ending)},
+          {"abrupt", analysis::ended_abruptly(process.ending)},
           {"endingThread", or_null(process.ending.thread_id)},
           {"heap", process_heap_data(profile, process)}};
 }
@@ -80,7 +81,7 @@ Json tick_data(const Tick& tick) {
 }
 
 Json sources_data(const Profile& profile, SourceReader& reader, const PageOptions& options) {
-  for (const Index index : select_functions(profile, {})) {
+  for (const Index index : analysis::select_functions(profile, {})) {
     const Function& function = profile.functions[index];
     if (!is_plumbing(function)) reader.want_function(function.file, function.line);
   }
@@ -104,7 +105,7 @@ Json sources_data(const Profile& profile, SourceReader& reader, const PageOption
 }
 
 std::vector<std::string> all_remarks(const Profile& profile) {
-  std::vector<std::string> sentences = remarks(profile);
+  std::vector<std::string> sentences = analysis::remarks(profile);
   sentences.insert(sentences.end(), profile.warnings.begin(), profile.warnings.end());
   return sentences;
 }
@@ -115,15 +116,17 @@ std::string run_page(Profile profile, const std::string& title, const PageOption
   fit_threads(profile.threads, {});
   const Process& first = first_process(profile);
   SourceReader sources;
+  const std::vector<Metric> metrics = function_metrics(profile);
   Json data = {
       {"kind", "run"},
+      {"metrics", metrics_data({metrics.begin(), metrics.end()})},
       {"command", first.command.empty() ? title : shell_join(first.command)},
       {"startedMs", profile.start_ns / 1'000'000},
       {"duration", profile.end_ns - profile.start_ns},
       {"raw", profile.raw},
       {"snapshot", profile.snapshot},
-      {"overhead", or_null(overhead_ns(profile))},
-      {"processCount", process_count(profile)},
+      {"overhead", or_null(analysis::overhead_ns(profile))},
+      {"processCount", analysis::process_count(profile)},
       {"firstProcess", &first - profile.processes.data()},
       {"remarks", all_remarks(profile)},
       {"processes", column(profile.processes, [&](const Process& item) { return process_data(profile, item); })},
@@ -137,7 +140,7 @@ std::string run_page(Profile profile, const std::string& title, const PageOption
       {"ranks", ranks_data(profile)}};
   data["sources"] = options.source_text ? sources_data(profile, sources, options) : Json();
   if (std::any_of(profile.functions.begin(), profile.functions.end(), is_plumbing)) {
-    hide_plumbing(profile);
+    analysis::hide_plumbing(profile);
     data["folded"] = totals_data(profile);
   }
   // Last, because folding adds a function.
@@ -145,4 +148,4 @@ std::string run_page(Profile profile, const std::string& title, const PageOption
   return render_document(data);
 }
 
-}  // namespace hperf
+}  // namespace hperf::page

@@ -2,30 +2,26 @@
 
 #include <sys/stat.h>
 
-#include <fstream>
-#include <string_view>
 #include <vector>
 
 #include "collector/page/excerpts.h"
+#include "collector/support/error.h"
 #include "collector/support/line_file.h"
 
-namespace hperf {
+namespace hperf::page {
 namespace {
 
 constexpr size_t kMaxExcerpts = 5'000;
 constexpr size_t kMaxLineBytes = 300;
 constexpr off_t kMaxFileBytes = off_t{64} << 20;
-constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
 
-std::vector<std::string> lines_of(const std::string& path) {
-  std::vector<std::string> lines;
-  std::ifstream file(path);
-  for (std::string line; lines.size() < kMaxTextFileLines && std::getline(file, line);) {
-    if (line.starts_with(kByteOrderMark)) line.erase(0, kByteOrderMark.size());
-    if (line.ends_with('\r')) line.pop_back();
-    lines.push_back(line);
+// The page is still of use without a file's text.
+std::vector<std::string> lines_or_none(const std::string& path) {
+  try {
+    return read_lines(path, kMaxFileBytes);
+  } catch (const InputError&) {
+    return {};
   }
-  return lines;
 }
 
 void copy_excerpt(const std::vector<std::string>& lines, Excerpt excerpt, SourceText& source) {
@@ -64,7 +60,7 @@ std::map<std::string, SourceText> SourceReader::read(const std::set<std::string>
     SourceText& source = sources[path];
     struct stat status {};
     source.changed = stat(path.c_str(), &status) == 0 && status.st_mtim.tv_sec > run_start_ns / 1'000'000'000;
-    const std::vector<std::string> lines = lines_of(path);
+    const std::vector<std::string> lines = lines_or_none(path);
     const Wanted& wanted = wanted_.at(path);
     for (const int32_t number : wanted.functions) {
       if (static_cast<size_t>(number) > lines.size()) break;
@@ -79,4 +75,4 @@ std::map<std::string, SourceText> SourceReader::read(const std::set<std::string>
   return sources;
 }
 
-}  // namespace hperf
+}  // namespace hperf::page

@@ -5,7 +5,7 @@
 #include <set>
 #include <string>
 
-namespace hperf {
+namespace hperf::page {
 
 struct SourceText {
   std::map<int32_t, std::string> lines;
@@ -34,4 +34,4 @@ class SourceReader {
   size_t excerpts_ = 0;
 };
 
-}  // namespace hperf
+}  // namespace hperf::page

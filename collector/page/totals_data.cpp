@@ -5,52 +5,41 @@
 #include "collector/analysis/call_graph.h"
 #include "collector/analysis/names.h"
 #include "collector/page/data.h"
+#include "collector/symbols/shown_name.h"
 
-namespace hperf {
+namespace hperf::page {
 namespace {
 
 // Ranks times functions for which the page has each rank's own value.
 constexpr size_t kMaxRankValues = 200'000;
 
-std::vector<Metric> page_metrics(const Profile& profile) {
-  std::vector<Metric> metrics = metrics_of(profile);
-  if (const Index cpu = find_counter(profile, "cpu-time"); cpu != kNone) {
-    metrics.push_back({"waiting-ns", Unit::kNanoseconds, [cpu](const CallTree& tree, Index node) {
-                         return std::max<int64_t>(0, tree.nodes[node].costs.self_ns - tree.counter(cpu, node));
-                       }});
-  }
-  return metrics;
-}
-
 Json figures_data(const Profile& profile) {
   Json figures;
-  for (const auto& group : {figures_of(profile), counter_figures(profile)}) {
-    for (const Figure& figure : group) {
-      figures[figure.key] = column(profile.functions, [&](const Function& item) { return or_null(figure.of(item)); });
-    }
+  for (const Metric& metric : function_metrics(profile)) {
+    figures[metric.key] =
+        column(profile.functions, [&](const Function& item) { return number_data(metric.of(item), metric.unit); });
   }
-  const auto add_derived = [&](const char* key, auto field) {
-    const auto value = [&](const Function& function) { return or_null(derive(profile, function).*field); };
-    const auto known = [&](const Function& function) { return (derive(profile, function).*field).has_value(); };
-    if (std::any_of(profile.functions.begin(), profile.functions.end(), known)) {
-      figures[key] = column(profile.functions, value);
-    }
-  };
-  add_derived("waiting-ns", &Derived::waiting_ns);
-  add_derived("ipc", &Derived::ipc);
-  add_derived("branch-miss-rate", &Derived::branch_miss_rate);
-  add_derived("cache-miss-rate", &Derived::cache_miss_rate);
   return figures;
 }
 
+Json metric_columns(const CallTree& tree, const std::vector<Metric>& metrics) {
+  Json columns;
+  for (const Metric& metric : metrics) {
+    Index node = 0;
+    columns[metric.key] = column(tree.nodes, [&](const Node&) { return metric.of(tree, node++); });
+  }
+  return columns;
+}
+
 Json edges_data(const Profile& profile) {
-  const Metric metric = require_metric(profile, is_heap_only(profile) ? "alloc-bytes" : "self-ns");
-  const std::vector<CallEdge> edges = call_edges(profile.tree, {metric});
-  return {
-      {"caller", column(edges, &CallEdge::caller)},
-      {"callee", column(edges, &CallEdge::callee)},
-      {"calls", column(edges, &CallEdge::calls)},
-      {"value", column(edges, [](const CallEdge& edge) { return edge.recursive ? Json() : Json(edge.inclusive[0]); })}};
+  const Metric metric = require_path_metric(profile, is_heap_only(profile) ? "alloc-bytes" : "self-ns");
+  const std::vector<analysis::CallEdge> edges = analysis::call_edges(profile.tree, {metric});
+  return {{"caller", column(edges, &analysis::CallEdge::caller)},
+          {"callee", column(edges, &analysis::CallEdge::callee)},
+          {"calls", column(edges, &analysis::CallEdge::calls)},
+          {"value", column(edges, [](const analysis::CallEdge& edge) {
+             return edge.recursive ? Json() : Json(edge.inclusive[0]);
+           })}};
 }
 
 }  // namespace
@@ -70,21 +59,12 @@ Json name_data(const Function& function, const std::string& name) {
   return data;
 }
 
-Json spread_data(const RankSpread& spread) {
+Json spread_data(const analysis::RankSpread& spread) {
   return {{"min", spread.min}, {"mean", spread.mean}, {"max", spread.max}, {"outlier", or_null(spread.outlier)}};
 }
 
-Json metric_columns(const CallTree& tree, const std::vector<Metric>& metrics) {
-  Json columns;
-  for (const Metric& metric : metrics) {
-    Index node = 0;
-    columns[metric.name] = column(tree.nodes, [&](const Node&) { return metric.of(tree, node++); });
-  }
-  return columns;
-}
-
 Json functions_data(const Profile& profile) {
-  const std::vector<std::string> names = distinct_names(profile);
+  const std::vector<std::string> names = analysis::distinct_names(profile);
   auto name = names.begin();
   return column(profile.functions, [&](const Function& function) {
     Json data = name_data(function, *name++);
@@ -97,7 +77,7 @@ Json functions_data(const Profile& profile) {
 }
 
 Json totals_data(const Profile& profile) {
-  const std::vector<Metric> metrics = page_metrics(profile);
+  const std::vector<Metric> metrics = path_metrics(profile);
   const std::vector<Node>& nodes = profile.tree.nodes;
   TreeBuilder rows;
   rows.merge(profile.tree);
@@ -131,20 +111,20 @@ Json ranks_data(const Profile& profile) {
   const auto row = [&](Index function) {
     Json data = {{"fn", function}, {"values", nullptr}};
     values += profile.ranks.size();
-    for (const auto& figure : {std::pair("self-ns", &RankCosts::self_ns), std::pair("total-ns", &RankCosts::total_ns),
-                               std::pair("calls", &RankCosts::calls)}) {
-      data["spreads"][figure.first] = spread_data(rank_spread(profile, function, figure.second));
+    for (const MetricDefinition& metric : metric_table()) {
+      if (metric.call_cost == nullptr || profile.unrecorded.contains(metric.key)) continue;
+      data["spreads"][metric.key] = spread_data(analysis::rank_spread(profile, function, metric.call_cost));
       if (values > kMaxRankValues) continue;
-      data["values"][figure.first] =
-          column(profile.ranks, [&](const Rank& rank) { return rank.functions[function].*figure.second; });
+      data["values"][metric.key] =
+          column(profile.ranks, [&](const Rank& rank) { return rank.functions[function].*metric.call_cost; });
     }
     return data;
   };
   const auto identity = [](const Rank& rank) { return Json{{"number", rank.number}, {"host", rank.host}}; };
-  const std::optional<Imbalance> worst = worst_imbalance(profile);
+  const std::optional<analysis::Imbalance> worst = analysis::worst_imbalance(profile);
   return {{"list", column(profile.ranks, identity)},
           {"rows", column(functions, row)},
           {"worst", worst ? Json(worst->function) : Json()}};
 }
 
-}  // namespace hperf
+}  // namespace hperf::page

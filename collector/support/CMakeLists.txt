@@ -1,2 +1,4 @@
-add_library(hperf_support STATIC line_file.cpp output_file.cpp secret_signs.cpp secrets.cpp text.cpp units.cpp)
-target_link_libraries(hperf_support PUBLIC fmt::fmt)
+find_package(spdlog REQUIRED)
+
+hperf_add_layer(support)
+target_link_libraries(hperf_support PUBLIC fmt::fmt Threads::Threads PRIVATE spdlog::spdlog)

@@ -1,7 +1,6 @@
 #include "collector/support/line_file.h"
 
 #include <algorithm>
-#include <array>
 #include <cctype>
 #include <cerrno>
 #include <cstdio>
@@ -9,9 +8,10 @@
 #include <memory>
 
 #include "collector/support/error.h"
+#include "collector/support/text.h"
 #include "collector/support/units.h"
 
-namespace hperf {
+namespace hperf::inline support {
 namespace {
 
 // A "#" is part of a name inside a word, as in `{lambda()#1}`, and where it numbers a namesake, as in `f #2 calls=1`.
@@ -27,36 +27,24 @@ size_t start_of_comment(const std::string& line) {
 
 }  // namespace
 
-std::string_view trim(std::string_view text) {
-  constexpr std::string_view kSpace = " \t\r\n";
-  text.remove_prefix(std::min(text.find_first_not_of(kSpace), text.size()));
-  return text.substr(0, text.find_last_not_of(kSpace) + 1);
-}
-
-std::vector<std::string> read_lines(const std::filesystem::path& path) {
+std::vector<std::string> read_lines(const std::filesystem::path& path, size_t max_bytes) {
   const auto failure = [&](const std::string& cause) {
     return InputError("cannot read " + path.string() + ": " + cause);
   };
   const std::unique_ptr<std::FILE, int (*)(std::FILE*)> file(std::fopen(path.c_str(), "re"), std::fclose);
   if (!file) throw failure(std::strerror(errno));
-  std::string contents;
-  std::array<char, 1 << 16> block;
-  while (const size_t count = std::fread(block.data(), 1, block.size(), file.get())) {
-    contents.append(block.data(), count);
-    if (contents.size() > kMaxTextFileBytes)
-      throw failure("it is larger than the limit of " + format_bytes(kMaxTextFileBytes));
-  }
+  const auto bytes = std::make_unique_for_overwrite<char[]>(max_bytes + 1);
+  std::string_view rest(bytes.get(), std::fread(bytes.get(), 1, max_bytes + 1, file.get()));
   if (std::ferror(file.get()) != 0) throw failure(std::strerror(errno));
-  if (contents.find('\0') != std::string::npos) throw failure("it is not UTF-8 text");
+  if (rest.size() > max_bytes) throw failure("it is larger than the limit of " + format_bytes(double(max_bytes)));
 
-  std::string_view rest = contents;
   if (rest.starts_with("\xef\xbb\xbf")) rest.remove_prefix(3);
   std::vector<std::string> lines;
   while (!rest.empty()) {
     if (lines.size() == kMaxTextFileLines)
       throw failure("it has more lines than the limit of " + format_count(kMaxTextFileLines));
     const size_t end = std::min(rest.find_first_of("\r\n"), rest.size());
-    lines.emplace_back(trim(rest.substr(0, end)));
+    lines.emplace_back(rest.substr(0, end));
     rest.remove_prefix(std::min(rest.size(), end + (rest.substr(end).starts_with("\r\n") ? 2 : 1)));
   }
   return lines;
@@ -67,6 +55,7 @@ std::vector<Rule> read_rules(const std::filesystem::path& path) {
   int number = 0;
   for (std::string& line : read_lines(path)) {
     ++number;
+    line = trim(line);
     std::replace(line.begin(), line.end(), '\t', ' ');
     const std::string_view text = trim(std::string_view(line).substr(0, start_of_comment(line)));
     if (!text.empty()) rules.push_back({std::string(text), path.string() + ":" + std::to_string(number)});
@@ -74,4 +63,4 @@ std::vector<Rule> read_rules(const std::filesystem::path& path) {
   return rules;
 }
 
-}  // namespace hperf
+}  // namespace hperf::inline support

@@ -2,18 +2,15 @@
 
 #include <filesystem>
 #include <string>
-#include <string_view>
 #include <vector>
 
-namespace hperf {
+namespace hperf::inline support {
 
 inline constexpr size_t kMaxTextFileBytes = size_t{16} << 20;
 inline constexpr size_t kMaxTextFileLines = 1'000'000;
 
-std::string_view trim(std::string_view text);
-
-// The trimmed lines of a text file. Throws InputError.
-std::vector<std::string> read_lines(const std::filesystem::path& path);
+// The lines of a text file, without their ends or a byte-order mark. Throws InputError.
+std::vector<std::string> read_lines(const std::filesystem::path& path, size_t max_bytes = kMaxTextFileBytes);
 
 struct Rule {
   std::string text;
@@ -23,4 +20,4 @@ struct Rule {
 // The lines of a file of settings, without blank ones and without comments, which start with "#".
 std::vector<Rule> read_rules(const std::filesystem::path& path);
 
-}  // namespace hperf
+}  // namespace hperf::inline support

@@ -13,7 +13,7 @@
 
 #include "collector/support/error.h"
 
-namespace hperf {
+namespace hperf::inline support {
 namespace {
 
 constexpr char kAccessList[] = "system.posix_acl_access";
@@ -82,4 +82,4 @@ void write_file(const std::filesystem::path& path, std::string_view bytes) {
   file.commit();
 }
 
-}  // namespace hperf
+}  // namespace hperf::inline support

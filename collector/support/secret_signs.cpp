@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-namespace hperf {
+namespace hperf::inline support {
 namespace {
 
 constexpr size_t kShortestToken = 20;
@@ -91,4 +91,4 @@ bool equals_ignoring_case(std::string_view text, std::string_view lower_case) {
                     [](unsigned char one, char other) { return std::tolower(one) == other; });
 }
 
-}  // namespace hperf
+}  // namespace hperf::inline support

@@ -3,7 +3,7 @@
 
 #include <string_view>
 
-namespace hperf {
+namespace hperf::inline support {
 
 // Of an option, variable, header or key: --db-password, apiKey, X-Auth-Token; but not --password-file or --max-tokens.
 bool is_secret_name(std::string_view name);
@@ -23,4 +23,4 @@ const Client* find_client(std::string_view program);
 
 bool equals_ignoring_case(std::string_view text, std::string_view lower_case);
 
-}  // namespace hperf
+}  // namespace hperf::inline support

@@ -6,7 +6,7 @@
 
 #include "collector/support/secret_signs.h"
 
-namespace hperf {
+namespace hperf::inline support {
 namespace {
 
 using Text = std::string_view;
@@ -248,4 +248,4 @@ std::vector<std::string> mask_secrets(const std::vector<std::string>& command) {
   return masked;
 }
 
-}  // namespace hperf
+}  // namespace hperf::inline support

@@ -6,7 +6,7 @@
 #include <future>
 #include <utility>
 
-namespace hperf {
+namespace hperf::inline support {
 
 // Runs `task(i)` for each i below `count`. A second thread starts on them at once, if one is wanted and can be had;
 // the caller joins in when it calls `finish`, which also passes on a task's exception.
@@ -40,4 +40,4 @@ class SharedWork {
   std::future<void> second_thread_;  // last, so that the thread ends before the rest goes
 };
 
-}  // namespace hperf
+}  // namespace hperf::inline support

@@ -1,13 +1,14 @@
 #include "collector/support/text.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
+#include <cctype>
 #include <clocale>
-#include <cstdio>
 #include <cwchar>
 
-namespace hperf {
+namespace hperf::inline support {
 namespace {
 
 struct Character {
@@ -41,6 +42,32 @@ void for_each_character(std::string_view text, Visit visit) {
 }
 
 }  // namespace
+
+std::string_view trim(std::string_view text) {
+  constexpr std::string_view kSpace = " \t\r\n";
+  text.remove_prefix(std::min(text.find_first_not_of(kSpace), text.size()));
+  return text.substr(0, text.find_last_not_of(kSpace) + 1);
+}
+
+bool starts_with_any(std::string_view text, std::initializer_list<std::string_view> starts) {
+  return std::any_of(starts.begin(), starts.end(), [&](std::string_view start) { return text.starts_with(start); });
+}
+
+std::string lower_case(std::string_view text) {
+  std::string lower(text);
+  for (char& letter : lower) letter = static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));
+  return lower;
+}
+
+std::string capitalized(std::string_view text) {
+  std::string result(text);
+  if (!result.empty()) result[0] = static_cast<char>(std::toupper(static_cast<unsigned char>(result[0])));
+  return result;
+}
+
+std::string join(const std::vector<std::string>& parts, std::string_view separator) {
+  return fmt::to_string(fmt::join(parts, separator));
+}
 
 std::string printable(std::string_view text) {
   std::string result;
@@ -90,6 +117,4 @@ std::string shell_join(const std::vector<std::string>& words) {
   return line;
 }
 
-void print_notice(std::string_view message) { std::fputs(("hperf: " + printable(message) + "\n").c_str(), stderr); }
-
-}  // namespace hperf
+}  // namespace hperf::inline support

@@ -1,11 +1,19 @@
 #pragma once
 
 #include <cstddef>
+#include <initializer_list>
 #include <string>
 #include <string_view>
 #include <vector>
 
-namespace hperf {
+namespace hperf::inline support {
+
+std::string_view trim(std::string_view text);
+bool starts_with_any(std::string_view text, std::initializer_list<std::string_view> starts);
+std::string lower_case(std::string_view text);
+// With its first letter in upper case.
+std::string capitalized(std::string_view text);
+std::string join(const std::vector<std::string>& parts, std::string_view separator);
 
 // Users' text as one harmless line: control characters, direction overrides and invalid UTF-8 become \xNN.
 std::string printable(std::string_view text);
@@ -20,7 +28,4 @@ std::string shorten(std::string_view text, size_t width);
 std::string shell_quote(std::string_view word);
 std::string shell_join(const std::vector<std::string>& words);
 
-// Prints "hperf: MESSAGE" on stderr, made printable.
-void print_notice(std::string_view message);
-
-}  // namespace hperf
+}  // namespace hperf::inline support

@@ -1,4 +1,3 @@
-find_package(PkgConfig REQUIRED)
 find_package(LibLZMA REQUIRED)
 pkg_check_modules(libdw REQUIRED IMPORTED_TARGET libdw libelf)
 find_library(IBERTY_LIBRARY iberty REQUIRED)
@@ -6,17 +5,9 @@ find_library(IBERTY_LIBRARY iberty REQUIRED)
 find_library(DEFLATE_LIBRARY NAMES libdeflate.a deflate REQUIRED)
 find_library(ZSTD_LIBRARY NAMES libzstd.a zstd REQUIRED)
 
-# Names as text, for the commands that read reports too.
-add_library(hperf_names STATIC names.cpp origin.cpp shown_name.cpp)
-target_link_libraries(hperf_names PRIVATE hperf_support)
-
-add_library(hperf_symbols STATIC
-  binary.cpp binary_notes.cpp debug_files.cpp debug_info.cpp demangle.cpp dwarf_entry.cpp dwarf_file.cpp
-  elf_file.cpp filter.cpp loaded_file.cpp source_names.cpp stubs.cpp suffixes.cpp symbol_table.cpp
-  symbolizer.cpp unwind_table.cpp)
-target_link_libraries(hperf_symbols PUBLIC hperf_names
-  PRIVATE hperf_support fmt::fmt LibLZMA::LibLZMA PkgConfig::libdw Threads::Threads ${CMAKE_DL_LIBS}
-          ${DEFLATE_LIBRARY} ${IBERTY_LIBRARY} ${ZSTD_LIBRARY})
+hperf_add_layer(symbols EXCEPT llvm_demangler.cpp no_llvm_demangler.cpp)
+target_link_libraries(hperf_symbols PUBLIC hperf_support
+  PRIVATE LibLZMA::LibLZMA PkgConfig::libdw ${CMAKE_DL_LIBS} ${DEFLATE_LIBRARY} ${IBERTY_LIBRARY} ${ZSTD_LIBRARY})
 
 # Of LLVM only the demangler is linked. Debian's llvm-N-dev and other distributions keep each release in a folder.
 function(hperf_reads_clang_18 result library)

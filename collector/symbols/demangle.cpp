@@ -20,8 +20,6 @@ namespace {
 constexpr size_t kMaxSymbolBytes = 16 * 1024;
 constexpr size_t kMaxSignatureBytes = 4 * 1024 * 1024;
 
-constexpr size_t kNowhere = std::string_view::npos;
-
 using Demangler = int (*)(const char*, int, demangle_callbackref, void*);
 
 std::optional<std::string> run(Demangler demangler, const std::string& symbol, int options) {
@@ -46,7 +44,7 @@ std::optional<std::string> qualified_name(const std::string& symbol) {
 // A symbol does not spell the name of a constructor or destructor. Where the class has no name either, libiberty takes
 // the last one that it saw, and LLVM none.
 void mend_constructor(const std::string& symbol, FunctionName& function) {
-  if (symbol.find("Ul") == kNowhere && symbol.find("Ut") == kNowhere) return;
+  if (symbol.find("Ul") == std::string_view::npos && symbol.find("Ut") == std::string_view::npos) return;
   const std::vector<std::string_view> scopes = scopes_of(function.signature);
   if (scopes.size() < 2) return;
   const std::string_view owner = scopes.end()[-2];
@@ -92,17 +90,18 @@ FunctionName demangle_cpp(std::string_view symbol) {
 std::optional<std::string> demangle_fortran(std::string_view symbol) {
   const auto is_upper = [](unsigned char letter) { return std::isupper(letter) != 0; };
   std::string name;
-  if (const size_t mark = symbol.find("_MOD_"); symbol.starts_with("__") && mark != kNowhere && mark > 2) {
+  if (const size_t mark = symbol.find("_MOD_");
+      symbol.starts_with("__") && mark != std::string_view::npos && mark > 2) {
     const std::string_view module = symbol.substr(2, mark - 2);
     if (std::any_of(module.begin(), module.end(), is_upper)) return std::nullopt;
     return name.append(module.substr(0, module.find('.'))).append("::").append(symbol.substr(mark + sizeof "_MOD"));
   }
-  if (!symbol.starts_with("_Q") || symbol.find_first_of("MFP") != 2 || symbol.find('P') == kNowhere)
+  if (!symbol.starts_with("_Q") || symbol.find_first_of("MFP") != 2 || symbol.find('P') == std::string_view::npos)
     return std::nullopt;
   for (const char letter : symbol.substr(3)) {
     if (!is_upper(letter)) {
       name += letter;
-    } else if (std::string_view("SFP").find(letter) == kNowhere) {
+    } else if (std::string_view("SFP").find(letter) == std::string_view::npos) {
       return std::nullopt;
     } else if (!name.empty()) {
       name += "::";
@@ -116,7 +115,8 @@ FunctionName name_rust_path(std::string path) {
   const std::string_view owner = scopes_of(path)[0];
   if (owner.starts_with('<') && owner.ends_with('>') && std::isalpha(static_cast<unsigned char>(owner[1])) != 0) {
     const std::string type(owner.substr(1, owner.size() - 2));
-    if (without_template_arguments(type).find(' ') == kNowhere) path.replace(0, owner.size(), type);  // no `as`
+    if (without_template_arguments(type).find(' ') == std::string_view::npos)
+      path.replace(0, owner.size(), type);  // no `as`
   }
   return {short_name(path), path};
 }
@@ -125,8 +125,8 @@ FunctionName name_rust_path(std::string path) {
 std::string_view without_vector_prefix(std::string_view symbol) {
   const bool has_prefix = symbol.starts_with("_ZGV") && symbol.find_first_of("NM") == 5 &&
                           std::islower(static_cast<unsigned char>(symbol[4])) != 0;
-  const size_t end = has_prefix ? symbol.find('_', 1) : kNowhere;
-  return end == kNowhere ? symbol : symbol.substr(end + 1);
+  const size_t end = has_prefix ? symbol.find('_', 1) : std::string_view::npos;
+  return end == std::string_view::npos ? symbol : symbol.substr(end + 1);
 }
 
 FunctionName demangle_plain(std::string_view symbol) {

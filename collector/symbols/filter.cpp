@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "collector/support/line_file.h"
+#include "collector/support/text.h"
 #include "collector/symbols/names.h"
 #include "collector/symbols/shown_name.h"
 
@@ -51,7 +51,7 @@ bool Pattern::matches(const NamedFunction& function) const {
   if (glob_.find('(') != std::string::npos && matches_text(function.signature)) return true;
   if (!needs_sources()) return false;
   const auto [file, line] = function.definition;
-  const std::string shown = display_name(name, file, line);
+  const std::string shown = shown_name(name, file, line);
   return matches_text(shown) || glob_ == shown + " (" + short_location(file, line) + ")";
 }
 

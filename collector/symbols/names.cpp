@@ -1,4 +1,5 @@
 #include "collector/symbols/names.h"
+#include "collector/support/text.h"
 
 #include <algorithm>
 #include <cctype>
@@ -26,10 +27,6 @@ struct Token {
 };
 
 bool is_word_letter(char letter) { return std::isalnum(static_cast<unsigned char>(letter)) != 0 || letter == '_'; }
-
-bool starts_with_any(std::string_view text, std::initializer_list<std::string_view> starts) {
-  return std::any_of(starts.begin(), starts.end(), [&](std::string_view start) { return text.starts_with(start); });
-}
 
 // libiberty writes `{lambda(int)#1}` and LLVM `'lambda0'(int)`; clang itself names some `$_0`.
 bool starts_a_lambda(std::string_view text) { return starts_with_any(text, {"{lambda", "'lambda", "<lambda", "$_"}); }

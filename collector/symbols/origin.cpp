@@ -1,14 +1,11 @@
 #include "collector/symbols/origin.h"
+#include "collector/support/text.h"
 
 #include <algorithm>
 #include <initializer_list>
 
 namespace hperf::symbols {
 namespace {
-
-bool starts_with_any(std::string_view text, std::initializer_list<std::string_view> starts) {
-  return std::any_of(starts.begin(), starts.end(), [&](std::string_view start) { return text.starts_with(start); });
-}
 
 bool contains(std::string_view text, std::string_view part) { return text.find(part) != std::string_view::npos; }
 

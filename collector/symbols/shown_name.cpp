@@ -31,7 +31,7 @@ std::string short_location(std::string_view file, int64_t line) {
   return std::string(file.substr(file.rfind('/') + 1)) + (line == 0 || file.empty() ? "" : ":" + std::to_string(line));
 }
 
-std::string display_name(std::string_view name, std::string_view file, int64_t line) {
+std::string shown_name(std::string_view name, std::string_view file, int64_t line) {
   if (line == 0 || file.empty() || !is_lambda(name)) return std::string(name);
   return "lambda at " + short_location(file, line);
 }

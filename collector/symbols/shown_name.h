@@ -11,7 +11,7 @@ namespace hperf::symbols {
 std::string short_location(std::string_view file, int64_t line);
 
 // `name`, but a lambda reads as "lambda at file.cpp:12".
-std::string display_name(std::string_view name, std::string_view file, int64_t line);
+std::string shown_name(std::string_view name, std::string_view file, int64_t line);
 
 // Names are long and differ at their ends, so the page's lists and frames show the end.
 struct NameEnds {

@@ -6,38 +6,53 @@
 #include "collector/text/views.h"
 #include "collector/text/wording.h"
 
-namespace hperf {
+namespace hperf::text {
 namespace {
 
-std::string sentence_of(const CheckResult& result) {
-  const Budget& budget = result.budget;
-  std::string value = value_text(result.value, budget.unit, result.estimated);
-  std::string limit = format_value(result.allowed, budget.unit);
-  if (result.breached() && limit == value_text(result.value, budget.unit)) {
-    const char* unit = budget.unit == Unit::kBytes ? " B" : " ns";
-    value = format_count(result.value) + unit;
-    limit = format_count(std::llround(result.allowed)) + unit;
+// For two amounts that look the same when they are rounded.
+std::string in_full(Amount amount, Unit unit) {
+  switch (unit) {
+    case Unit::kCount:
+    case Unit::kRatio: break;
+    case Unit::kNanoseconds: return format_count(std::llround(amount)) + " ns";
+    case Unit::kBytes: return format_count(std::llround(amount)) + " B";
+    case Unit::kShare: return fmt::format("{:.9g}%", static_cast<double>(amount) * 100);
   }
-  if (result.baseline)
-    limit +=
-        fmt::format(", {:g}% above the baseline's {}", budget.limit * 100, value_text(result.baseline, budget.unit));
-  return fmt::format("{}: {} is {}, {} {} ({})", result.subject.empty() ? "whole run" : result.subject, budget.metric,
-                     value, result.breached() ? "over the limit of" : "within", limit, budget.origin);
+  return fmt::format("{:.9g}", static_cast<double>(amount));
+}
+
+std::string sentence_of(const analysis::CheckResult& result) {
+  const analysis::Budget& budget = result.budget;
+  const Unit unit = budget.metric.unit;
+  const bool is_floor = budget.metric.worse == Worse::kLess;
+  std::string value = format_value(result.value, unit);
+  std::string limit = format_amount(result.allowed, unit);
+  if (result.breached() && limit == format_amount(result.value.amount, unit)) {
+    value = in_full(result.value.amount, unit);
+    limit = in_full(result.allowed, unit);
+  }
+  if (result.baseline.known()) {
+    limit += fmt::format(", {:g}% {} the baseline's {}", budget.limit * 100, is_floor ? "below" : "above",
+                         format_amount(result.baseline.amount, unit));
+  }
+  const char* relation = !result.breached() ? "within" : is_floor ? "under the limit of" : "over the limit of";
+  return fmt::format("{}: {} is {}, {} {} ({})", result.subject.empty() ? "whole run" : result.subject,
+                     budget.metric_name(), value, relation, limit, budget.origin);
 }
 
 }  // namespace
 
-void print_check(const std::vector<CheckResult>& results, Terminal& out) {
+void print_check(const std::vector<analysis::CheckResult>& results, Terminal& out) {
   for (const bool breached : {false, true}) {
-    for (const CheckResult& result : results) {
+    for (const analysis::CheckResult& result : results) {
       if (result.breached() == breached)
         out.paragraph(sentence_of(result), breached ? Style::kBad : Style::kPlain, breached ? "FAIL  " : "ok    ");
     }
   }
-  const int64_t breaches = count_breaches(results);
+  const int64_t breaches = analysis::count_breaches(results);
   const std::string budgets = count_of(static_cast<int64_t>(results.size()), "budget");
   out.paragraph(breaches == 0 ? budgets + " kept." : fmt::format("{} of {} breached.", format_count(breaches), budgets),
                 breaches == 0 ? Style::kGood : Style::kBad);
 }
 
-}  // namespace hperf
+}  // namespace hperf::text

@@ -3,113 +3,143 @@
 #include <algorithm>
 #include <cmath>
 
+#include "collector/support/text.h"
 #include "collector/support/units.h"
 #include "collector/text/views.h"
 #include "collector/text/wording.h"
 
-namespace hperf {
+namespace hperf::text {
 namespace {
 
-// A function's change of time is worth a line from this share of the whole run's time.
+// A function's change of a time or counter is worth a line from this share of the whole run's.
 constexpr double kLeastShareOfRun = 0.005;
 
-struct Section {
-  const char* title;
-  Change Changes::*change;
-  Unit unit;
-};
+// The positions of the metrics that the tables show: exact ones first, and the run's wall time last.
+std::vector<size_t> listed_metrics(const analysis::Diff& diff) {
+  std::vector<size_t> listed;
+  for (const char* key : {"calls", "allocs", "alloc-bytes", "peak-bytes"}) listed.push_back(diff.position_of(key));
+  for (const bool timed : {false, true}) {
+    for (size_t which = 0; which < diff.metrics.size(); ++which) {
+      const MetricDefinition& metric = diff.metrics[which];
+      if (metric.is_timed() == timed && metric.listing == Listing::kEverywhere &&
+          metric.aggregation != Aggregation::kWithCallees && std::ranges::count(listed, which) == 0)
+        listed.push_back(which);
+    }
+  }
+  return listed;
+}
 
-constexpr Section kSections[] = {
-    {"Calls", &Changes::calls, Unit::kCount},
-    {"Allocations", &Changes::allocs, Unit::kCount},
-    {"Allocated bytes", &Changes::alloc_bytes, Unit::kBytes},
-    {"Leaked bytes", &Changes::leaked_bytes, Unit::kBytes},
-    {"Self time", &Changes::self_ns, Unit::kNanoseconds},
-};
+std::string_view label_in(const analysis::Diff& diff, const MetricDefinition& metric) {
+  return diff.cut_short && metric.heap_cost == &HeapCosts::leaked_bytes ? "bytes still allocated" : metric.label;
+}
+
+double larger_side(const analysis::Change& change) {
+  return static_cast<double>(std::max(change.before.amount, change.after.amount));
+}
 
 Table change_table(std::string subject_title) {
   return {{{"before", 4}, {"after", 5}, {"change"}, {"", 3}, {"noise", 2}}, std::move(subject_title)};
 }
 
-std::string relative(const Change& change) {
-  if (change.verdict == Verdict::kNoise) return "noise";
-  if (change.before.value_or(0) == 0 || change.verdict == Verdict::kSame) return "";
-  const double ratio = change.after.value_or(0) / *change.before;
+std::string relative(const analysis::Change& change) {
+  if (change.verdict == analysis::Verdict::kNoise) return "noise";
+  if (change.before.amount == 0 || change.verdict == analysis::Verdict::kSame) return "";
+  const double ratio = static_cast<double>(change.after.amount) / static_cast<double>(change.before.amount);
   return ratio >= 10 ? fmt::format("x{:.0f}", ratio) : (ratio > 1 ? "+" : "") + format_percent(ratio - 1);
 }
 
-std::vector<Cell> cells_of(const Change& change, Unit unit, const FunctionDiff& row = {}) {
-  const auto text = [&](std::optional<double> value, bool estimated) {
-    return value_text(value ? std::optional(std::llround(*value)) : std::nullopt, unit, estimated);
+std::vector<Cell> cells_of(const analysis::Change& change, const MetricDefinition& metric) {
+  const auto side = [&](Value value) {
+    if (is_whole(metric.unit)) value.amount = value.rounded();
+    return format_value(value, metric.unit);
   };
-  const Style style = !change.moved() ? Style::kFaint : change.delta() > 0 ? Style::kBad : Style::kGood;
-  std::string delta = (change.delta() > 0 ? "+" : "") + format_value(change.delta(), unit);
-  if (change.verdict == Verdict::kSame) delta = change.before && change.after ? "same" : kMissing;
-  return {text(change.before, row.estimated_before),
-          text(change.after, row.estimated_after),
+  const bool worse = (change.delta() > 0) == (metric.worse == Worse::kMore);
+  const Style style = !change.moved() ? Style::kFaint : worse ? Style::kBad : Style::kGood;
+  std::string delta = (change.delta() > 0 ? "+" : "") + format_amount(change.delta(), metric.unit);
+  if (change.verdict == analysis::Verdict::kSame) delta = change.on_both_sides() ? "same" : kMissing;
+  const double noise = change.noise.value_or(0);
+  return {side(change.before),
+          side(change.after),
           {delta, style},
           {relative(change), style},
-          {change.noise.value_or(0) > 0 ? "±" + format_value(change.noise.value_or(0), unit) : "", Style::kFaint}};
+          {noise > 0 ? "±" + format_amount(noise, metric.unit) : "", Style::kFaint}};
 }
 
-void print_overall(const Diff& diff, Terminal& out) {
+void print_overall(const analysis::Diff& diff, Terminal& out) {
   Table table = change_table("whole run");
-  const auto add = [&](const char* title, const Change& change, Unit unit) {
-    if (change.before || change.after) table.add(cells_of(change, unit), {title});
-  };
-  add("calls", diff.overall.calls, Unit::kCount);
-  add("allocations", diff.overall.allocs, Unit::kCount);
-  add("allocated bytes", diff.overall.alloc_bytes, Unit::kBytes);
-  add("peak bytes", diff.overall.peak_bytes, Unit::kBytes);
-  add(diff.cut_short ? "bytes still allocated" : "leaked bytes", diff.overall.leaked_bytes, Unit::kBytes);
-  add("time in functions", diff.overall.self_ns, Unit::kNanoseconds);
-  add("wall time", diff.wall_ns, Unit::kNanoseconds);
+  for (const size_t which : listed_metrics(diff)) {
+    const MetricDefinition& metric = diff.metrics[which];
+    const analysis::Change& change = diff.overall[which];
+    if (change.before.known() || change.after.known())
+      table.add(cells_of(change, metric),
+                {std::string(metric.run_label.empty() ? label_in(diff, metric) : metric.run_label)});
+  }
   out.gap();
   table.print(out);
 }
 
+// Times and counters move a little in every function. Those that do not add up are weighed by the function's time.
+bool matters_to_the_run(const analysis::Diff& diff, const analysis::FunctionDiff& row, size_t which) {
+  const MetricDefinition& metric = diff.metrics[which];
+  if (!metric.is_timed()) return true;
+  const double run_ns = larger_side(diff.overall[diff.position_of("self-ns")]);
+  if (metric.adds_up()) {
+    const double whole = metric.unit == Unit::kNanoseconds ? run_ns : larger_side(diff.overall[which]);
+    return std::abs(row.changes[which].delta()) >= kLeastShareOfRun * whole;
+  }
+  const bool of_calls = metric.aggregation == Aggregation::kSingleCalls;
+  return larger_side(row.changes[diff.position_of(of_calls ? "total-ns" : "self-ns")]) >= kLeastShareOfRun * run_ns;
+}
+
 // Returns whether it had anything to show.
-bool print_section(const Diff& diff, const Section& section, size_t top, Terminal& out) {
-  const Change& overall = diff.overall.*section.change;
-  const double least = section.unit == Unit::kNanoseconds && top != 0
-                           ? kLeastShareOfRun * std::max(overall.before.value_or(0), overall.after.value_or(0))
-                           : 0;
-  const auto size_of = [&](const FunctionDiff* row) { return std::abs((row->changes.*section.change).delta()); };
-  std::vector<const FunctionDiff*> rows;
-  for (const FunctionDiff& row : diff.functions) {
-    if ((row.changes.*section.change).moved() && size_of(&row) >= least) rows.push_back(&row);
+bool print_changes(const analysis::Diff& diff, size_t which, size_t top, Terminal& out) {
+  const MetricDefinition& metric = diff.metrics[which];
+  if (!metric.describes_functions() || metric.aggregation == Aggregation::kShareOfPeak) return false;
+  // The one call of a function such as `main` says nothing of a distribution.
+  const auto has_spread = [&](const analysis::FunctionDiff& row) {
+    return metric.aggregation != Aggregation::kSingleCalls || larger_side(row.changes[diff.position_of("calls")]) > 1;
+  };
+  const auto size_of = [&](const analysis::FunctionDiff* row) { return std::abs(row->changes[which].delta()); };
+  std::vector<const analysis::FunctionDiff*> rows;
+  for (const analysis::FunctionDiff& row : diff.functions) {
+    if (row.changes[which].moved() && has_spread(row) && (top == 0 || matters_to_the_run(diff, row, which)))
+      rows.push_back(&row);
   }
   if (rows.empty()) return false;
-  std::stable_sort(rows.begin(), rows.end(),
-                   [&](const FunctionDiff* a, const FunctionDiff* b) { return size_of(a) > size_of(b); });
+  std::stable_sort(rows.begin(), rows.end(), [&](const analysis::FunctionDiff* a, const analysis::FunctionDiff* b) {
+    return size_of(a) > size_of(b);
+  });
   const size_t all = rows.size();
-  keep_top(rows, top);
+  analysis::keep_top(rows, top);
   Table table = change_table("function");
-  for (const FunctionDiff* row : rows) {
+  for (const analysis::FunctionDiff* row : rows) {
     Subject subject = subject_of(row->function);
     subject.mark = !row->in_before ? " (new)" : !row->in_after ? " (gone)" : "";
-    table.add(cells_of(row->changes.*section.change, section.unit, *row), std::move(subject));
+    table.add(cells_of(row->changes[which], metric), std::move(subject));
   }
-  out.heading(diff.cut_short && section.change == &Changes::leaked_bytes ? "Bytes still allocated" : section.title);
+  out.heading(metric.is_counter() && metric.label == metric.key ? std::string(metric.key)
+                                                                : capitalized(label_in(diff, metric)));
   table.print(out);
   print_omitted(all, rows.size(), "function", out);
   return true;
 }
 
-void print_ranks(const Diff& diff, size_t top, Terminal& out) {
-  const auto longest = [](const FunctionDiff* row) {
-    return std::max(row->ranks_before.value_or(RankSpread{}).max, row->ranks_after.value_or(RankSpread{}).max);
+void print_ranks(const analysis::Diff& diff, size_t top, Terminal& out) {
+  const auto longest = [](const analysis::FunctionDiff* row) {
+    return std::max(row->ranks_before.value_or(analysis::RankSpread{}).max,
+                    row->ranks_after.value_or(analysis::RankSpread{}).max);
   };
-  std::vector<const FunctionDiff*> rows;
-  for (const FunctionDiff& row : diff.functions) {
+  std::vector<const analysis::FunctionDiff*> rows;
+  for (const analysis::FunctionDiff& row : diff.functions) {
     if (longest(&row) > 0) rows.push_back(&row);
   }
   if (rows.empty()) return;
-  std::stable_sort(rows.begin(), rows.end(),
-                   [&](const FunctionDiff* a, const FunctionDiff* b) { return longest(a) > longest(b); });
-  keep_top(rows, (top + 1) / 2);
+  std::stable_sort(rows.begin(), rows.end(), [&](const analysis::FunctionDiff* a, const analysis::FunctionDiff* b) {
+    return longest(a) > longest(b);
+  });
+  analysis::keep_top(rows, (top + 1) / 2);
   Table table({{"", Column::kEssential, true}, {"min", 1}, {"mean"}, {"max"}, {"outlier"}}, "function");
-  const auto add = [&](const char* side, const std::optional<RankSpread>& spread, const Function& function) {
+  const auto add = [&](const char* side, const std::optional<analysis::RankSpread>& spread, const Function& function) {
     if (!spread) return;
     table.add({std::string(side),
                duration(spread->min),
@@ -118,7 +148,7 @@ void print_ranks(const Diff& diff, size_t top, Terminal& out) {
                {spread->outlier ? fmt::format("rank {}", *spread->outlier) : "", Style::kWarning}},
               subject_of(function));
   };
-  for (const FunctionDiff* row : rows) {
+  for (const analysis::FunctionDiff* row : rows) {
     add("before", row->ranks_before, row->function);
     add("after", row->ranks_after, row->function);
   }
@@ -128,7 +158,7 @@ void print_ranks(const Diff& diff, size_t top, Terminal& out) {
 
 }  // namespace
 
-void print_diff(const Diff& diff, const std::string& before_name, const std::string& after_name, size_t top,
+void print_diff(const analysis::Diff& diff, const std::string& before_name, const std::string& after_name, size_t top,
                 Terminal& out) {
   const auto side = [](const std::string& name, size_t runs) {
     return runs == 1 ? name : fmt::format("{} (the mean of {} runs)", name, runs);
@@ -137,10 +167,10 @@ void print_diff(const Diff& diff, const std::string& before_name, const std::str
   out.paragraph(side(after_name, diff.after_runs), Style::kPlain, "After   ");
   print_overall(diff, out);
   bool changed = false;
-  for (const Section& section : kSections) changed |= print_section(diff, section, top, out);
+  for (const size_t which : listed_metrics(diff)) changed |= print_changes(diff, which, top, out);
   print_ranks(diff, top, out);
-  const auto on_both_sides = [](const Change& change) { return change.before && change.after; };
-  if (!on_both_sides(diff.overall.calls) && !on_both_sides(diff.overall.allocs)) {
+  const auto on_both_sides = [&](const char* key) { return diff.overall[diff.position_of(key)].on_both_sides(); };
+  if (!on_both_sides("calls") && !on_both_sides("allocs")) {
     out.heading("Neither calls nor allocations were recorded on both sides, so no function can be compared.");
   } else if (!changed) {
     out.heading("No function changed.");
@@ -152,4 +182,4 @@ void print_diff(const Diff& diff, const std::string& before_name, const std::str
       Style::kFaint);
 }
 
-}  // namespace hperf
+}  // namespace hperf::text

@@ -2,20 +2,20 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
-#include <cctype>
 
 #include "collector/analysis/overview.h"
+#include "collector/support/text.h"
 #include "collector/support/units.h"
 #include "collector/text/views.h"
 #include "collector/text/wording.h"
 
-namespace hperf {
+namespace hperf::text {
 namespace {
 
 constexpr size_t kMostFrames = 12;
 constexpr size_t kFramesOfAPath = 4;
 
-struct Section {
+struct HeapSection {
   std::string title;
   int64_t HeapCosts::*figure;
   Unit unit;
@@ -27,13 +27,14 @@ class SiteTable {
  public:
   SiteTable(const Profile& profile, const HeapView& view) : profile_(profile), view_(view) {}
 
-  void add(std::vector<Cell> cells, const SiteGroup& group, int64_t HeapCosts::*figure) {
+  void add(std::vector<Cell> cells, const analysis::SiteGroup& group, int64_t HeapCosts::*figure) {
     Subject subject = subject_at(group.place);
     if (subject.place.empty() && group.place.line == 0)
-      subject.place = callee_of(largest_site(profile_, group, figure));
+      subject.place = callee_of(analysis::largest_site(profile_, group, figure));
     if (group.runtime) subject.lead = "runtime: ";
     table_.add(std::move(cells), std::move(subject));
-    if (view_.stacks || view_.grouping == Grouping::kPath) add_stack(largest_site(profile_, group, figure));
+    if (view_.stacks || view_.grouping == analysis::Grouping::kPath)
+      add_stack(analysis::largest_site(profile_, group, figure));
     if (!view_.sizes || figure != &HeapCosts::allocs) return;
     for (const auto& [size, blocks] : group.sizes)
       add_below({fmt::format("{} of up to {}", count_of(blocks, "block"), bytes(size))});
@@ -42,14 +43,14 @@ class SiteTable {
   void print(Terminal& out) const { table_.print(out); }
 
  private:
-  Subject subject_at(const StackEntry& entry) const {
+  Subject subject_at(const analysis::StackEntry& entry) const {
     return subject_of(profile_.functions[entry.function], entry.file, entry.line);
   }
 
   // In a stripped program, the library function that was called says more than the caller's address.
   std::string callee_of(const Site& site) const {
-    const std::vector<StackEntry> stack = site_stack(profile_, site);
-    const size_t nearest = nearest_user_entry(profile_, stack);
+    const std::vector<analysis::StackEntry> stack = analysis::stack_entries(profile_, site);
+    const size_t nearest = analysis::nearest_user_entry(profile_, stack);
     return nearest == 0 ? "" : "through " + brief_name(profile_.functions[stack[nearest - 1].function]);
   }
 
@@ -60,8 +61,8 @@ class SiteTable {
 
   // From the library call that the user's function made, out through the user's own callers.
   void add_stack(const Site& site) {
-    const std::vector<StackEntry> stack = site_stack(profile_, site);
-    const size_t nearest = nearest_user_entry(profile_, stack);
+    const std::vector<analysis::StackEntry> stack = analysis::stack_entries(profile_, site);
+    const size_t nearest = analysis::nearest_user_entry(profile_, stack);
     if (view_.stacks && nearest > 0) add_frame("through ", stack[nearest - 1]);
     size_t shown = 0;
     for (size_t at = nearest + 1; at < stack.size(); ++at) {
@@ -73,7 +74,7 @@ class SiteTable {
     }
   }
 
-  void add_frame(const char* lead, const StackEntry& entry) {
+  void add_frame(const char* lead, const analysis::StackEntry& entry) {
     Subject subject = subject_at(entry);
     subject.lead = lead;
     add_below(std::move(subject));
@@ -84,11 +85,11 @@ class SiteTable {
   Table table_{{{""}, {"", 1}, {"", 2}}, ""};
 };
 
-void print_section(const Profile& profile, const std::vector<SiteGroup>& all, const Section& section,
+void print_section(const Profile& profile, const std::vector<analysis::SiteGroup>& all, const HeapSection& section,
                    const HeapView& view, Terminal& out) {
-  std::vector<const SiteGroup*> groups;
+  std::vector<const analysis::SiteGroup*> groups;
   int64_t whole = 0;
-  for (const SiteGroup& group : all) {
+  for (const analysis::SiteGroup& group : all) {
     // A block may have no bytes, and still be a leak.
     if (group.costs.*section.figure > 0 || (section.figure == &HeapCosts::leaked_bytes && group.costs.leaks > 0))
       groups.push_back(&group);
@@ -96,18 +97,18 @@ void print_section(const Profile& profile, const std::vector<SiteGroup>& all, co
   }
   if (section.figure == &HeapCosts::peak_bytes && profile.chosen_threads && profile.heap)
     whole = std::max(whole, profile.heap->totals.peak_bytes);
-  std::stable_sort(groups.begin(), groups.end(), [&](const SiteGroup* a, const SiteGroup* b) {
+  std::stable_sort(groups.begin(), groups.end(), [&](const analysis::SiteGroup* a, const analysis::SiteGroup* b) {
     return a->costs.*section.figure > b->costs.*section.figure;
   });
   const size_t count = groups.size();
-  keep_top(groups, view.top);
+  analysis::keep_top(groups, view.top);
   out.heading(section.title + (count > groups.size() ? fmt::format("; the top {} of {} sites", groups.size(),
                                                                    format_count(static_cast<int64_t>(count)))
                                                      : ""));
   SiteTable table(profile, view);
-  for (const SiteGroup* group : groups) {
+  for (const analysis::SiteGroup* group : groups) {
     const int64_t value = group->costs.*section.figure;
-    table.add({fmt::format("{:>10}", value_text(value, section.unit)), fmt::format("{:>6}", share(value, whole)),
+    table.add({fmt::format("{:>10}", format_amount(value, section.unit)), fmt::format("{:>6}", share(value, whole)),
                section.detail(group->costs)},
               *group, section.figure);
   }
@@ -125,19 +126,18 @@ std::string peak_title(const Profile& profile, const Heap& heap) {
   if (!process.heap) return title;
   if (process.heap->peak_error_bytes > 0) title += " (within " + bytes(process.heap->peak_error_bytes) + ")";
   if (process.heap->peak_time_ns) title += " after " + duration(*process.heap->peak_time_ns - process.start_ns);
-  return profile.processes.size() > 1 ? title + " in " + process_title(process) : title;
+  return profile.processes.size() > 1 ? title + " in " + analysis::process_title(process) : title;
 }
 
 }  // namespace
 
-void print_heap(const Profile& profile, const ExcusedLeaks& excused, const HeapView& view, Terminal& out) {
+void print_heap(const Profile& profile, const analysis::ExcusedLeaks& excused, const HeapView& view, Terminal& out) {
   if (!profile.heap) return;
   const Heap& heap = *profile.heap;
   const HeapCosts& totals = heap.totals;
-  const std::vector<SiteGroup> groups = group_sites(profile, view.grouping);
-  std::string leaked = leak_word(profile);
-  leaked[0] = static_cast<char>(std::toupper(leaked[0]));
-  const Section sections[] = {
+  const std::vector<analysis::SiteGroup> groups = analysis::group_sites(profile, view.grouping);
+  const std::string leaked = capitalized(leak_word(profile));
+  const HeapSection sections[] = {
       {peak_title(profile, heap), &HeapCosts::peak_bytes, Unit::kBytes, [](const HeapCosts&) { return std::string(); }},
       {leaked + ": " + (totals.leaks == 0 ? "nothing" : blocks_text(totals)), &HeapCosts::leaked_bytes, Unit::kBytes,
        [](const HeapCosts& costs) { return count_of(costs.leaks, "block"); }},
@@ -147,12 +147,12 @@ void print_heap(const Profile& profile, const ExcusedLeaks& excused, const HeapV
        &HeapCosts::temporaries, Unit::kCount,
        [](const HeapCosts& costs) { return "of " + format_count(costs.allocs); }},
   };
-  for (const Section& section : sections) print_section(profile, groups, section, view, out);
+  for (const HeapSection& section : sections) print_section(profile, groups, section, view, out);
 
   std::vector<std::string> apart;
   if (excused.runtime.leaks > 0) apart.push_back(blocks_text(excused.runtime) + " of the runtime's own");
   if (excused.suppressed.leaks > 0) apart.push_back(blocks_text(excused.suppressed) + " suppressed");
-  const std::vector<std::string> notes = process_notes(profile);
+  const std::vector<std::string> notes = analysis::process_notes(profile);
   if (!apart.empty() || heap.unknown_frees > 0 || !notes.empty()) out.gap();
   if (!apart.empty()) out.paragraph(fmt::format("Not counted as leaks: {}.", fmt::join(apart, "; ")), Style::kFaint);
   if (heap.unknown_frees > 0)
@@ -166,12 +166,12 @@ void print_heap_growth(const Profile& before, const Profile& after, const HeapVi
   const int64_t is = after.heap->totals.leaked_bytes;
   out.heading(fmt::format("Live heap: from {} to {} ({}{}) in {}", bytes(was), bytes(is), is >= was ? "+" : "",
                           bytes(is - was), duration(after.end_ns - before.end_ns)));
-  std::vector<SiteGrowth> grown = site_growth(before, after, view.grouping);
+  std::vector<analysis::SiteGrowth> grown = analysis::site_growth(before, after, view.grouping);
   if (grown.empty()) return out.paragraph("No site grew.");
   const size_t all = grown.size();
-  keep_top(grown, view.top);
+  analysis::keep_top(grown, view.top);
   SiteTable table(after, view);
-  for (const SiteGrowth& growth : grown) {
+  for (const analysis::SiteGrowth& growth : grown) {
     table.add({{"+" + bytes(growth.bytes), Style::kBad},
                (growth.blocks >= 0 ? "+" : "") + count_of(growth.blocks, "block"),
                "now " + bytes(growth.group.costs.leaked_bytes)},
@@ -181,4 +181,4 @@ void print_heap_growth(const Profile& before, const Profile& after, const HeapVi
   print_omitted(all, grown.size(), "site", out);
 }
 
-}  // namespace hperf
+}  // namespace hperf::text

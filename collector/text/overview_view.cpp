@@ -11,7 +11,7 @@
 #include "collector/text/views.h"
 #include "collector/text/wording.h"
 
-namespace hperf {
+namespace hperf::text {
 namespace {
 
 constexpr size_t kMostEndings = 4;
@@ -22,20 +22,22 @@ void field(const char* name, const std::string& text, Terminal& out, Style style
   out.paragraph(text, style, fmt::format("{:10}", name));
 }
 
-bool went_wrong(const Ending& ending) {
-  return ending.kind == "signal" || ending.kind == "killed" || ending.status.value_or(0) != 0;
+bool went_wrong(const ProcessEnding& ending) {
+  return ending.kind == EndingKind::kSignal || ending.kind == EndingKind::kKilled || ending.status.value_or(0) != 0;
 }
 
 void print_endings(const Profile& profile, Terminal& out) {
   const Process& first = first_process(profile);
   if (!first.command.empty())
     field("Command", shorten(printable(shell_join(first.command)), kLongestCommand), out, Style::kStrong);
-  const std::string ending = describe_ending(first.ending);
-  const auto ended_alike = [&](const Process& process) { return describe_ending(process.ending) == ending; };
+  const std::string ending = analysis::describe_ending(first.ending);
+  const auto ended_alike = [&](const Process& process) { return analysis::describe_ending(process.ending) == ending; };
   const bool as_one_job =
       profile.ranks.size() > 1 && std::all_of(profile.processes.begin(), profile.processes.end(), ended_alike);
   const std::string length = duration(as_one_job ? profile.end_ns - profile.start_ns : first.end_ns - first.start_ns);
-  const std::string who = as_one_job ? "every rank " : profile.processes.size() > 1 ? process_title(first) + " " : "";
+  const std::string who = as_one_job                     ? "every rank "
+                          : profile.processes.size() > 1 ? analysis::process_title(first) + " "
+                                                         : "";
   if (!ending.empty())
     field(profile.snapshot ? "Snapshot" : "Ending", who + ending + " after " + length, out,
           went_wrong(first.ending) ? Style::kBad : Style::kPlain);
@@ -43,7 +45,7 @@ void print_endings(const Profile& profile, Terminal& out) {
   size_t others = 0;
   for (const Process& process : profile.processes) {
     if (&process == &first || !went_wrong(process.ending) || ++others > kMostEndings) continue;
-    field("", process_title(process) + " " + describe_ending(process.ending), out, Style::kBad);
+    field("", analysis::process_title(process) + " " + analysis::describe_ending(process.ending), out, Style::kBad);
   }
   if (others > kMostEndings)
     field("", "and " + count_of(static_cast<int64_t>(others - kMostEndings), "more process") + " that failed", out,
@@ -55,8 +57,8 @@ void print_open_calls(const Profile& profile, Terminal& out) {
   std::vector<std::vector<const Thread*>> groups;
   std::map<std::vector<Index>, size_t> positions;
   for (const Thread& thread : profile.threads) {
-    const Ending& ending = profile.processes[thread.process].ending;
-    if (thread.open.empty() || !ended_abruptly(ending)) continue;
+    const ProcessEnding& ending = profile.processes[thread.process].ending;
+    if (thread.open.empty() || !analysis::ended_abruptly(ending)) continue;
     const size_t position =
         ending.thread_id == thread.id ? groups.size() : positions.try_emplace(thread.open, groups.size()).first->second;
     if (position == groups.size()) groups.emplace_back();
@@ -68,7 +70,7 @@ void print_open_calls(const Profile& profile, Terminal& out) {
   for (size_t at = 0; at < std::min(groups.size(), kMostStacks); ++at) {
     const auto others = static_cast<int64_t>(groups[at].size()) - 1;
     field(at == 0 ? "Open" : "",
-          fmt::format("{}{}: {}", thread_title(profile, *groups[at][0]),
+          fmt::format("{}{}: {}", analysis::thread_title(profile, *groups[at][0]),
                       others == 0 ? "" : " and " + count_of(others, "other"), open_path(profile, *groups[at][0])),
           out);
   }
@@ -85,8 +87,8 @@ void print_sizes(const Profile& profile, Terminal& out) {
     dropped += thread.dropped_events;
   }
   std::string where = count_of(thread_count(profile), "thread");
-  if (process_count(profile) > std::max<int64_t>(1, static_cast<int64_t>(profile.ranks.size())))
-    where += " of " + count_of(process_count(profile), "process");
+  if (analysis::process_count(profile) > std::max<int64_t>(1, static_cast<int64_t>(profile.ranks.size())))
+    where += " of " + count_of(analysis::process_count(profile), "process");
   if (profile.ranks.size() > 1) where += " on " + count_of(static_cast<int64_t>(profile.ranks.size()), "rank");
   const int64_t time = overall_costs(profile).self_ns;
   field("Calls",
@@ -95,7 +97,7 @@ void print_sizes(const Profile& profile, Terminal& out) {
                                  profile.threads.size() > 1 ? " together" : ""),
         out);
   if (calls == 0) return;
-  const std::optional<int64_t> overhead = overhead_ns(profile);
+  const std::optional<int64_t> overhead = analysis::overhead_ns(profile);
   field("Overhead",
         overhead ? fmt::format("{} of profiler time, {} the times below", duration(*overhead),
                                profile.raw ? "left in" : "taken out of")
@@ -121,9 +123,9 @@ void print_heap_line(const Profile& profile, Terminal& out) {
 
 void print_imbalance(const Profile& profile, Terminal& out) {
   if (profile.ranks.size() < 2 || overall_costs(profile).calls == 0) return;
-  const std::optional<Imbalance> worst = worst_imbalance(profile);
+  const std::optional<analysis::Imbalance> worst = analysis::worst_imbalance(profile);
   if (!worst) return field("Ranks", "balanced: no rank stands out", out);
-  const RankSpread& spread = worst->spread;
+  const analysis::RankSpread& spread = worst->spread;
   field("Ranks",
         fmt::format("rank {} is the outlier: {} in {}, where the mean is {}", spread.max_rank, duration(spread.max),
                     brief_name(profile.functions[worst->function]), format_duration(spread.mean)),
@@ -138,7 +140,7 @@ void print_overview(const Profile& profile, Terminal& out) {
   print_sizes(profile, out);
   print_heap_line(profile, out);
   print_imbalance(profile, out);
-  for (const std::string& remark : remarks(profile)) field("Note", remark, out, Style::kWarning);
+  for (const std::string& remark : analysis::remarks(profile)) field("Note", remark, out, Style::kWarning);
 }
 
 void print_further_commands(const Profile& profile, Terminal& out) {
@@ -149,4 +151,4 @@ void print_further_commands(const Profile& profile, Terminal& out) {
       Style::kFaint);
 }
 
-}  // namespace hperf
+}  // namespace hperf::text

@@ -5,19 +5,18 @@
 #include "collector/text/views.h"
 #include "collector/text/wording.h"
 
-namespace hperf {
+namespace hperf::text {
 namespace {
 
 void print_calls(const Profile& profile, std::vector<Index> functions, size_t top, Terminal& out) {
   const size_t all = functions.size();
-  keep_top(functions, top);
+  analysis::keep_top(functions, top);
   Table table({{"calls"}, {"each"}}, "function");
   for (const Index index : functions) {
     const Function& function = profile.functions[index];
-    table.add({format_count(function.costs.calls), function.too_short
-                                                       ? "tiny"
-                                                       : value_text(function.costs.total_ns / function.costs.calls,
-                                                                    Unit::kNanoseconds, function.costs.estimated)},
+    table.add({format_count(function.costs.calls),
+               function.too_short ? "tiny"
+                                  : duration(function.costs.total_ns / function.costs.calls, function.costs.estimated)},
               subject_of(function));
   }
   table.print(out);
@@ -32,7 +31,7 @@ void print_flags(const std::string& flags, Terminal& out) {
 
 }  // namespace
 
-void print_suggestion(const Profile& profile, const Suggestion& suggestion, size_t top, Terminal& out) {
+void print_suggestion(const Profile& profile, const analysis::Suggestion& suggestion, size_t top, Terminal& out) {
   const auto cost_of = [&](int64_t calls) {
     return format_duration(static_cast<double>(calls) * suggestion.call_cost_ns);
   };
@@ -43,20 +42,20 @@ void print_suggestion(const Profile& profile, const Suggestion& suggestion, size
                               count_of(suggestion.filtered_calls, "filtered call"), cost_of(suggestion.filtered_calls)),
                   Style::kWarning);
   }
-  if (is_mostly_scopes(profile)) out.paragraph("Most are scopes, which no flag drops.", Style::kWarning);
+  if (analysis::is_mostly_scopes(profile)) out.paragraph("Most are scopes, which no flag drops.", Style::kWarning);
   if (suggestion.dropped.empty() && suggestion.unnameable.empty())
     return out.paragraph("No recorded function is both hot and tiny, so there is nothing worth leaving out.");
 
   if (!suggestion.dropped.empty()) {
     out.heading("With gcc, build with");
-    print_flags(gcc_flags(suggestion), out);
+    print_flags(analysis::gcc_flags(suggestion), out);
     out.paragraph("Keep any other exclusions that the build has: gcc adds repeated lists together.");
     out.paragraph(fmt::format("Estimated saving: {} of the calls and {} of hooks, which leaves {}.",
                               share(suggestion.dropped_calls, suggestion.calls), cost_of(suggestion.dropped_calls),
                               cost_of(suggestion.calls - suggestion.dropped_calls)));
   }
   out.heading("With clang, which has no such lists, build with");
-  print_flags(clang_flags(), out);
+  print_flags(analysis::clang_flags(), out);
   out.paragraph(fmt::format("Estimated saving: up to {} of hooks, as far as the tiny functions are inlined.",
                             cost_of(suggestion.tiny_calls)));
   if (!suggestion.dropped.empty()) {
@@ -69,4 +68,4 @@ void print_suggestion(const Profile& profile, const Suggestion& suggestion, size
   }
 }
 
-}  // namespace hperf
+}  // namespace hperf::text

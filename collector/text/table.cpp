@@ -6,7 +6,7 @@
 #include "collector/support/text.h"
 #include "collector/symbols/names.h"
 
-namespace hperf {
+namespace hperf::text {
 namespace {
 
 constexpr size_t kGutter = 2;
@@ -102,4 +102,4 @@ void Table::print(Terminal& out) const {
   for (size_t row = titled ? 0 : 1; row < rows_.size(); ++row) print_row(rows_[row], widths, out);
 }
 
-}  // namespace hperf
+}  // namespace hperf::text

@@ -6,7 +6,7 @@
 
 #include "collector/text/terminal.h"
 
-namespace hperf {
+namespace hperf::text {
 
 struct Cell {
   Cell(std::string content = "", Style look = Style::kPlain) : text(std::move(content)), style(look) {}
@@ -55,4 +55,4 @@ class Table {
   std::vector<Row> rows_;  // The header comes first.
 };
 
-}  // namespace hperf
+}  // namespace hperf::text

@@ -10,7 +10,7 @@
 #include "collector/support/text.h"
 #include "collector/support/units.h"
 
-namespace hperf {
+namespace hperf::text {
 namespace {
 
 constexpr double kLeastWidth = 40;
@@ -22,13 +22,14 @@ std::string_view variable(const char* name) {
 
 int code_of(Style style) {
   switch (style) {
+    case Style::kPlain: break;
     case Style::kStrong: return 1;
     case Style::kFaint: return 2;
     case Style::kBad: return 31;
     case Style::kGood: return 32;
     case Style::kWarning: return 33;
-    default: return 0;
   }
+  return 0;
 }
 
 }  // namespace
@@ -86,4 +87,4 @@ void Terminal::paragraph(std::string_view text, Style style, std::string_view le
   end_line();
 }
 
-}  // namespace hperf
+}  // namespace hperf::text

@@ -5,7 +5,7 @@
 #include <string>
 #include <string_view>
 
-namespace hperf {
+namespace hperf::text {
 
 enum class Style : uint8_t { kPlain, kStrong, kFaint, kGood, kBad, kWarning };
 
@@ -35,4 +35,4 @@ class Terminal {
   std::string text_;
 };
 
-}  // namespace hperf
+}  // namespace hperf::text

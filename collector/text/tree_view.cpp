@@ -8,24 +8,28 @@
 #include "collector/text/views.h"
 #include "collector/text/wording.h"
 
-namespace hperf {
+namespace hperf::text {
 namespace {
 
 constexpr size_t kMostFunctions = 5;
 
-std::string noun_of(const Metric& metric) { return metric.name == "self-ns" ? "time" : metric.name; }
+std::string noun_of(const Metric& metric) {
+  return std::string(metric.call_cost == &CallCosts::self_ns ? "time" : metric.name());
+}
 
-void print_edges(const Profile& profile, std::vector<CallEdge> edges, Index CallEdge::*other, const Metric& metric,
-                 size_t top, Terminal& out) {
+void print_edges(const Profile& profile, std::vector<analysis::CallEdge> edges, Index analysis::CallEdge::*other,
+                 const Metric& metric, size_t top, Terminal& out) {
   if (edges.empty()) return;
-  std::stable_sort(edges.begin(), edges.end(),
-                   [](const CallEdge& a, const CallEdge& b) { return a.inclusive[0] > b.inclusive[0]; });
+  std::stable_sort(edges.begin(), edges.end(), [](const analysis::CallEdge& a, const analysis::CallEdge& b) {
+    return a.inclusive[0] > b.inclusive[0];
+  });
   const size_t all = edges.size();
-  keep_top(edges, top);
-  Table table({{noun_of(metric)}, {"calls"}}, other == &CallEdge::caller ? "called by" : "calls into");
-  for (const CallEdge& edge : edges) {
+  analysis::keep_top(edges, top);
+  Table table({{noun_of(metric)}, {"calls"}}, other == &analysis::CallEdge::caller ? "called by" : "calls into");
+  for (const analysis::CallEdge& edge : edges) {
     const Function& callee = profile.functions[edge.callee];
-    table.add({edge.recursive ? "recursion" : value_text(edge.inclusive[0], metric.unit, callee.costs.estimated),
+    table.add({edge.recursive ? "recursion"
+                              : format_value(metric.marked(edge.inclusive[0], callee.costs.estimated), metric.unit),
                callee.timed() ? format_count(edge.calls) : kMissing},
               edge.*other == kNone ? Subject{"(the start of a thread)"} : subject_of(profile.functions[edge.*other]));
   }
@@ -37,27 +41,29 @@ void print_edges(const Profile& profile, std::vector<CallEdge> edges, Index Call
 }  // namespace
 
 void print_tree(const Profile& profile, const TreeView& view, Terminal& out) {
-  const Metric metric = require_metric(profile, view.metric);
+  const Metric metric = require_path_metric(profile, view.metric);
   int64_t whole = 0;
   for (Index node = 0; node < static_cast<Index>(profile.tree.nodes.size()); ++node)
     whole += metric.of(profile.tree, node);
-  const TreeLimits limits{std::llround(std::ceil(static_cast<double>(whole) * view.min_percent / 100)), view.max_depth};
-  const std::vector<TreeRow> rows = (view.inverted ? inverted_rows : top_down_rows)(profile.tree, metric, limits);
+  const analysis::TreeLimits limits{std::llround(std::ceil(static_cast<double>(whole) * view.min_percent / 100)),
+                                    view.max_depth};
+  const std::vector<analysis::TreeLine> rows =
+      (view.inverted ? analysis::inverted_rows : analysis::top_down_rows)(profile.tree, metric, limits);
 
   Table table({{view.inverted ? "self" : "total"}, {"share", 2}, {"self", 1}, {"calls", 3}}, "function");
   bool estimated = false;
   bool cut = false;
-  for (const TreeRow& row : rows) {
+  for (const analysis::TreeLine& row : rows) {
     const Function& function = profile.functions[row.function];
     if (!function.timed() && row.value == 0) continue;
     Subject subject = subject_of(function);
     subject.lead.assign(2 * static_cast<size_t>(row.depth), ' ');
     if (row.cut) subject.mark = " ...";
-    table.add({value_text(row.value, metric.unit, row.estimated), share(row.value, whole),
-               view.inverted ? "" : value_text(row.self, metric.unit, row.self_estimated),
+    table.add({format_value(metric.marked(row.value, row.estimated), metric.unit), share(row.value, whole),
+               view.inverted ? "" : format_value(metric.marked(row.self, row.self_estimated), metric.unit),
                row.calls > 0 ? format_count(row.calls) : ""},
               std::move(subject));
-    estimated |= (row.estimated || row.self_estimated) && metric.unit == Unit::kNanoseconds;
+    estimated |= (row.estimated || row.self_estimated) && metric.is_timed();
     cut |= row.cut;
   }
   out.heading(fmt::format(
@@ -72,25 +78,25 @@ void print_tree(const Profile& profile, const TreeView& view, Terminal& out) {
 }
 
 void print_callers_and_callees(const Profile& profile, const std::vector<Index>& functions, size_t top, Terminal& out) {
-  const Metric metric = require_metric(profile, "");
-  const std::vector<CallEdge> edges = call_edges(profile.tree, {metric});
+  const Metric metric = require_path_metric(profile, "");
+  const std::vector<analysis::CallEdge> edges = analysis::call_edges(profile.tree, {metric});
   std::vector<Index> shown = functions;
   std::stable_sort(shown.begin(), shown.end(), [&](Index a, Index b) {
     return profile.functions[a].costs.total_ns > profile.functions[b].costs.total_ns;
   });
-  if (top != 0) keep_top(shown, kMostFunctions);
+  if (top != 0) analysis::keep_top(shown, kMostFunctions);
   for (const Index function : shown) {
     out.heading(profile.functions[function].signature);
     print_function_table(profile, {function}, "", out);
-    std::vector<CallEdge> callers, callees;
-    for (const CallEdge& edge : edges) {
+    std::vector<analysis::CallEdge> callers, callees;
+    for (const analysis::CallEdge& edge : edges) {
       if (edge.callee == function) callers.push_back(edge);
       if (edge.caller == function && (edge.calls > 0 || edge.inclusive[0] > 0)) callees.push_back(edge);
     }
-    print_edges(profile, std::move(callers), &CallEdge::caller, metric, top, out);
-    print_edges(profile, std::move(callees), &CallEdge::callee, metric, top, out);
+    print_edges(profile, std::move(callers), &analysis::CallEdge::caller, metric, top, out);
+    print_edges(profile, std::move(callees), &analysis::CallEdge::callee, metric, top, out);
   }
   print_omitted(functions.size(), shown.size(), "matching function", out);
 }
 
-}  // namespace hperf
+}  // namespace hperf::text

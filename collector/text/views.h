@@ -15,7 +15,7 @@
 #include "collector/model/profile.h"
 #include "collector/text/terminal.h"
 
-namespace hperf {
+namespace hperf::text {
 
 struct TreeView {
   bool inverted = false;
@@ -25,7 +25,7 @@ struct TreeView {
 };
 
 struct HeapView {
-  Grouping grouping = Grouping::kLine;
+  analysis::Grouping grouping = analysis::Grouping::kLine;
   size_t top = 0;
   bool stacks = false;
   bool sizes = false;
@@ -33,21 +33,21 @@ struct HeapView {
 
 void print_overview(const Profile& profile, Terminal& out);
 void print_further_commands(const Profile& profile, Terminal& out);
-void print_functions(const Profile& profile, const Selection& selection, size_t top, Terminal& out);
+void print_functions(const Profile& profile, const analysis::Selection& selection, size_t top, Terminal& out);
 // Needs the threads' trees.
-void print_threads(const Profile& profile, const Selection& selection, size_t top, Terminal& out);
+void print_threads(const Profile& profile, const analysis::Selection& selection, size_t top, Terminal& out);
 void print_tree(const Profile& profile, const TreeView& view, Terminal& out);
 void print_callers_and_callees(const Profile& profile, const std::vector<Index>& functions, size_t top, Terminal& out);
-void print_slow_calls(const Profile& profile, const SlowCalls& slow, size_t top, Terminal& out);
-void print_heap(const Profile& profile, const ExcusedLeaks& excused, const HeapView& view, Terminal& out);
+void print_slow_calls(const Profile& profile, const analysis::SlowCalls& slow, size_t top, Terminal& out);
+void print_heap(const Profile& profile, const analysis::ExcusedLeaks& excused, const HeapView& view, Terminal& out);
 void print_heap_growth(const Profile& before, const Profile& after, const HeapView& view, Terminal& out);
-void print_diff(const Diff& diff, const std::string& before_name, const std::string& after_name, size_t top,
+void print_diff(const analysis::Diff& diff, const std::string& before_name, const std::string& after_name, size_t top,
                 Terminal& out);
-void print_check(const std::vector<CheckResult>& results, Terminal& out);
-void print_suggestion(const Profile& profile, const Suggestion& suggestion, size_t top, Terminal& out);
+void print_check(const std::vector<analysis::CheckResult>& results, Terminal& out);
+void print_suggestion(const Profile& profile, const analysis::Suggestion& suggestion, size_t top, Terminal& out);
 
 // The table of `print_functions` alone, for these functions.
 void print_function_table(const Profile& profile, const std::vector<Index>& functions, const std::string& sort,
                           Terminal& out);
 
-}  // namespace hperf
+}  // namespace hperf::text

@@ -7,8 +7,9 @@
 #include "collector/analysis/plumbing.h"
 #include "collector/support/units.h"
 #include "collector/symbols/names.h"
+#include "collector/symbols/shown_name.h"
 
-namespace hperf {
+namespace hperf::text {
 
 std::string duration(int64_t ns) { return format_duration(static_cast<double>(ns)); }
 
@@ -18,10 +19,8 @@ std::string share(int64_t part, int64_t whole) {
   return whole == 0 ? kMissing : format_percent(static_cast<double>(part) / static_cast<double>(whole));
 }
 
-std::string value_text(std::optional<int64_t> value, Unit unit, bool estimated) {
-  if (!value) return kMissing;
-  if (unit == Unit::kCount) return format_count(*value);
-  return (estimated && unit == Unit::kNanoseconds ? "~" : "") + format_value(static_cast<double>(*value), unit);
+std::string duration(std::optional<Amount> ns, bool estimated) {
+  return format_value(Value::measured(ns, estimated), Unit::kNanoseconds);
 }
 
 std::string brief_name(const Function& function) {
@@ -34,7 +33,7 @@ Subject subject_of(const Function& function) { return subject_of(function, funct
 
 Subject subject_of(const Function& function, const std::string& file, int32_t line) {
   Subject subject{display_name(function),
-                  short_location(file.empty() ? function.module : file, file.empty() ? 0 : line)};
+                  symbols::short_location(file.empty() ? function.module : file, file.empty() ? 0 : line)};
   if (subject.name.find(subject.place) != std::string::npos &&
       (line > 0 || subject.name.starts_with(subject.place + "+")))
     subject.place.clear();
@@ -68,9 +67,11 @@ void print_estimate_legend(Terminal& out) {
 }
 
 std::string open_path(const Profile& profile, const Thread& thread) {
-  return path_text(profile, without_plumbing(profile, thread.open));
+  return path_text(profile, analysis::without_plumbing(profile, thread.open));
 }
 
-const char* leak_word(const Profile& profile) { return was_cut_short(profile) ? "still allocated" : "leaked"; }
+const char* leak_word(const Profile& profile) {
+  return analysis::was_cut_short(profile) ? "still allocated" : "leaked";
+}
 
-}  // namespace hperf
+}  // namespace hperf::text

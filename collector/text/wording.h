@@ -6,20 +6,18 @@
 #include <string>
 #include <vector>
 
-#include "collector/analysis/metrics.h"
+#include "collector/model/metric.h"
 #include "collector/model/profile.h"
 #include "collector/text/table.h"
 
-namespace hperf {
-
-inline constexpr const char* kMissing = "-";
+namespace hperf::text {
 
 std::string duration(int64_t ns);
 std::string bytes(int64_t count);
 std::string share(int64_t part, int64_t whole);
 
-// An estimated time starts with "~". Calls and heap figures are never estimates.
-std::string value_text(std::optional<int64_t> value, Unit unit, bool estimated = false);
+// A time, marked if some calls in it were not timed.
+std::string duration(std::optional<Amount> ns, bool estimated);
 
 // For a sentence: a long name loses its template arguments.
 std::string brief_name(const Function& function);
@@ -42,4 +40,4 @@ std::string open_path(const Profile& profile, const Thread& thread);
 // "leaked", or "still allocated" if a process never got to free its blocks.
 const char* leak_word(const Profile& profile);
 
-}  // namespace hperf
+}  // namespace hperf::text

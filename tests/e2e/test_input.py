@@ -108,10 +108,10 @@ class BadFiles(ReadingTest):
             (b'{"traceEvents": []}', "not an hperf report"),
             (b"[1, 2]", "not an hperf report"),
             (b"main;parse 12\n", "not an hperf report"),
-            (json.dumps({"events": 7, "version": 2, "filetype": "hperf-report"}).encode(), "version 2"),
+            (json.dumps({"version": 2, "filetype": "hperf-report", "events": 7}).encode(), "version 2"),
             (whole + whole, "more text follows"),
             (whole.replace(b'"size": 100', b'"size": -100'), 'in event 3, "size" has -100'),
-            (whole.decode().encode("utf-16"), "not UTF-8"),
+            (whole.decode().encode("utf-16"), "JSON object in UTF-8"),
             (b'{"filetype": "hperf-report", "version": 1, "deep": ' + b"[" * 10**6, "limit of 64 levels"),
             (gzip.compress(b'{"filetype": "hperf-report",' + b" " * (80 << 20)), "limit of 200 times"),
         ]:

@@ -6,6 +6,7 @@ import { diffView } from '#page/diff/view.js';
 import { flameView } from '#page/flame/view.js';
 import { functionsView } from '#page/functions/view.js';
 import { memoryView } from '#page/memory/view.js';
+import { defineMetrics } from '#page/model/measures.js';
 import { Run } from '#page/model/run.js';
 import { overviewView } from '#page/overview/view.js';
 import { ranksView } from '#page/ranks/view.js';
@@ -35,6 +36,7 @@ function destinations(run) {
 
 /** @param {import('#page/model/types.js').Payload} data */
 function shellFor(data) {
+  defineMetrics(data.metrics);
   if (data.kind === 'diff') {
     const tabs = [{ key: 'diff', title: 'Diff', make: () => diffView(data) }];
     return new Shell(`${data.before.title} → ${data.after.title}`, tabs, false, () => []);

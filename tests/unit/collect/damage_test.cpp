@@ -9,7 +9,7 @@
 
 #include "collector/collect/abandoned.h"
 #include "collector/collect/collect.h"
-#include "collector/collect/folder.h"
+#include "collector/support/folder.h"
 #include "tests/unit/collect/recording_builder.h"
 #include "tests/unit/collect/report_check.h"
 
@@ -81,10 +81,10 @@ TEST(Damage, AnImageIdCannotLeaveTheFolder) {
 TEST(Abandoned, FinishingAgainReplacesWhatAnInterruptedCollectorLeft) {
   const ScratchFolder folder;
   folder.write(kRecording, RecordingBuilder(5000).bytes());
-  finish_abandoned_recordings(folder.path());
+  collect::finish_abandoned_recordings(folder.path());
   folder.write(std::string(kReport) + ".part", "{");
   folder.write(kRecording, RecordingBuilder(9000).bytes());
-  finish_abandoned_recordings(folder.path());
+  collect::finish_abandoned_recordings(folder.path());
   EXPECT_EQ(listing(folder), Names{kReport});
   EXPECT_NE(start_of_file(folder.path() / kReport).find(R"("nsec":9000)"), std::string::npos);
 }
@@ -93,14 +93,14 @@ TEST(Abandoned, ALockedRecordingIsLeftAlone) {
   const ScratchFolder folder;
   const Descriptor owner(open(folder.write(kRecording, RecordingBuilder().bytes()).c_str(), O_RDONLY));
   ASSERT_EQ(flock(owner.get(), LOCK_EX), 0);
-  finish_abandoned_recordings(folder.path());
+  collect::finish_abandoned_recordings(folder.path());
   EXPECT_EQ(listing(folder), Names{kRecording});
 }
 
 TEST(Abandoned, AReferenceIsFollowedAndRemoved) {
   const ScratchFolder run, local;
   run.write("app.hperf.ref", local.write(kRecording, RecordingBuilder().bytes()).native());
-  finish_abandoned_recordings(run.path());
+  collect::finish_abandoned_recordings(run.path());
   EXPECT_EQ(listing(run), Names{kReport});
   EXPECT_EQ(listing(local), Names{});
 }
@@ -108,15 +108,15 @@ TEST(Abandoned, AReferenceIsFollowedAndRemoved) {
 TEST(Abandoned, AReferenceOfAnotherUserOrImageIsRefused) {
   const ScratchFolder folder;
   const std::filesystem::path reference = folder.write("app.hperf.ref", "/local/app.hperf.rec");
-  EXPECT_EQ(read_reference(reference, geteuid()), "/local/app.hperf.rec");
-  EXPECT_THROW(read_reference(reference, geteuid() + 1), InputError);
-  EXPECT_THROW(read_reference(folder.write("other.hperf.ref", "/local/app.hperf.rec"), geteuid()), InputError);
+  EXPECT_EQ(capture::read_reference(reference, geteuid()), "/local/app.hperf.rec");
+  EXPECT_THROW(capture::read_reference(reference, geteuid() + 1), InputError);
+  EXPECT_THROW(capture::read_reference(folder.write("other.hperf.ref", "/local/app.hperf.rec"), geteuid()), InputError);
 }
 
 TEST(Collect, AFileInAReportsPlaceStaysAndSoDoesTheRecording) {
   const ScratchFolder folder;
   folder.write(kReport, "my notes");
-  EXPECT_EQ(collect(folder.write(kRecording, RecordingBuilder().bytes()), false), kExitBadInput);
+  EXPECT_EQ(collect::collect_recording(folder.write(kRecording, RecordingBuilder().bytes()), false), kExitBadInput);
   EXPECT_EQ(listing(folder), (Names{kRecording, kReport}));
   EXPECT_EQ(start_of_file(folder.path() / kReport), "my notes");
 }
@@ -125,7 +125,7 @@ TEST(Collect, AnImageThatHadToBeInstrumentedLeavesNothing) {
   const ScratchFolder folder;
   RecordingBuilder builder;
   builder.header().flags = format::kOnlyIfInstrumented;
-  EXPECT_EQ(collect(folder.write(kRecording, builder.bytes()), false), kExitDone);
+  EXPECT_EQ(collect::collect_recording(folder.write(kRecording, builder.bytes()), false), kExitDone);
   EXPECT_EQ(listing(folder), Names{});
 }
 
@@ -135,10 +135,10 @@ TEST(Collect, RetractTakesReusedIdsAndSparesASimilarImage) {
   own.add_thread(5);
   own.add_thread(5);
   similar.header().image_id = similar.add_text("app-2");
-  collect(folder.write(kRecording, own.bytes()), false);
-  collect(folder.write("app-2.hperf.rec", similar.bytes()), false);
+  collect::collect_recording(folder.write(kRecording, own.bytes()), false);
+  collect::collect_recording(folder.write("app-2.hperf.rec", similar.bytes()), false);
   EXPECT_EQ(listing(folder), (Names{kReport, "app.5.hperf.json", "app-2.5.hperf.json", "app-2.2147483632.hperf.json"}));
-  retract(folder.path() / kRecording);
+  collect::retract(folder.path() / kRecording);
   EXPECT_EQ(listing(folder), Names{"app-2.2147483632.hperf.json"});
 }
 

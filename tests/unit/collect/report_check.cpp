@@ -3,10 +3,9 @@
 #include <fstream>
 #include <stdexcept>
 
-#include "collector/collect/folder.h"
-#include "collector/collect/log.h"
-#include "collector/collect/notes.h"
-#include "collector/collect/report_writer.h"
+#include "collector/collect/write_reports.h"
+#include "collector/support/folder.h"
+#include "collector/support/log.h"
 #include "collector/support/output_file.h"
 
 namespace hperf {
@@ -56,7 +55,7 @@ void check_times(const json& report, const std::string& prefix) {
     if (parents[row] >= 0) {
       const size_t function = tree.at("function")[parents[row]];
       if (report.at("functions").at(function).at("kind") == "marker") continue;
-      held[parents[row]] = add_figures(held[parents[row]], totals[row]);
+      held[parents[row]] = capture::add_figures(held[parents[row]], totals[row]);
     }
     require(totals[row] >= held[row], "a total holds its self time and its children");
   }
@@ -98,11 +97,11 @@ std::filesystem::path ScratchFolder::write(const std::string& name, std::string_
 
 std::vector<json> checked_reports(std::string_view recording) {
   const ScratchFolder folder;
-  RecordingFile file(folder.write("input", recording));
+  capture::RecordingFile file(folder.write("input", recording));
   std::filesystem::remove(file.path());
   Log log(format::LogLevel::kOff);
-  const Image image(capture(file, {}), log);
-  write_reports(image, notes_for(image), folder.path(), log);
+  const totals::NamedImage image(capture::take_capture(file, {}), log);
+  collect::write_reports(image, folder.path(), log);
   std::vector<std::string> names = names_in(folder.path());
   std::sort(names.begin(), names.end());
   require(names.size() == image.capture.threads.size(), "each thread has a report");

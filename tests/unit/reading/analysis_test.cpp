@@ -18,13 +18,13 @@ using testing::IsEmpty;
 TEST(Names, TheMostExactMatchWins) {
   const Profile profile = profile_with(
       {"walk", "ns::Walker<int>::walk", "ns::Walker<char>::walk", "V::operator*", "V::operator+", "V::operator<<"});
-  EXPECT_THAT(find_functions(profile, "walk"), ElementsAre(0));
-  EXPECT_THAT(find_functions(profile, "Walker::walk"), ElementsAre(1, 2));
-  EXPECT_THAT(find_functions(profile, "ns::Walker<char>::walk"), ElementsAre(2));
-  EXPECT_THAT(find_functions(profile, "V::operator*"), ElementsAre(3));
-  EXPECT_THAT(find_functions(profile, "operator<<"), ElementsAre(5));
-  EXPECT_THAT(find_functions(profile, "V::*"), ElementsAre(3, 4, 5));
-  EXPECT_THAT(find_functions(profile, "alk"), IsEmpty());
+  EXPECT_THAT(analysis::find_functions(profile, "walk"), ElementsAre(0));
+  EXPECT_THAT(analysis::find_functions(profile, "Walker::walk"), ElementsAre(1, 2));
+  EXPECT_THAT(analysis::find_functions(profile, "ns::Walker<char>::walk"), ElementsAre(2));
+  EXPECT_THAT(analysis::find_functions(profile, "V::operator*"), ElementsAre(3));
+  EXPECT_THAT(analysis::find_functions(profile, "operator<<"), ElementsAre(5));
+  EXPECT_THAT(analysis::find_functions(profile, "V::*"), ElementsAre(3, 4, 5));
+  EXPECT_THAT(analysis::find_functions(profile, "alk"), IsEmpty());
 }
 
 TEST(Names, LambdasOfBothCompilersReadAsTheirPlace) {
@@ -40,17 +40,18 @@ TEST(Names, NamesakesAreToldApart) {
   profile.functions[1].signature = "f(int)";
   profile.functions[2].file = "a.c";
   profile.functions[3].file = "b.c";
-  EXPECT_THAT(distinct_names(profile), ElementsAre("f()", "f(int)", "helper (a.c)", "helper (b.c)"));
+  EXPECT_THAT(analysis::distinct_names(profile), ElementsAre("f()", "f(int)", "helper (a.c)", "helper (b.c)"));
 }
 
 TEST(Budgets, ANameMayHoldSpacesAndEqualsSigns) {
   for (const std::string subject : {"Map<int, long>::find", "Big::operator=", "Big::operator==", "operator new",
                                     "<dyn Iterator<Item = u8>>::next"}) {
-    const std::vector<Budget> budgets = parse_budgets({subject + " p99 = 1.5 ms, Alloc_Bytes=2KiB calls=+10%", "test"});
+    const std::vector<analysis::Budget> budgets =
+        analysis::parse_budgets({subject + " p99 = 1.5 ms, Alloc_Bytes=2KiB calls=+10%", "test"}, {});
     ASSERT_EQ(budgets.size(), 3U);
     EXPECT_EQ(budgets[0].subject, subject);
-    EXPECT_EQ(std::pair(budgets[0].metric, budgets[0].limit), std::pair(std::string("p99"), 1.5e6));
-    EXPECT_EQ(std::pair(budgets[1].metric, budgets[1].limit), std::pair(std::string("alloc-bytes"), 2048.0));
+    EXPECT_EQ(std::pair(budgets[0].metric_name(), budgets[0].limit), std::pair(std::string("p99"), 1.5e6));
+    EXPECT_EQ(std::pair(budgets[1].metric_name(), budgets[1].limit), std::pair(std::string("alloc-bytes"), 2048.0));
     EXPECT_EQ(std::pair(budgets[2].growth, budgets[2].limit), std::pair(true, 0.1));
   }
 }
@@ -58,7 +59,7 @@ TEST(Budgets, ANameMayHoldSpacesAndEqualsSigns) {
 TEST(Budgets, AnUnclearLimitIsRefused) {
   for (const char* text : {"f calls=", "f calls=-1", "f calls=1,000", "f max=5 parsecs", "f max=nan", "f calls=+10",
                            "f calls=10%", "=1"}) {
-    EXPECT_THROW(parse_budgets({text, "test"}), InputError) << text;
+    EXPECT_THROW(analysis::parse_budgets({text, "test"}, {}), InputError) << text;
   }
 }
 
@@ -67,9 +68,9 @@ TEST(Ranks, OnlyARankWellAboveTheOthersIsAnOutlier) {
     Profile profile = profile_with({"solve"});
     for (const int64_t ns : times)
       profile.ranks.push_back({static_cast<int64_t>(profile.ranks.size()), "", {{.self_ns = ns}}});
-    return rank_spread(profile, 0, &RankCosts::self_ns);
+    return analysis::rank_spread(profile, 0, &CallCosts::self_ns);
   };
-  const RankSpread spread = spread_of({100, 200, 90, 110});
+  const analysis::RankSpread spread = spread_of({100, 200, 90, 110});
   EXPECT_EQ(std::tuple(spread.min, spread.mean, spread.max, spread.outlier), std::tuple(90, 125.0, 200, 1));
   EXPECT_EQ(spread_of({100, 120, 90, 110}).outlier, std::nullopt);
   EXPECT_EQ(spread_of({0, 100, 100, 100}).outlier, std::nullopt);
@@ -86,8 +87,10 @@ TEST(Diff, NoiseIsRarelyCalledAChangeAndAChangeRarelyNoise) {
       return side;
     };
     int found = 0;
-    for (int trial = 0; trial < kTrials; ++trial)
-      found += diff_profiles(runs(1000), runs(after_mean)).functions[0].changes.self_ns.moved();
+    for (int trial = 0; trial < kTrials; ++trial) {
+      const analysis::Diff diff = analysis::diff_profiles(runs(1000), runs(after_mean));
+      found += diff.functions[0].changes[diff.position_of("self-ns")].moved();
+    }
     return found;
   };
   EXPECT_LT(changes_found(1000), kTrials * 0.09);
@@ -96,12 +99,12 @@ TEST(Diff, NoiseIsRarelyCalledAChangeAndAChangeRarelyNoise) {
 
 TEST(Suggest, NoFlagDropsAFunctionThatMatters) {
   Profile profile = profile_with({"get", "get_all", "peek"});
-  profile.functions[0].costs = profile.functions[2].costs = {1'000'000, 5'000'000, 5'000'000};
-  profile.functions[1].costs = {10, 50'000'000, 40'000'000};
+  profile.functions[0].costs = profile.functions[2].costs = {{1'000'000, 5'000'000, 5'000'000}};
+  profile.functions[1].costs = {{10, 50'000'000, 40'000'000}};
   for (Function& function : profile.functions) function.file = "/src/app.c";
   profile.threads.push_back({.overhead_ns = 40'000'000});
-  const Suggestion suggestion = suggest_instrumentation(profile);
-  EXPECT_EQ(gcc_flags(suggestion),
+  const analysis::Suggestion suggestion = analysis::suggest_instrumentation(profile);
+  EXPECT_EQ(analysis::gcc_flags(suggestion),
             "-finstrument-functions -finstrument-functions-exclude-file-list=/usr/include,/usr/lib "
             "-finstrument-functions-exclude-function-list=peek");
   EXPECT_THAT(suggestion.unnameable, ElementsAre(0));
@@ -110,22 +113,22 @@ TEST(Suggest, NoFlagDropsAFunctionThatMatters) {
 
 TEST(Suggest, TheCostOfAllocationsIsNoSaving) {
   Profile profile = profile_with({"fill"});
-  profile.functions[0].costs = {2'000, 80'000'000, 80'000'000};
-  profile.processes.emplace_back().hook_ns = 25;
+  profile.functions[0].costs = {{2'000, 80'000'000, 80'000'000}};
+  profile.processes.emplace_back().hook_ns = {25, 0};
   profile.threads.push_back({.overhead_ns = 100'000'000});
-  EXPECT_EQ(suggest_instrumentation(profile).call_cost_ns, 50'000);
-  profile.functions[0].costs.heap.allocs = 300'000;
-  EXPECT_EQ(suggest_instrumentation(profile).call_cost_ns, 25);
+  EXPECT_EQ(analysis::suggest_instrumentation(profile).call_cost_ns, 50'000);
+  profile.functions[0].costs.allocs = 300'000;
+  EXPECT_EQ(analysis::suggest_instrumentation(profile).call_cost_ns, 25);
 }
 
 TEST(Overhead, SlowHooksAreBlamedOnTheirCounters) {
   Profile profile = profile_with({"step"});
-  profile.functions[0].costs = {100'000, 5'000'000, 5'000'000};
-  profile.processes[0].hook_ns = 900;
+  profile.functions[0].costs = {{100'000, 5'000'000, 5'000'000}};
+  profile.processes[0].hook_ns = {900, 0};
   profile.threads.push_back({.overhead_ns = 90'000'000});
-  EXPECT_THAT(overhead_advice(profile), testing::Optional(testing::HasSubstr("hperf suggest")));
+  EXPECT_THAT(analysis::overhead_advice(profile), testing::Optional(testing::HasSubstr("hperf suggest")));
   profile.counters.push_back({.name = "page-faults", .available = true});
-  EXPECT_THAT(overhead_advice(profile), testing::Optional(testing::HasSubstr("without HPERF_COUNTERS")));
+  EXPECT_THAT(analysis::overhead_advice(profile), testing::Optional(testing::HasSubstr("without HPERF_COUNTERS")));
 }
 
 }  // namespace

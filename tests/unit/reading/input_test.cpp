@@ -6,8 +6,8 @@
 #include <sstream>
 
 #include "collector/analysis/plumbing.h"
-#include "collector/export/exports.h"
-#include "collector/export/json_output.h"
+#include "collector/exports/exports.h"
+#include "collector/exports/json_output.h"
 #include "collector/input/load.h"
 #include "collector/support/error.h"
 #include "collector/text/views.h"
@@ -19,10 +19,10 @@ class Input : public testing::Test {
  protected:
   ~Input() override { unlink(path_.c_str()); }
 
-  Profile load(const std::string& contents, const LoadOptions& options) {
+  Profile load(const std::string& contents, const input::LoadOptions& options) {
     unlink(path_.c_str());
     std::ofstream(path_) << contents;
-    return load_reports({path_}, options);
+    return input::load_reports({path_}, options);
   }
 
   // Gives whether it was read. If so, every view and export must cope with it.
@@ -48,21 +48,22 @@ class Input : public testing::Test {
 
  private:
   static void show_everything(Profile& profile) {
-    Terminal out(80, false);
-    summary_json(profile, select_functions(profile, {}));
-    print_heap(profile, excuse_leaks(profile, {"lose"}), {.stacks = true, .sizes = true}, out);
-    if (!profile.functions.empty()) print_slow_calls(profile, find_slow_calls(profile, {0}, std::nullopt), 0, out);
-    print_diff(diff_profiles({profile}, {profile}), "", "", 0, out);
+    text::Terminal out(80, false);
+    exports::summary_json(profile, analysis::select_functions(profile, {}));
+    text::print_heap(profile, analysis::excuse_leaks(profile, {"lose"}), {.stacks = true, .sizes = true}, out);
+    if (!profile.functions.empty())
+      text::print_slow_calls(profile, analysis::find_slow_calls(profile, {0}, std::nullopt), 0, out);
+    text::print_diff(analysis::diff_profiles({profile}, {profile}), "", "", 0, out);
     const Index deeper = add_marker(profile, "[deeper]");
     OutputFile nowhere("/dev/null");
-    for (const ExportFormat& format : export_formats())
-      format.write({profile, metrics_of(profile)[0], 3, deeper}, nowhere);
-    hide_plumbing(profile);
-    print_overview(profile, out);
-    print_functions(profile, {}, 0, out);
-    print_threads(profile, {}, 0, out);
-    print_tree(profile, {.inverted = true}, out);
-    print_tree(profile, {}, out);
+    for (const exports::ExportFormat& format : exports::export_formats())
+      format.write({profile, path_metrics(profile)[0], 3, deeper}, nowhere);
+    analysis::hide_plumbing(profile);
+    text::print_overview(profile, out);
+    text::print_functions(profile, {}, 0, out);
+    text::print_threads(profile, {}, 0, out);
+    text::print_tree(profile, {.inverted = true}, out);
+    text::print_tree(profile, {}, out);
   }
 
   const std::string path_ = testing::TempDir() + "input-test-" + std::to_string(getpid()) + ".hperf.json";

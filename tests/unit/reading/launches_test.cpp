@@ -22,14 +22,14 @@ struct Known {
 enum class Parents : uint8_t { kOneLauncher, kAShellForEachRank };
 
 void expect_runs(const std::vector<Known>& known, Parents parents = Parents::kAShellForEachRank) {
-  std::vector<Launch> launches;
+  std::vector<input::Launch> launches;
   std::map<int, std::vector<size_t>> by_run;
   for (const Known& one : known) {
     by_run[one.run].push_back(launches.size());
     launches.push_back({one.rank, one.start, one.end, size_t(one.command[0]), std::hash<std::string>()(one.command),
                         parents == Parents::kOneLauncher ? 0 : size_t(one.rank)});
   }
-  std::vector<std::vector<size_t>> expected, found = group_into_runs(launches);
+  std::vector<std::vector<size_t>> expected, found = input::group_into_runs(launches);
   expected.reserve(by_run.size());
   for (const auto& [run, members] : by_run) expected.push_back(members);
   for (auto& members : found) std::sort(members.begin(), members.end());

@@ -28,10 +28,11 @@ inline Profile random_profile(unsigned seed) {
     const Index parent = below(builder.tree().nodes.size() + 1) - 1;
     const Index node = builder.child(parent, below(profile.functions.size()));
     const int64_t ns = below(1000);
-    builder.costs(node) += {.calls = 1 + below(9), .self_ns = ns, .heap = {.allocs = below(5)}};
+    builder.costs(node) += Costs{{.calls = 1 + below(9), .self_ns = ns}, {.allocs = below(5)}};
     for (Index at = node; at != kNone; at = builder.tree().nodes[at].parent) builder.costs(at).total_ns += ns;
   }
   profile.tree = builder.take();
+  set_outermost_times(profile.tree);
   sum_functions(profile);
   return profile;
 }

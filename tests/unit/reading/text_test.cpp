@@ -27,11 +27,11 @@ TEST(Text, OnlyHarmlessCharactersPass) {
 }
 
 TEST(Table, DropsTheLeastImportantColumnAndThenShortensNames) {
-  Table table({{"self"}, {"share", 1}, {"calls", 2}}, "function");
+  text::Table table({{"self"}, {"share", 1}, {"calls", 2}}, "function");
   table.add({{"1.00 ms"}, {"100.0%"}, {"12"}},
             {.name = "outer::Box<long, long>::open_lid", .place = "box.h:7", .brief = "outer::Box<...>::open_lid"});
   const auto printed = [&](size_t width) {
-    Terminal out(width, false);
+    text::Terminal out(width, false);
     table.print(out);
     return out.text();
   };
@@ -50,10 +50,10 @@ TEST(Table, FitsAnyWidthWithAnyText) {
     return result;
   };
   for (int trial = 0; trial < 300; ++trial) {
-    Table table({{"one"}, {"two", 1}, {"label", 2, true}}, "name");
+    text::Table table({{"one"}, {"two", 1}, {"label", 2, true}}, "name");
     for (int row = 0; row < 4; ++row)
       table.add({text(9), text(9), text(60)}, {text(90), text(20), std::string(random() % 90, ' '), " *"});
-    Terminal out(40 + random() % 80, false);
+    text::Terminal out(40 + random() % 80, false);
     table.print(out);
     std::istringstream lines(out.text());
     int count = 0;
@@ -66,8 +66,8 @@ TEST(Table, FitsAnyWidthWithAnyText) {
 }
 
 TEST(Terminal, WrapsUnderItsLead) {
-  Terminal out(20, false);
-  out.paragraph("one two three four five", Style::kPlain, "Note  ");
+  text::Terminal out(20, false);
+  out.paragraph("one two three four five", text::Style::kPlain, "Note  ");
   EXPECT_EQ(out.text(), "Note  one two three\n      four five\n");
 }
 

@@ -53,10 +53,10 @@ TEST(Tree, TotalTimeIsThatOfEveryPathThroughTheFunction) {
 TEST(Tree, FoldingTheStandardLibraryKeepsSumsAndTheUsersTotals) {
   for_random_profiles([](const Profile& whole) {
     Profile folded = whole;
-    hide_plumbing(folded);
+    analysis::hide_plumbing(folded);
     expect_consistent(folded.tree);
     EXPECT_EQ(overall_costs(folded).self_ns, overall_costs(whole).self_ns);
-    EXPECT_EQ(overall_costs(folded).heap.allocs, overall_costs(whole).heap.allocs);
+    EXPECT_EQ(overall_costs(folded).allocs, overall_costs(whole).allocs);
     for (size_t at = 0; at < whole.functions.size(); ++at) {
       const Costs expected = whole.functions[at].system ? Costs{} : whole.functions[at].costs;
       EXPECT_EQ(folded.functions[at].costs.calls, expected.calls);
@@ -81,10 +81,11 @@ TEST(Tree, LimitingTheDepthKeepsSums) {
 
 TEST(Tree, CallersAndInvertedRootsAddUpToEachFunction) {
   for_random_profiles([](const Profile& profile) {
-    const Metric time = require_metric(profile, "self-ns");
+    const Metric time = require_path_metric(profile, "self-ns");
     std::vector<Costs> sums(profile.functions.size());
-    for (const CallEdge& edge : call_edges(profile.tree, {time})) sums[edge.callee] += {edge.calls, edge.inclusive[0]};
-    for (const TreeRow& row : inverted_rows(profile.tree, time, {.max_depth = 1}))
+    for (const analysis::CallEdge& edge : analysis::call_edges(profile.tree, {time}))
+      sums[edge.callee] += CallCosts{edge.calls, edge.inclusive[0]};
+    for (const analysis::TreeLine& row : analysis::inverted_rows(profile.tree, time, {.max_depth = 1}))
       sums[row.function].self_ns += row.value;
     for (size_t at = 0; at < sums.size(); ++at) {
       EXPECT_EQ(sums[at].calls, profile.functions[at].costs.calls);
@@ -94,15 +95,40 @@ TEST(Tree, CallersAndInvertedRootsAddUpToEachFunction) {
   });
 }
 
+TEST(Tree, SeveralFunctionsAsOneCountEachMomentOnce) {
+  for_random_profiles([](const Profile& profile) {
+    int64_t expected = 0;
+    for (Index node = 0; node < std::ssize(profile.tree.nodes); ++node) {
+      const std::vector<Index> path = path_to(profile.tree, node);
+      if (std::ranges::min(path) <= 1) expected += profile.tree.nodes[node].costs.self_ns;
+    }
+    EXPECT_EQ(sum_of(profile, {0, 1}).costs.total_ns, expected);
+  });
+}
+
+TEST(Tree, AChainIsGraftedBelowItsCallOrElseFromTheRoot) {
+  CallTree tree{{{kNone, 0}, {0, 1}, {kNone, 1}}};
+  const FrameTable table{{{kNone, 1}, {0, 2}, {1, 3}}};
+  StackGrafter grafter(tree, table);
+  const Index leaf = grafter.graft({1, 2, true});
+  EXPECT_EQ(path_to(tree, leaf), (std::vector<Index>{0, 1, 2, 3}));
+  EXPECT_EQ(grafter.graft({1, 1, true}), tree.nodes[leaf].parent);
+  EXPECT_EQ(grafter.graft({1, 0, true}), 1);
+  EXPECT_EQ(tree.nodes.size(), 5U);
+  EXPECT_EQ(tree.nodes[grafter.graft({2, 1, true})].parent, 2);
+  EXPECT_EQ(path_to(tree, grafter.graft({kNone, 2, false})), (std::vector<Index>{1, 2, 3}));
+}
+
 TEST(Tree, ADiffIgnoresTheOrderOfFunctions) {
   for_random_profiles([](const Profile& before) {
     Profile after = before;
     std::reverse(after.functions.begin(), after.functions.end());
     for (Node& node : after.tree.nodes) node.function = static_cast<Index>(after.functions.size()) - 1 - node.function;
-    const Diff diff = diff_profiles({before}, {after});
+    const analysis::Diff diff = analysis::diff_profiles({before}, {after});
     EXPECT_EQ(diff.functions.size(), before.functions.size());
-    EXPECT_EQ(diff.after_tree.nodes.size(), before.tree.nodes.size());
-    for (const FunctionDiff& row : diff.functions) EXPECT_EQ(row.changes.self_ns.verdict, Verdict::kSame);
+    EXPECT_EQ(diff.tree.parents.size(), before.tree.nodes.size());
+    for (const analysis::FunctionDiff& row : diff.functions)
+      EXPECT_EQ(row.changes[diff.position_of("self-ns")].verdict, analysis::Verdict::kSame);
   });
 }
 

@@ -3,16 +3,14 @@ import { el, span } from '#page/core/dom.js';
 import { percent, signed, time } from '#page/core/format.js';
 import { matcher } from '#page/core/search.js';
 import { state } from '#page/core/state.js';
-import { measure } from '#page/model/measures.js';
+import { measure, metric, metricKeys } from '#page/model/measures.js';
 import { badge, figure } from '#page/widgets/figures.js';
 import { nameText, placeNote } from '#page/widgets/links.js';
 import { table } from '#page/widgets/table.js';
 
-/** @import { Unit } from '#page/core/format.js' */
 /** @import { Change, DiffData, FunctionDiff, Spread } from '#page/model/types.js' */
 /** @import { Column } from '#page/widgets/table.js' */
 
-const KEYS = ['calls', 'allocs', 'alloc-bytes', 'peak-bytes', 'leaked-bytes', 'self-ns', 'total-ns'];
 /** @type {Record<string, string>} */
 const VERDICTS = {
   noise: 'Within the noise.',
@@ -30,16 +28,17 @@ export const relative = (before, after) =>
   before === 0 ? (after === 0 ? '' : 'new') : signed(percent)((after - before) / before);
 
 /**
- * A difference, red if it is a growth and blue if not. Noise is grey.
- * @type {(change: Change, unit: Unit) => HTMLElement}
+ * A difference, red if it is for the worse and blue if not. Noise is grey.
+ * @type {(change: Change, key: string) => HTMLElement}
  */
-export function delta(change, unit) {
+export function delta(change, key) {
+  const { unit } = measure(key);
   const { before, after, noise, verdict } = change;
   const difference = figure(deltaOf(change), signed(unit));
   if (before === null || after === null) return difference;
   const spread = noise ? ` ± ${unit(noise)}` : '';
   difference.title = `${unit(before)} → ${unit(after)}${spread}. ${VERDICTS[verdict] ?? ''}`;
-  const className = !moved(change) ? 'muted' : after > before ? 'grew' : 'shrank';
+  const className = !moved(change) ? 'muted' : after > before !== metric(key).lessIsWorse ? 'grew' : 'shrank';
   return el('span', { className }, difference, moved(change) && span('aside', relative(before, after)));
 }
 
@@ -57,10 +56,16 @@ function rankColumn(key, title) {
   };
 }
 
-/** @type {(diff: DiffData, metric: string) => HTMLElement} */
-export function changeTable({ functions, overall }, metric) {
+/** @type {(diff: DiffData, sortedBy: string) => HTMLElement} */
+export function changeTable({ functions, overall }, sortedBy) {
   const matches = matcher();
-  const keys = KEYS.filter((key) => deltaOf(overall[key]) !== null);
+  const keys = metricKeys(
+    ({ key, compared }) =>
+      compared &&
+      key in overall &&
+      [overall, ...functions.map((row) => row.changes)].some((changes) => deltaOf(changes[key]) !== null),
+    ['calls', 'allocs', 'alloc-bytes', 'peak-bytes', 'leaked-bytes', 'self-ns'],
+  );
   const rows = functions.filter(
     ({ name, shortName, file, changes }) =>
       matches(name, shortName, file) && (state.flag('unchanged') || keys.some((key) => moved(changes[key]))),
@@ -83,7 +88,7 @@ export function changeTable({ functions, overall }, metric) {
     ...keys.map((key) => ({
       ...measure(key),
       value: (/** @type {FunctionDiff} */ row) => Math.abs(Number(deltaOf(row.changes[key]))),
-      cell: (/** @type {FunctionDiff} */ row) => delta(row.changes[key], measure(key).unit),
+      cell: (/** @type {FunctionDiff} */ row) => delta(row.changes[key], key),
     })),
   ];
   if (functions.some((row) => row.ranksBefore || row.ranksAfter)) {
@@ -91,5 +96,5 @@ export function changeTable({ functions, overall }, metric) {
   }
   /** @param {FunctionDiff} row */
   const onPick = ({ name }) => state.go({ q: state.text('q') === name ? null : name });
-  return table(columns, rows, { sortKey: 'sort', sortedBy: metric, onPick, whenEmpty: 'No function changed.' });
+  return table(columns, rows, { sortKey: 'sort', sortedBy, onPick, whenEmpty: 'No function changed.' });
 }

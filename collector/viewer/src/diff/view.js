@@ -1,6 +1,6 @@
 // Two runs as one flame graph, red where a path grew and blue where it shrank, above the table of changes.
 import { div, el, fill, span } from '#page/core/dom.js';
-import { place, plural, signed, time } from '#page/core/format.js';
+import { place, plural, signed } from '#page/core/format.js';
 import { shortForms } from '#page/core/names.js';
 import { matchingFunctions } from '#page/core/search.js';
 import { state } from '#page/core/state.js';
@@ -8,14 +8,13 @@ import { blend, theme } from '#page/core/theme.js';
 import { changeTable, delta, relative } from '#page/diff/changes.js';
 import { FlameExplorer } from '#page/flame/explorer.js';
 import { SHAPE_KEYS, Shape } from '#page/flame/shape.js';
-import { graphTitle, measure } from '#page/model/measures.js';
+import { graphTitle, measure, metricKeys } from '#page/model/measures.js';
 import { checkbox, chosen, select } from '#page/widgets/controls.js';
 import { facts, figure } from '#page/widgets/figures.js';
 
 /** @import { Frame } from '#page/flame/frame.js' */
 /** @import { DiffData } from '#page/model/types.js' */
 
-const METRICS = ['self-ns', 'calls', 'allocs', 'alloc-bytes', 'peak-bytes', 'leaked-bytes'];
 const WIDTHS = [
   { value: '', label: 'both runs' },
   { value: 'before', label: 'before' },
@@ -30,22 +29,35 @@ function changeColour(before, after) {
   return blend(theme().neutral, after > before ? theme().grew : theme().shrank, Math.min(share / FULL_COLOUR_SHARE, 1));
 }
 
+/** @param {DiffData['overall']} overall */
+const pathKeys = (overall) =>
+  metricKeys(
+    ({ key, addsUp }) => addsUp && key in overall,
+    ['self-ns', 'calls', 'allocs', 'alloc-bytes', 'peak-bytes'],
+  );
+
 /** @param {DiffData} diff */
 function summary({ before, after, wall, overall }) {
   /** @param {DiffData['before']} side */
   const runs = ({ runs: amount }) => plural(amount, 'run');
-  /** @type {(title: string, change: import('#page/model/types.js').Change, unit: (value: number) => string) => [string, HTMLElement] | false} */
-  const pair = (title, change, unit) =>
-    change.before !== null &&
-    change.after !== null && [
-      title,
-      div('', figure(change.before, unit), ' → ', figure(change.after, unit), div('', delta(change, unit))),
-    ];
+  /** @type {(key: string, change: import('#page/model/types.js').Change) => [string, HTMLElement] | false} */
+  const pair = (key, change) => {
+    const { title, unit } = measure(key);
+    return (
+      change.before !== null &&
+      change.after !== null && [
+        title,
+        div('', figure(change.before, unit), ' → ', figure(change.after, unit), div('', delta(change, key))),
+      ]
+    );
+  };
   return div(
     'toolbar',
     facts([
-      pair('Duration', wall, time),
-      ...METRICS.slice(1).map((key) => pair(measure(key).title, overall[key], measure(key).unit)),
+      pair('wall-ns', wall),
+      ...pathKeys(overall)
+        .slice(1)
+        .map((key) => pair(key, overall[key])),
     ]),
     span(
       'matches muted',
@@ -62,7 +74,7 @@ function summary({ before, after, wall, overall }) {
  */
 export function diffView(diff) {
   const { tree, functions, overall } = diff;
-  const metrics = METRICS.map((key) => {
+  const metrics = pathKeys(overall).map((key) => {
     const { before, after } = overall[key];
     const disabled =
       before === null || after === null || (before === 0 && after === 0 && ['self-ns', 'calls'].includes(key));

@@ -7,7 +7,7 @@ import { frameColour } from '#page/core/theme.js';
 import { FlameExplorer } from '#page/flame/explorer.js';
 import { SHAPE_KEYS, Shape } from '#page/flame/shape.js';
 import { gather, sumRows } from '#page/model/call_tree.js';
-import { graphTitle } from '#page/model/measures.js';
+import { graphTitle, metric as metricOf, metricKeys } from '#page/model/measures.js';
 import { chosen, link, select } from '#page/widgets/controls.js';
 import { emptyView, facts, figure } from '#page/widgets/figures.js';
 import { functionLink } from '#page/widgets/links.js';
@@ -15,16 +15,16 @@ import { functionLink } from '#page/widgets/links.js';
 /** @import { Frame } from '#page/flame/frame.js' */
 /** @import { Run } from '#page/model/run.js' */
 
-const HEAP_METRICS = ['allocs', 'alloc-bytes', 'peak-bytes', 'leaked-bytes', 'temporaries'];
-
 /** @param {Run} run */
 function metricChoices(run) {
-  const counters = run.data.counters.map(({ name }) => name).filter((name) => name !== 'cpu-time');
-  return ['self-ns', 'cpu-time', 'waiting-ns', 'calls', ...counters, ...HEAP_METRICS].map((key) => {
-    const disabled = !(key in run.totals.tree.columns) || (!run.timed && !HEAP_METRICS.includes(key));
-    const { title, unit } = run.measure(key, graphTitle(key));
-    return { value: key, label: disabled ? `${title} (not measured)` : title, unit, disabled };
-  });
+  const first = ['self-ns', 'cpu-time', 'waiting-ns', 'calls', ...run.data.counters.map(({ name }) => name)];
+  return metricKeys(({ addsUp, listed }) => addsUp && listed, [...first, 'allocs', 'alloc-bytes', 'peak-bytes']).map(
+    (key) => {
+      const disabled = !(key in run.totals.tree.columns) || (!run.timed && metricOf(key).source !== 'heap');
+      const { title, unit } = run.measure(key, graphTitle(key));
+      return { value: key, label: disabled ? `${title} (not measured)` : title, unit, disabled };
+    },
+  );
 }
 
 /** @param {Run} run */

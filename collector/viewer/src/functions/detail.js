@@ -4,7 +4,7 @@ import { bytes, count, moment, plural, time } from '#page/core/format.js';
 import { state } from '#page/core/state.js';
 import { latencyChart } from '#page/functions/latency.js';
 import { sandwich } from '#page/functions/sandwich.js';
-import { inReadingOrder } from '#page/model/measures.js';
+import { metricKeys } from '#page/model/measures.js';
 import { spreadFacts } from '#page/ranks/spread.js';
 import { link } from '#page/widgets/controls.js';
 import { facts, figure, remark, section, warning } from '#page/widgets/figures.js';
@@ -18,7 +18,6 @@ import { table } from '#page/widgets/table.js';
 
 const SHORT_LIST = 6;
 const SLOWEST = 50;
-const IN_LATENCY = /^(min|max|p\d+)-ns$/;
 
 /** @type {(run: Run, fn: number, side: 'caller' | 'callee') => HTMLElement} */
 function neighbours(run, fn, side) {
@@ -128,8 +127,9 @@ export function functionDetail(run, fn) {
     ];
   }
   const timed = run.figure('calls', fn) !== null;
-  const keys = inReadingOrder(Object.keys(run.totals.figures)).filter(
-    (key) => !IN_LATENCY.test(key) && run.figure(key, fn) !== null,
+  const keys = metricKeys(
+    ({ key, ofSingleCalls }) => !ofSingleCalls && run.figure(key, fn) !== null,
+    ['self-ns', 'total-ns', 'calls', 'cpu-time', 'waiting-ns'],
   );
   const spread = run.data.ranks?.rows.find((row) => row.fn === fn)?.spreads['self-ns'];
   return [

@@ -1,6 +1,7 @@
 import { div, fill, span } from '#page/core/dom.js';
 import { matchingFunctions, searching } from '#page/core/search.js';
 import { functionDetail } from '#page/functions/detail.js';
+import { metric, metricKeys } from '#page/model/measures.js';
 import { chosen, segments } from '#page/widgets/controls.js';
 import { nameText, placeNote, swatch } from '#page/widgets/links.js';
 import { Split } from '#page/widgets/split.js';
@@ -14,16 +15,23 @@ import { Split } from '#page/widgets/split.js';
 function columnSets(run) {
   const { heap, counters } = run.data;
   const { figures } = run.totals;
-  const times = ['self-ns', 'total-ns', 'calls', 'p50-ns', 'p99-ns', 'max-ns', ...(heap ? ['allocs'] : [])];
-  const memory = ['alloc-bytes', 'allocs', 'peak-bytes', 'leaked-bytes', 'temporaries'];
-  const derived = ['waiting-ns', 'ipc', 'branch-miss-rate', 'cache-miss-rate'].filter((key) => key in figures);
+  /** @type {(sources: string[], first: string[]) => string[]} */
+  const keysOf = (sources, first) =>
+    metricKeys(({ key, source, listed }) => listed && sources.includes(source) && key in figures, first);
+  const times = keysOf(['calls', 'times'], ['self-ns', 'total-ns', 'calls', 'p50-ns', 'p99-ns']);
+  if (heap) times.push('allocs');
+  const memory = keysOf(['heap'], ['alloc-bytes', 'allocs', 'peak-bytes']);
+  const counted = keysOf(
+    ['counters'],
+    counters.map(({ name }) => name),
+  );
   return [
     { value: 'time', label: 'Time', keys: times, shown: run.timed || !heap },
     { value: 'memory', label: 'Memory', keys: memory, shown: heap !== null },
     {
       value: 'counters',
       label: 'Counters',
-      keys: ['self-ns', ...counters.map(({ name }) => name), ...derived],
+      keys: ['self-ns', ...counted],
       shown: run.timed && counters.length > 0,
     },
   ].filter(({ shown }) => shown);
@@ -47,7 +55,7 @@ export function functionsView(run) {
     const columns = keys.map((key) => ({
       ...run.measure(key),
       value: (fn) => run.figure(key, fn),
-      estimated: (fn) => !/^(max|p\d+)-ns$/.test(key) && run.isEstimate(key, fn),
+      estimated: (fn) => !metric(key).ofSingleCalls && run.isEstimate(key, fn),
       mark: (fn) => (key === 'self-ns' && run.functions[fn].tooShort ? '*' : ''),
       bar: key === keys[0],
     }));

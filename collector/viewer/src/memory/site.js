@@ -1,7 +1,7 @@
 // Everything about one allocation site.
 import { div, el, span } from '#page/core/dom.js';
 import { bytes, plural } from '#page/core/format.js';
-import { measure } from '#page/model/measures.js';
+import { measure, metricKeys } from '#page/model/measures.js';
 import { badge, facts, figure, section } from '#page/widgets/figures.js';
 import { histogram } from '#page/widgets/histogram.js';
 import { functionLink, placeNote, sourcePath, swatch } from '#page/widgets/links.js';
@@ -11,7 +11,6 @@ import { sourceExcerpt } from '#page/widgets/source.js';
 /** @import { Run } from '#page/model/run.js' */
 /** @import { Place, Site } from '#page/model/types.js' */
 
-const COSTS = ['allocs', 'alloc-bytes', 'peak-bytes', 'leaks', 'leaked-bytes', 'temporaries'];
 const LINES_AFTER = 2;
 const MIN_SIZE_BARS = 8;
 
@@ -69,7 +68,12 @@ export function siteDetail(run, { place, runtime, costs, sizes, stacks, stackCou
   return [
     el('h1', {}, swatch(run.functions[place.fn]), functionLink(run, place.fn), runtime && runtimeBadge()),
     sourcePath(place),
-    facts(COSTS.map((cost) => [measure(cost).title, figure(costs[cost], measure(cost).unit)])),
+    facts(
+      metricKeys(({ source }) => source === 'heap', ['allocs', 'alloc-bytes', 'peak-bytes']).map((cost) => [
+        measure(cost).title,
+        figure(costs[cost], measure(cost).unit),
+      ]),
+    ),
     place.line !== null &&
       section(
         'Source',

@@ -1,7 +1,6 @@
 // A run's data, and the questions that several views ask of it.
-import { time } from '#page/core/format.js';
 import { state } from '#page/core/state.js';
-import { measure } from '#page/model/measures.js';
+import { measure, metric } from '#page/model/measures.js';
 import { Calls } from '#page/timeline/calls.js';
 
 /** @import { RunData, Totals } from '#page/model/types.js' */
@@ -48,7 +47,7 @@ export class Run {
 
   /** @type {(key: string, fn: number) => boolean} */
   isEstimate(key, fn) {
-    return (key === 'self-ns' ? this.totals.selfEstimated : this.totals.estimated)[fn] && this.isSampled(key);
+    return (metric(key).withCallees ? this.totals.estimated : this.totals.selfEstimated)[fn] && this.isSampled(key);
   }
 
   /**
@@ -56,7 +55,7 @@ export class Run {
    * @param {string} key
    */
   isSampled(key) {
-    return measure(key).unit === time || this.data.counters.some(({ name }) => name === key);
+    return ['times', 'counters'].includes(metric(key).source);
   }
 
   /**

@@ -4,8 +4,25 @@
 /** @typedef {RunData | DiffData} Payload */
 
 /**
+ * @typedef {object} Metric A row of the collector's table of metrics, or a counter.
+ * @property {string} key
+ * @property {string} title
+ * @property {string} graphTitle
+ * @property {string} hint
+ * @property {'count' | 'time' | 'bytes' | 'ratio' | 'percent'} unit
+ * @property {'calls' | 'times' | 'heap' | 'counters'} source What must have been recorded.
+ * @property {boolean} addsUp Along paths.
+ * @property {boolean} ofSingleCalls
+ * @property {boolean} withCallees
+ * @property {boolean} lessIsWorse
+ * @property {boolean} listed Whether tables and graphs offer it.
+ * @property {boolean} compared Whether a diff has it.
+ */
+
+/**
  * @typedef {object} RunData
  * @property {'run'} kind
+ * @property {Metric[]} metrics
  * @property {string} command
  * @property {number} startedMs Since 1970.
  * @property {number} duration
@@ -166,6 +183,7 @@
 /**
  * @typedef {object} DiffData
  * @property {'diff'} kind
+ * @property {Metric[]} metrics
  * @property {{title: string, runs: number}} before
  * @property {{title: string, runs: number}} after
  * @property {Change} wall

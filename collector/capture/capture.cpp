@@ -1,0 +1,180 @@
+#include "collector/capture/capture.h"
+
+#include <algorithm>
+#include <cmath>
+#include <cstring>
+#include <thread>
+
+#include "agent/platform/clock.h"
+#include "collector/capture/capture_thread.h"
+
+namespace hperf::capture {
+namespace {
+
+constexpr size_t kMaxCommandBytes = size_t{8} * 1024 * 1024;
+constexpr size_t kMaxImageIdBytes = 220;
+// Anchors closer than this give a poor rate.
+constexpr uint64_t kShortSpanNs = 100'000'000;
+
+format::Ticks read_clock(format::Clock clock) {
+  return clock == format::Clock::kMonotonic ? read_clock_ns(CLOCK_MONOTONIC) : read_ticks();
+}
+
+// Whether our clocks are the recording's. No two boots, hosts or time namespaces share the offset of the wall clock.
+bool shares_our_clocks(const format::Header& header) {
+  const double offset = double(read_clock_ns(CLOCK_REALTIME)) - double(read_clock_ns(CLOCK_MONOTONIC));
+  return (header.clock == format::Clock::kMonotonic || header.clock == kCycleClock) &&
+         std::abs(offset - double(header.wall_offset_ns)) < 0.1e9;
+}
+
+const format::Anchor& latest_anchor(const format::Header& header) { return header.anchors[header.anchor_count % 2]; }
+
+// A process that runs, or was killed, has left no anchor at its end.
+TimeBase time_base_of(const format::Header& header, bool running) {
+  format::Anchor last = latest_anchor(header);
+  const bool short_span = excess(last.monotonic_ns, header.first_anchor.monotonic_ns) < kShortSpanNs;
+  if (header.clock == kCycleClock && header.ending == format::Ending::kNone && (running || short_span) &&
+      shares_our_clocks(header)) {
+    last = take_cycle_anchor();
+  }
+  return {header.first_anchor, last, header.wall_offset_ns};
+}
+
+void copy_texts(RecordingFile& file, Capture& copy) {
+  const format::Header& header = copy.header;
+  copy.image_id = read_image_id(file);
+  copy.run_id = file.text(header.run_id);
+  copy.program = file.text(header.program);
+  copy.command = file.text(header.command, kMaxCommandBytes);
+  copy.host = file.text(header.host);
+  copy.include_patterns = file.text(header.include_patterns);
+  copy.exclude_patterns = file.text(header.exclude_patterns);
+}
+
+void copy_ticks(RecordingFile& file, Capture& copy) {
+  file.walk<format::TickTotals>(file.header().ticks, [&](format::Ref, const format::TickTotals& totals) {
+    if (totals.count != 0) copy.ticks.push_back({file.text(totals.tag), totals});
+  });
+  std::reverse(copy.ticks.begin(), copy.ticks.end());
+}
+
+void copy_curve(RecordingFile& file, Capture& copy) {
+  for (const format::Ref ref : copy.header.heap.curve) {
+    format::CurveRow row;
+    if (!file.read(ref, row)) continue;
+    std::copy_if(std::begin(row.points), std::end(row.points), std::back_inserter(copy.curve),
+                 [](const format::CurvePoint& point) { return point.time != 0; });
+  }
+  std::stable_sort(copy.curve.begin(), copy.curve.end(), [](const auto& a, const auto& b) { return a.time < b.time; });
+}
+
+void copy_threads(RecordingFile& file, Capture& copy, const CaptureOptions& options) {
+  const auto clock = [&] { return options.snapshot ? read_clock(copy.header.clock) : 0; };
+  ThreadCopier copier(file, copy, clock);
+  uint32_t fold_round = 0;
+  file.walk<format::Thread>(copy.header.sums, [&](format::Ref ref, const format::Thread& sum) {
+    fold_round = sum.fold_round;
+    copy.threads.push_back(copier.copy(ref));
+  });
+  file.walk<format::Thread>(copy.header.threads, [&](format::Ref ref, const format::Thread& record) {
+    if (record.fold_round != 0 && record.fold_round <= fold_round) return;
+    CapturedThread& thread = copy.threads.emplace_back(copier.copy(ref));
+    if (thread.record.end != 0) return;
+    thread.end = std::max(thread.end, clock());
+    if (!options.process) return;
+    if (copy.header.has_cpu_time != 0) thread.cpu_ns = options.process->thread_cpu_ns(thread.record.tid);
+    thread.name = options.process->thread_name(thread.record.tid).value_or(thread.name);
+  });
+  std::reverse(copy.threads.begin(), copy.threads.end());
+  if (!copy.threads.empty()) return;
+  CapturedThread& main = copy.threads.emplace_back();
+  main.record.tid = copy.header.pid;
+  main.start = main.end = copy.header.start;
+  main.name = copy.program.substr(copy.program.rfind('/') + 1, sizeof main.record.name - 1);
+  if (options.process) main.name = options.process->thread_name(main.record.tid).value_or(main.name);
+}
+
+// See Header::removals. It leaves the header as it is afterwards, with the modules that were loaded meanwhile.
+Capture copy_between_removals(RecordingFile& file, const CaptureOptions& options) {
+  constexpr int kMostAttempts = 1000;
+  const bool is_live = options.snapshot || options.process;
+  for (int attempt = 1;; ++attempt) {
+    if (is_live) file.store(&format::Header::reader, uint32_t(read_ticks()) | 1);
+    Capture copy;
+    file.reread_header();
+    copy.header = file.header();
+    copy.snapshot = options.snapshot;
+    copy_texts(file, copy);
+    copy_curve(file, copy);
+    copy_threads(file, copy, options);
+    file.reread_header();
+    // At the process's end, a thread may have been stopped for good in the middle of a removal.
+    const bool may_go_on = options.snapshot && copy.header.removals % 2 != 0;
+    if (file.header().removals == copy.header.removals && !may_go_on) {
+      if (is_live) file.store(&format::Header::reader, 0);
+      return copy;
+    }
+    if (attempt == kMostAttempts) throw InputError("cannot read " + file.path().native() + ": it keeps changing");
+    file.forget_visits();
+    std::this_thread::sleep_for(std::chrono::milliseconds(1));
+  }
+}
+
+void settle_ends(Capture& copy) {
+  const format::Header& header = copy.header;
+  copy.end = std::max({header.start, header.ending == format::Ending::kNone ? latest_anchor(header).ticks : header.end,
+                       header.heap.peak_time, copy.curve.empty() ? 0 : copy.curve.back().time});
+  for (const CapturedThread& thread : copy.threads) copy.end = std::max(copy.end, thread.end);
+  // In a snapshot each thread ends when it was read.
+  for (CapturedThread& thread : copy.threads) {
+    if (thread.record.end == 0 && !copy.snapshot) thread.end = copy.end;
+  }
+}
+
+}  // namespace
+
+std::string read_image_id(RecordingFile& file) {
+  std::string id = file.text(file.header().image_id);
+  if (id.empty() || id.size() > kMaxImageIdBytes || id.find_first_of(std::string_view("/\0", 2)) != std::string::npos) {
+    throw InputError("cannot read " + file.path().native() + ": its header is damaged");
+  }
+  return id;
+}
+
+std::vector<symbols::LoadedModule> read_modules(RecordingFile& file) {
+  std::vector<symbols::LoadedModule> modules;
+  file.walk<format::Module>(file.header().modules, [&](format::Ref, const format::Module& module) {
+    const size_t build_id_size = std::min<size_t>(module.build_id_size, sizeof module.build_id);
+    modules.push_back({module.id, file.text(module.path), module.is_program != 0, module.bias, module.start,
+                       module.inode, module.file_size, module.modified_ns,
+                       std::string(reinterpret_cast<const char*>(module.build_id), build_id_size)});
+  });
+  return modules;
+}
+
+Capture take_capture(RecordingFile& file, const CaptureOptions& options) {
+  Capture copy = copy_between_removals(file, options);
+  copy.modules = read_modules(file);
+  copy_ticks(file, copy);
+  file.release_pages();
+
+  format::Header& header = copy.header;
+  header.flags |= file.header().flags & format::kInstrumented;
+  header.calibration = file.header().calibration;
+  copy.time = time_base_of(header, options.snapshot);
+  if (header.ending == format::Ending::kNone && options.ending) {
+    header.ending = options.ending->ending;
+    header.ending_code = options.ending->code;
+    header.ending_tid = 0;
+    header.end = read_clock(header.clock);
+  }
+  settle_ends(copy);
+  if (options.process) {
+    copy.proc_folder = options.process->folder();
+    copy.resident_bytes = options.process->resident_bytes();
+  }
+  copy.damaged = file.damaged();
+  return copy;
+}
+
+}  // namespace hperf::capture

@@ -1,0 +1,36 @@
+#pragma once
+
+#include <functional>
+#include <map>
+#include <string>
+
+#include "collector/capture/capture.h"
+
+namespace hperf::capture {
+
+// Copies threads' records, adding the code that they mention to the capture's lists.
+class ThreadCopier {
+ public:
+  // `clock` reads the recording's clock while its process runs, and otherwise gives 0.
+  ThreadCopier(RecordingFile& file, Capture& capture, std::function<format::Ticks()> clock)
+      : file_(file), capture_(capture), clock_(std::move(clock)) {}
+
+  // The result's `end` is the last tick found in it.
+  CapturedThread copy(format::Ref ref);
+
+ private:
+  void copy_events(format::Ref head, CapturedThread& thread);
+  void copy_page(const format::EventPage& page, CapturedThread& thread);
+  void copy_sites(const format::Thread& record, CapturedThread& thread);
+  void copy_site(format::Ref ref, const format::Site& site, format::Ref node, CapturedThread& thread);
+  void copy_nodes(format::Ref head, CapturedThread& thread);
+  void copy_functions(format::Ref head, CapturedThread& thread);
+  format::Ticks settle_open_call(format::Ref ref, format::Node& node);
+
+  RecordingFile& file_;
+  Capture& capture_;
+  std::function<format::Ticks()> clock_;
+  std::map<std::string, uint32_t> scopes_;
+};
+
+}  // namespace hperf::capture

@@ -1,0 +1,70 @@
+#include "collector/capture/live_process.h"
+
+#include <fmt/format.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <filesystem>
+#include <fstream>
+
+#include "agent/format/recording.h"
+
+namespace hperf::capture {
+
+bool LiveProcess::read_maps(const std::string& folder) {
+  std::ifstream maps(folder + "/maps");
+  bool any = false;
+  for (std::string line; std::getline(maps, line); any = true) {
+    const size_t start = line.find('/');
+    if (start == std::string::npos || line.find(format::kRecordingSuffix, start) == std::string::npos) continue;
+    std::string path = line.substr(start);
+    for (size_t at = 0; (at = path.find("\\012", at)) != std::string::npos;) path.replace(at, 4, 1, '\n');
+    if (recordings_.empty() || recordings_.back() != path) recordings_.push_back(std::move(path));
+  }
+  folder_ = folder;
+  return any;
+}
+
+std::optional<LiveProcess> LiveProcess::find(uint32_t pid) {
+  LiveProcess process;
+  process.pid_ = pid;
+  if (process.read_maps(fmt::format("/proc/{}", pid))) return process;
+  std::error_code error;
+  for (std::filesystem::directory_iterator task(fmt::format("/proc/{}/task", pid), error), end; task != end;
+       task.increment(error)) {
+    if (process.read_maps("/proc" / task->path().filename())) return process;
+  }
+  return std::nullopt;
+}
+
+std::optional<LiveProcess> LiveProcess::find_owner(uint32_t pid, const std::string& recording_name) {
+  std::optional<LiveProcess> process = find(pid);
+  const auto is_it = [&](const std::string& path) { return path.find('/' + recording_name) != std::string::npos; };
+  if (process && std::none_of(process->recordings_.begin(), process->recordings_.end(), is_it)) process.reset();
+  return process;
+}
+
+std::string LiveProcess::task_file(uint32_t tid, const char* name) const {
+  return fmt::format("/proc/{}/task/{}/{}", pid_, tid, name);
+}
+
+std::optional<std::string> LiveProcess::thread_name(uint32_t tid) const {
+  std::string name;
+  if (!std::getline(std::ifstream(task_file(tid, "comm")), name, '\0') || name.empty()) return std::nullopt;
+  name.pop_back();  // the kernel's newline
+  return name;
+}
+
+std::optional<uint64_t> LiveProcess::thread_cpu_ns(uint32_t tid) const {
+  uint64_t ns = 0;
+  std::ifstream(task_file(tid, "schedstat")) >> ns;
+  return ns != 0 ? std::optional(ns) : std::nullopt;
+}
+
+uint64_t LiveProcess::resident_bytes() const {
+  uint64_t pages = 0, resident_pages = 0;
+  std::ifstream(folder_ + "/statm") >> pages >> resident_pages;
+  return resident_pages * sysconf(_SC_PAGESIZE);
+}
+
+}  // namespace hperf::capture

@@ -1,0 +1,36 @@
+// What /proc knows of a process that is still there.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace hperf::capture {
+
+class LiveProcess {
+ public:
+  // Nothing if there is no such process, or if we may not see its memory.
+  static std::optional<LiveProcess> find(uint32_t pid);
+  // Likewise, and nothing unless it has mapped a recording with that file name.
+  static std::optional<LiveProcess> find_owner(uint32_t pid, const std::string& recording_name);
+
+  // That of a thread that still runs: the main thread's links are gone once it has exited.
+  const std::string& folder() const { return folder_; }
+  // As the process sees them. The path of a removed one ends in " (deleted)".
+  const std::vector<std::string>& recordings() const { return recordings_; }
+
+  std::optional<std::string> thread_name(uint32_t tid) const;
+  std::optional<uint64_t> thread_cpu_ns(uint32_t tid) const;
+  uint64_t resident_bytes() const;  // 0 if unknown
+
+ private:
+  bool read_maps(const std::string& folder);
+  std::string task_file(uint32_t tid, const char* name) const;
+
+  uint32_t pid_ = 0;
+  std::string folder_;
+  std::vector<std::string> recordings_;
+};
+
+}  // namespace hperf::capture

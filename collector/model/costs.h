@@ -1,0 +1,69 @@
+// The quantities that are recorded and add up. Each field of a group has a row in metric_table.cpp, which is all that
+// the report's writer and reader, the commands and the page need to know of it.
+#pragma once
+
+#include <array>
+#include <bit>
+#include <cstdint>
+#include <functional>
+
+namespace hperf::inline model {
+
+// Measured for each call path.
+struct CallCosts {
+  int64_t calls = 0;
+  int64_t total_ns = 0;
+  int64_t self_ns = 0;
+};
+
+// Measured for each stack that allocated.
+struct HeapCosts {
+  int64_t allocs = 0;
+  int64_t alloc_bytes = 0;
+  int64_t leaks = 0;  // Still allocated at the end, the runtime's buffers included.
+  int64_t leaked_bytes = 0;
+  int64_t peak_bytes = 0;  // Live at the peak of the largest process.
+  int64_t temporaries = 0;
+};
+
+// Of a node or a function. Everything but `total_ns` and `outermost_ns` leaves callees out.
+struct Costs : CallCosts, HeapCosts {
+  // The part of `total_ns` that counts towards the function's total: see `set_outermost_times`.
+  int64_t outermost_ns = 0;
+  bool estimated = false;  // Some calls were counted but not timed.
+  bool callee_estimated = false;
+
+  // Self time is what the callees' totals leave.
+  bool self_estimated() const { return estimated || callee_estimated; }
+};
+
+template <typename Group>
+inline constexpr size_t kFieldCount = sizeof(Group) / sizeof(int64_t);
+
+// Every field of CallCosts or HeapCosts, so that a new one cannot be forgotten.
+template <typename Group>
+auto fields_of(const Group& costs) {
+  return std::bit_cast<std::array<int64_t, kFieldCount<Group>>>(costs);
+}
+
+template <typename Group, typename Operation>
+Group combine(const Group& a, const Group& b, Operation operation) {
+  auto fields = fields_of(a);
+  for (size_t at = 0; at < fields.size(); ++at) fields[at] = operation(fields[at], fields_of(b)[at]);
+  return std::bit_cast<Group>(fields);
+}
+
+inline void operator+=(CallCosts& a, const CallCosts& b) { a = combine(a, b, std::plus()); }
+inline void operator-=(CallCosts& a, const CallCosts& b) { a = combine(a, b, std::minus()); }
+inline void operator+=(HeapCosts& a, const HeapCosts& b) { a = combine(a, b, std::plus()); }
+inline void operator-=(HeapCosts& a, const HeapCosts& b) { a = combine(a, b, std::minus()); }
+
+inline void operator+=(Costs& a, const Costs& b) {
+  a += static_cast<const CallCosts&>(b);
+  a += static_cast<const HeapCosts&>(b);
+  a.outermost_ns += b.outermost_ns;
+  a.estimated |= b.estimated;
+  a.callee_estimated |= b.callee_estimated;
+}
+
+}  // namespace hperf::inline model

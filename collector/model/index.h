@@ -1,0 +1,11 @@
+#pragma once
+
+#include <cstdint>
+
+namespace hperf::inline model {
+
+// A position in one of the model's vectors.
+using Index = int32_t;
+inline constexpr Index kNone = -1;
+
+}  // namespace hperf::inline model

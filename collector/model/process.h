@@ -1,0 +1,63 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "collector/model/heap.h"
+
+namespace hperf::inline model {
+
+enum class EndingKind : uint8_t { kUnknown, kExit, kSignal, kExec, kKilled, kRunning };
+
+// As in reports. Empty for kUnknown.
+const char* ending_name(EndingKind kind);
+
+struct ProcessEnding {
+  EndingKind kind = EndingKind::kUnknown;
+  std::optional<int64_t> status;
+  std::string signal;
+  std::optional<int64_t> thread_id;
+};
+
+// What the hooks add to one timed call: to its own figure, and to its caller's.
+struct HookCost {
+  double inside = 0;
+  double outside = 0;
+};
+
+struct Counter {
+  std::string name;
+  bool available = false;  // In a Profile: in every process that asked for it. If not, its values are missing.
+  bool multiplexed = false;
+  std::string reason;
+  HookCost hook_cost;
+};
+
+// One program image of one process.
+struct Process {
+  std::string image_id;
+  std::optional<int64_t> pid;
+  std::optional<int64_t> parent_pid;
+  std::optional<int64_t> rank;
+  std::string program;
+  std::vector<std::string> command;
+  std::string host;
+  bool first = false;
+  bool forked = false;
+  int64_t run_start_ns = 0;
+  int64_t start_ns = 0;
+  int64_t end_ns = 0;
+  int64_t threads = 0;  // How many thread profiles it has; 0 if unknown.
+  ProcessEnding ending;
+  std::string clock;
+  bool fast_timing = false;
+  bool instrumented = false;
+  std::optional<HookCost> hook_ns;
+  std::vector<Counter> counters;  // Those that were requested.
+  std::vector<std::string> notes;
+  std::optional<ProcessHeap> heap;
+};
+
+}  // namespace hperf::inline model

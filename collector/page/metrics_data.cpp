@@ -1,0 +1,62 @@
+#include <algorithm>
+
+#include "collector/page/data.h"
+#include "collector/support/text.h"
+
+namespace hperf::page {
+namespace {
+
+const char* name_of(Unit unit) {
+  switch (unit) {
+    case Unit::kCount: break;
+    case Unit::kNanoseconds: return "time";
+    case Unit::kBytes: return "bytes";
+    case Unit::kRatio: return "ratio";
+    case Unit::kShare: return "percent";
+  }
+  return "count";
+}
+
+const char* name_of(Source source) {
+  switch (source) {
+    case Source::kCalls: break;
+    case Source::kTimes: return "times";
+    case Source::kHeap: return "heap";
+    case Source::kCounters: return "counters";
+  }
+  return "calls";
+}
+
+Json metric_data(const MetricDefinition& metric) {
+  const auto title = [&](std::string_view own) { return own.empty() ? capitalized(metric.label) : std::string(own); };
+  return {{"key", metric.key},
+          {"title", title(metric.page_heading)},
+          {"graphTitle", title(metric.graph_title)},
+          {"hint", metric.description},
+          {"unit", name_of(metric.unit)},
+          {"source", name_of(metric.source)},
+          {"addsUp", metric.adds_up()},
+          {"ofSingleCalls", metric.aggregation == Aggregation::kSingleCalls},
+          {"withCallees", metric.includes_callees()},
+          {"lessIsWorse", metric.worse == Worse::kLess},
+          {"listed", metric.listing != Listing::kOnRequest && metric.describes_functions()},
+          {"compared", metric.listing == Listing::kEverywhere && metric.describes_functions()}};
+}
+
+}  // namespace
+
+Json number_data(const Value& value, Unit unit) {
+  if (!value.known()) return {};
+  return is_whole(unit) ? Json(value.rounded()) : Json(static_cast<double>(value.amount));
+}
+
+Json metrics_data(const std::vector<MetricDefinition>& of_the_runs) {
+  Json data = column(metric_table(), metric_data);
+  for (const MetricDefinition& metric : of_the_runs) {
+    if (std::ranges::count(metric_table(), metric.key, &MetricDefinition::key) == 0)
+      data.push_back(metric_data(metric));
+  }
+  return data;
+}
+
+}  // namespace hperf::page

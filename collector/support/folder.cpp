@@ -1,0 +1,40 @@
+#include "collector/support/folder.h"
+
+#include <fcntl.h>
+#include <fmt/format.h>
+#include <sys/stat.h>
+
+#include <algorithm>
+#include <cstring>
+
+#include "collector/support/descriptor.h"
+#include "collector/support/error.h"
+
+namespace hperf::inline support {
+
+std::vector<std::string> names_in(const std::filesystem::path& folder) {
+  std::vector<std::string> names;
+  std::error_code error;
+  for (std::filesystem::directory_iterator entry(folder, error), end; entry != end; entry.increment(error)) {
+    names.push_back(entry->path().filename());
+  }
+  return names;
+}
+
+std::string start_of_file(const std::filesystem::path& path) {
+  const Descriptor file(open(path.c_str(), O_RDONLY | O_NOFOLLOW | O_CLOEXEC | O_NONBLOCK));
+  std::string bytes(4096, '\0');
+  bytes.resize(std::max<ssize_t>(0, read(file.get(), bytes.data(), bytes.size())));
+  return bytes;
+}
+
+std::filesystem::path create_new_folder(const std::filesystem::path& parent, const std::string& stem,
+                                        bool plain_first) {
+  for (int number = 1;; ++number) {
+    std::filesystem::path path = parent / (number == 1 && plain_first ? stem : fmt::format("{}-{}", stem, number));
+    if (mkdir(path.c_str(), 0777) == 0) return path;
+    if (errno != EEXIST) throw InputError(fmt::format("cannot create {}: {}", path.native(), std::strerror(errno)));
+  }
+}
+
+}  // namespace hperf::inline support

@@ -1,0 +1,19 @@
+#pragma once
+
+#include <filesystem>
+#include <string>
+#include <vector>
+
+namespace hperf::inline support {
+
+// None if the folder cannot be read.
+std::vector<std::string> names_in(const std::filesystem::path& folder);
+
+// The first few kilobytes, or nothing. Follows no symbolic link.
+std::string start_of_file(const std::filesystem::path& path);
+
+// Creates `parent/STEM-N` with the lowest free N or, with `plain_first` and if it is free, `parent/STEM`.
+// Throws InputError.
+std::filesystem::path create_new_folder(const std::filesystem::path& parent, const std::string& stem, bool plain_first);
+
+}  // namespace hperf::inline support

@@ -1,0 +1,12 @@
+#pragma once
+
+#include <cstdint>
+
+namespace hperf::inline support {
+
+inline uint64_t mix_hash(uint64_t hash, uint64_t value) {
+  hash = (hash ^ value) * 0x9e3779b97f4a7c15;
+  return hash ^ (hash >> 29);
+}
+
+}  // namespace hperf::inline support

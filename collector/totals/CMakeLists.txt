@@ -1,0 +1,2 @@
+hperf_add_layer(totals)
+target_link_libraries(hperf_totals PUBLIC hperf_capture)

@@ -1,0 +1,44 @@
+#include "collector/totals/heap_totals.h"
+
+#include <algorithm>
+
+#include "collector/totals/runtime_sites.h"
+
+namespace hperf::totals {
+namespace {
+
+void drop_allocator_frames(const NamedImage& image, SourceStack& stack) {
+  std::vector<symbols::SourceFrame>& chain = stack.frames;
+  // The row's function stays even if it is an instrumented `operator new`.
+  const auto limit = chain.end() - (stack.row != kNone ? 1 : 0);
+  const auto in_allocator = [&](const symbols::SourceFrame& frame) {
+    return is_allocator(image.symbols.functions[frame.function]);
+  };
+  chain.erase(chain.begin(), std::find_if_not(chain.begin(), limit, in_allocator));
+  if (chain.empty()) chain.push_back({image.function_of(Marker::kUnknownCaller), {}, false});
+}
+
+}  // namespace
+
+ThreadHeap total_heap(const NamedImage& image, const capture::CapturedThread& thread, StackResolver& stacks) {
+  ThreadHeap heap{capture::bounded(thread.record.frees), capture::bounded(thread.record.unknown_frees)};
+  if (image.process.forked) heap.unknown_frees.reset();
+  KeyIndex places;
+  for (const capture::CapturedSite& captured : thread.sites) {
+    SourceStack& source = stacks.resolve(captured.stack);
+    drop_allocator_frames(image, source);
+    const bool runtime = is_runtime_site(image.symbols, source.frames, captured.costs.allocs, captured.costs.leaks);
+    const Stack stack = stacks.add(source);
+    const uint32_t place = places.add(KeyIndex::pair(stack.node, stack.frame * 2 + (runtime ? 1 : 0)));
+    if (place == heap.sites.size()) heap.sites.push_back({stack, runtime});
+    Site& site = heap.sites[place];
+    site.costs = combine(site.costs, captured.costs, capture::add_figures);
+    for (const auto& [size_class, blocks] : captured.sizes) {
+      int64_t& sum = site.sizes[int64_t{1} << size_class];
+      sum = capture::add_figures(sum, blocks);
+    }
+  }
+  return heap;
+}
+
+}  // namespace hperf::totals
