@@ -10,7 +10,7 @@
 
 namespace hperf::analysis {
 
-std::vector<Index> select_functions(const Profile& profile, const Selection& selection) {
+std::vector<Index> select_functions(const Profile& profile, const FunctionChoice& selection) {
   const std::vector<Function>& functions = profile.functions;
   const bool by_name = selection.sort == "name";
   const Metric metric = require_function_metric(profile, by_name ? "" : selection.sort);

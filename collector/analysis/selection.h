@@ -8,14 +8,14 @@
 
 namespace hperf::analysis {
 
-struct Selection {
+struct FunctionChoice {
   std::string sort;  // A metric's key or "name". Empty: self time, or allocations if nothing was timed.
   std::string name;  // Part of the name, with wildcards.
   std::string file;  // Part of the source path, with wildcards.
 };
 
 // The chosen functions, worst first. Throws InputError for an unknown sort key.
-std::vector<Index> select_functions(const Profile& profile, const Selection& selection);
+std::vector<Index> select_functions(const Profile& profile, const FunctionChoice& selection);
 
 // Keeps the first `top` items; 0 keeps all.
 template <typename T>

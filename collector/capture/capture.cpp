@@ -40,7 +40,7 @@ TimeBase time_base_of(const format::Header& header, bool running) {
   return {header.first_anchor, last, header.wall_offset_ns};
 }
 
-void copy_texts(RecordingFile& file, Capture& copy) {
+void copy_texts(RecordingReader& file, Capture& copy) {
   const format::Header& header = copy.header;
   copy.image_id = read_image_id(file);
   copy.run_id = file.text(header.run_id);
@@ -51,14 +51,14 @@ void copy_texts(RecordingFile& file, Capture& copy) {
   copy.exclude_patterns = file.text(header.exclude_patterns);
 }
 
-void copy_ticks(RecordingFile& file, Capture& copy) {
+void copy_ticks(RecordingReader& file, Capture& copy) {
   file.walk<format::TickTotals>(file.header().ticks, [&](format::Ref, const format::TickTotals& totals) {
     if (totals.count != 0) copy.ticks.push_back({file.text(totals.tag), totals});
   });
   std::reverse(copy.ticks.begin(), copy.ticks.end());
 }
 
-void copy_curve(RecordingFile& file, Capture& copy) {
+void copy_curve(RecordingReader& file, Capture& copy) {
   for (const format::Ref ref : copy.header.heap.curve) {
     format::CurveRow row;
     if (!file.read(ref, row)) continue;
@@ -68,7 +68,7 @@ void copy_curve(RecordingFile& file, Capture& copy) {
   std::stable_sort(copy.curve.begin(), copy.curve.end(), [](const auto& a, const auto& b) { return a.time < b.time; });
 }
 
-void copy_threads(RecordingFile& file, Capture& copy, const CaptureOptions& options) {
+void copy_threads(RecordingReader& file, Capture& copy, const CaptureOptions& options) {
   const auto clock = [&] { return options.snapshot ? read_clock(copy.header.clock) : 0; };
   ThreadCopier copier(file, copy, clock);
   uint32_t fold_round = 0;
@@ -95,7 +95,7 @@ void copy_threads(RecordingFile& file, Capture& copy, const CaptureOptions& opti
 }
 
 // See Header::removals. It leaves the header as it is afterwards, with the modules that were loaded meanwhile.
-Capture copy_between_removals(RecordingFile& file, const CaptureOptions& options) {
+Capture copy_between_removals(RecordingReader& file, const CaptureOptions& options) {
   constexpr int kMostAttempts = 1000;
   const bool is_live = options.snapshot || options.process;
   for (int attempt = 1;; ++attempt) {
@@ -133,7 +133,7 @@ void settle_ends(Capture& copy) {
 
 }  // namespace
 
-std::string read_image_id(RecordingFile& file) {
+std::string read_image_id(RecordingReader& file) {
   std::string id = file.text(file.header().image_id);
   if (id.empty() || id.size() > kMaxImageIdBytes || id.find_first_of(std::string_view("/\0", 2)) != std::string::npos) {
     throw InputError("cannot read " + file.path().native() + ": its header is damaged");
@@ -141,7 +141,7 @@ std::string read_image_id(RecordingFile& file) {
   return id;
 }
 
-std::vector<symbols::LoadedModule> read_modules(RecordingFile& file) {
+std::vector<symbols::LoadedModule> read_modules(RecordingReader& file) {
   std::vector<symbols::LoadedModule> modules;
   file.walk<format::Module>(file.header().modules, [&](format::Ref, const format::Module& module) {
     const size_t build_id_size = std::min<size_t>(module.build_id_size, sizeof module.build_id);
@@ -152,7 +152,7 @@ std::vector<symbols::LoadedModule> read_modules(RecordingFile& file) {
   return modules;
 }
 
-Capture take_capture(RecordingFile& file, const CaptureOptions& options) {
+Capture take_capture(RecordingReader& file, const CaptureOptions& options) {
   Capture copy = copy_between_removals(file, options);
   copy.modules = read_modules(file);
   copy_ticks(file, copy);

@@ -13,7 +13,7 @@
 #include "agent/format/events.h"
 #include "agent/format/recording.h"
 #include "collector/capture/live_process.h"
-#include "collector/capture/recording_file.h"
+#include "collector/capture/recording_reader.h"
 #include "collector/capture/time_base.h"
 #include "collector/model/costs.h"
 #include "collector/support/key_index.h"
@@ -135,10 +135,10 @@ struct Capture {
   }
 };
 
-Capture take_capture(RecordingFile& file, const CaptureOptions& options);
+Capture take_capture(RecordingReader& file, const CaptureOptions& options);
 
 // Throws InputError unless it can serve as part of a file's name.
-std::string read_image_id(RecordingFile& file);
-std::vector<symbols::LoadedModule> read_modules(RecordingFile& file);
+std::string read_image_id(RecordingReader& file);
+std::vector<symbols::LoadedModule> read_modules(RecordingReader& file);
 
 }  // namespace hperf::capture

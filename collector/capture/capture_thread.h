@@ -12,7 +12,7 @@ namespace hperf::capture {
 class ThreadCopier {
  public:
   // `clock` reads the recording's clock while its process runs, and otherwise gives 0.
-  ThreadCopier(RecordingFile& file, Capture& capture, std::function<format::Ticks()> clock)
+  ThreadCopier(RecordingReader& file, Capture& capture, std::function<format::Ticks()> clock)
       : file_(file), capture_(capture), clock_(std::move(clock)) {}
 
   // The result's `end` is the last tick found in it.
@@ -27,7 +27,7 @@ class ThreadCopier {
   void copy_functions(format::Ref head, CapturedThread& thread);
   format::Ticks settle_open_call(format::Ref ref, format::Node& node);
 
-  RecordingFile& file_;
+  RecordingReader& file_;
   Capture& capture_;
   std::function<format::Ticks()> clock_;
   std::map<std::string, uint32_t> scopes_;

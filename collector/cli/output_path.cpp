@@ -15,7 +15,8 @@ void refuse_to_overwrite_input(const std::string& output, const Profile& profile
   const auto refuse = [&](const std::string& input) {
     throw InputError("-o " + output + " would overwrite " + input + "; name another file");
   };
-  if (const fs::path target = fs::canonical(output, error); input::is_report(target) || input::is_recording(target)) {
+  if (const fs::path target = fs::canonical(output, error);
+      input::is_report(target) || input::is_recording_file(target)) {
     refuse(input::is_report(target) ? "a report" : "a recording");
   }
   std::set<std::string> inputs(profile.files.begin(), profile.files.end());

@@ -24,7 +24,7 @@ struct Suppressions {
 };
 
 struct ReportRequest : ReadingRequest {
-  analysis::Selection selection;
+  analysis::FunctionChoice selection;
   bool no_fold = false;
   bool threads = false;
   bool tree = false;

@@ -37,7 +37,7 @@ void finish_if_abandoned(const fs::path& entry, const std::vector<std::string>& 
     throw InputError(entry.native() + " stands for a recording that is not on this machine; on its own, run: " +
                      hperf_command("collect", entry));
   }
-  capture::RecordingFile file(recording);
+  capture::RecordingReader file(recording);
   if (is_reference && file.status().st_uid != geteuid()) {
     throw InputError("cannot read " + recording.native() + ": it belongs to another user");
   }
@@ -76,7 +76,7 @@ bool finish_recordings_of_user(uid_t user, const std::string& run_id, const Fini
     if (!name.ends_with(format::kRecordingSuffix) || lstat(path.c_str(), &status) != 0 || status.st_uid != user)
       continue;
     try {
-      capture::RecordingFile file(path);
+      capture::RecordingReader file(path);
       // One that names this user itself could send us round in circles.
       if (file.status().st_uid != user || file.text(file.header().run_id) != run_id || file.header().later_user != 0)
         continue;

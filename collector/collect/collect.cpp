@@ -21,11 +21,11 @@ namespace {
 
 namespace fs = std::filesystem;
 
-fs::path reference_in(const fs::path& folder, capture::RecordingFile& file) {
+fs::path reference_in(const fs::path& folder, capture::RecordingReader& file) {
   return folder / (capture::read_image_id(file) + format::kReferenceSuffix);
 }
 
-bool refers_to(const fs::path& reference, const capture::RecordingFile& file) {
+bool refers_to(const fs::path& reference, const capture::RecordingReader& file) {
   std::error_code error;
   if (!fs::is_regular_file(fs::symlink_status(reference, error))) return false;
   try {
@@ -90,7 +90,7 @@ bool deserves_reports(const format::Header& header) {
   return (header.flags & format::kOnlyIfInstrumented) == 0 || (header.flags & format::kInstrumented) != 0;
 }
 
-void write_image(capture::RecordingFile& file, const FinishOptions& options, bool is_guest, const Log& log) {
+void write_image(capture::RecordingReader& file, const FinishOptions& options, bool is_guest, const Log& log) {
   const bool is_first = options.first && is_recording_of(*options.first, file.header());
   capture::Capture captured =
       capture::take_capture(file, {options.for_its_agent && !is_guest ? owner_of(file) : std::nullopt, false,
@@ -104,7 +104,7 @@ void write_image(capture::RecordingFile& file, const FinishOptions& options, boo
 }
 
 // The programs that it ran as another user are found through this recording, so it stays for as long as they may.
-bool leads_to_running_programs(capture::RecordingFile& file, const FinishOptions& options) {
+bool leads_to_running_programs(capture::RecordingReader& file, const FinishOptions& options) {
   const format::Header& header = file.header();
   if (header.later_user == 0) return false;
   const bool is_starting_one = header.ending == format::Ending::kExec && kill(pid_t(header.pid), 0) == 0;
@@ -112,7 +112,7 @@ bool leads_to_running_programs(capture::RecordingFile& file, const FinishOptions
 }
 
 // Returns whether the file is done with.
-bool finish_images(capture::RecordingFile& file, const FinishOptions& options, const Log& log) {
+bool finish_images(capture::RecordingReader& file, const FinishOptions& options, const Log& log) {
   const bool in_use = file.locked_by_its_process() || owner_of(file);
   const std::vector<format::Ref> images = file.images();
   if (in_use && !options.for_its_agent && images.size() == 1) return false;
@@ -140,17 +140,17 @@ std::string hperf_command(const std::string& subcommand, const fs::path& argumen
   return shell_join({on_path ? "hperf" : self.native(), subcommand, fs::absolute(argument, error).lexically_normal()});
 }
 
-fs::path run_folder_of(capture::RecordingFile& file) {
+fs::path run_folder_of(capture::RecordingReader& file) {
   fs::path recorded = file.text(file.header().folder);
   if (recorded.is_absolute() && refers_to(reference_in(recorded, file), file)) return recorded;
   return fs::absolute(file.path()).parent_path();
 }
 
-std::optional<capture::LiveProcess> owner_of(const capture::RecordingFile& file) {
+std::optional<capture::LiveProcess> owner_of(const capture::RecordingReader& file) {
   return capture::LiveProcess::find_owner(file.header().pid, file.path().filename());
 }
 
-bool finish_recording(capture::RecordingFile& file, const FinishOptions& options) {
+bool finish_recording(capture::RecordingReader& file, const FinishOptions& options) {
   const Log log(file.header().log_level);
   std::signal(SIGXFSZ, SIG_IGN);  // so that a limit on file size is an error that we can explain
   const fs::path reference = reference_in(options.folder, file);
@@ -171,7 +171,7 @@ bool finish_recording(capture::RecordingFile& file, const FinishOptions& options
 
 int collect_recording(const fs::path& recording, bool announce) {
   const bool is_reference = recording.native().ends_with(format::kReferenceSuffix);
-  capture::RecordingFile file(is_reference ? capture::read_reference(recording, geteuid()) : recording);
+  capture::RecordingReader file(is_reference ? capture::read_reference(recording, geteuid()) : recording);
   if (!file.take_turn()) return kExitDone;
   FinishOptions options{is_reference ? fs::absolute(recording).parent_path() : run_folder_of(file), announce};
   const format::Header header = file.header();
@@ -193,7 +193,7 @@ void retract(const fs::path& recording) {
   std::string image_id = recording.stem().stem();
   fs::path folder = fs::absolute(recording).parent_path();
   if (std::error_code error; fs::exists(recording, error)) {
-    capture::RecordingFile file(recording);
+    capture::RecordingReader file(recording);
     image_id = capture::read_image_id(file);
     folder = run_folder_of(file);
   }

@@ -10,9 +10,9 @@
 namespace hperf::collect {
 
 // The run's folder: the header's while that holds a reference to this recording, and otherwise the recording's own.
-std::filesystem::path run_folder_of(capture::RecordingFile& file);
+std::filesystem::path run_folder_of(capture::RecordingReader& file);
 
-std::optional<capture::LiveProcess> owner_of(const capture::RecordingFile& file);
+std::optional<capture::LiveProcess> owner_of(const capture::RecordingReader& file);
 
 struct FirstProcess {
   uint32_t pid;
@@ -29,7 +29,7 @@ struct FinishOptions {
 
 // Writes the reports of the images that have ended. Once that is all of them, it removes the recording and its
 // reference. On failure it keeps them, logs why and gives false. The caller has taken its turn.
-bool finish_recording(capture::RecordingFile& file, const FinishOptions& options);
+bool finish_recording(capture::RecordingReader& file, const FinishOptions& options);
 
 // `hperf collect`, for a recording or a reference to one. Gives the exit status.
 int collect_recording(const std::filesystem::path& recording, bool announce);

@@ -11,7 +11,7 @@
 namespace hperf::collect {
 
 std::vector<uint64_t> filter_module(const std::filesystem::path& recording, uint32_t module_id) {
-  capture::RecordingFile file(recording);
+  capture::RecordingReader file(recording);
   const std::vector<symbols::LoadedModule> modules = capture::read_modules(file);
   const auto module = std::find_if(modules.begin(), modules.end(),
                                    [&](const symbols::LoadedModule& one) { return one.id == module_id; });

@@ -26,7 +26,7 @@ std::string folder_stem(const std::string& prefix) {
   return stem.empty() ? "snapshot" : stem;
 }
 
-fs::path write_snapshot(capture::RecordingFile& file, const std::optional<capture::LiveProcess>& process,
+fs::path write_snapshot(capture::RecordingReader& file, const std::optional<capture::LiveProcess>& process,
                         const std::string& prefix) {
   const Log log(file.header().log_level);
   std::signal(SIGXFSZ, SIG_IGN);
@@ -61,7 +61,7 @@ fs::path snapshot_process(uint32_t pid, const std::string& prefix) {
     throw InputError(fmt::format("the recording of process {} was removed: {}", pid, path.native()));
   }
   if (std::error_code error; !fs::exists(path, error)) path = process->folder() + "/root" + path.native();
-  capture::RecordingFile file(path);
+  capture::RecordingReader file(path);
   const std::vector<format::Ref> images = file.images();
   for (auto image = images.rbegin(); image != images.rend(); ++image) {  // the last is the file's own
     file.select_image(*image);
@@ -71,7 +71,7 @@ fs::path snapshot_process(uint32_t pid, const std::string& prefix) {
 }
 
 fs::path snapshot_recording(const fs::path& recording, const std::string& prefix) {
-  capture::RecordingFile file(recording);
+  capture::RecordingReader file(recording);
   const std::optional<capture::LiveProcess> process = owner_of(file);
   if (!process && !file.locked_by_its_process()) {
     throw InputError("its process has ended; finish the recording with: " + hperf_command("collect", recording));

@@ -87,7 +87,7 @@ Finding check_hooks(const HookCost& ns) {
 }
 
 // The machine frames of the trial run's block.
-int unwound_frames(const ThreadHeap& heap, const std::vector<Frame>& frames) {
+int unwound_frames(const ThreadAllocations& heap, const std::vector<Frame>& frames) {
   int count = 0;
   for (const Site& site : heap.sites) {
     if (site.costs.alloc_bytes != kTrialBlockBytes) continue;

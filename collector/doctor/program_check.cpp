@@ -16,8 +16,6 @@
 namespace hperf::doctor {
 namespace {
 
-using symbols::ElfFile, symbols::Symbol;
-
 constexpr char kEnterHook[] = "__cyg_profile_func_enter";
 
 std::string locate(const std::string& name) {

@@ -19,7 +19,7 @@ ProcessHeap replay_heap(std::vector<HeapStep> steps) {
                    [](const HeapStep& a, const HeapStep& b) { return a.event->time_ns < b.event->time_ns; });
   ProcessHeap whole;
   std::unordered_map<uint64_t, size_t> live;
-  std::unordered_map<const ThreadHeap*, size_t> newest;
+  std::unordered_map<const ThreadAllocations*, size_t> newest;
   std::vector<size_t> freed_at(steps.size(), steps.size());
   int64_t live_bytes = 0;
   int64_t most = 0;

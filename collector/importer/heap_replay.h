@@ -8,8 +8,8 @@ namespace hperf::importer {
 
 struct HeapStep {
   const HeapEvent* event;
-  ThreadHeap* heap;  // That of the event's thread.
-  Index site;        // Of an allocation.
+  ThreadAllocations* heap;  // That of the event's thread.
+  Index site;               // Of an allocation.
 };
 
 // Goes through all the heap events of a process in order of time, and adds each to its thread's heap.

@@ -53,7 +53,7 @@ std::vector<Index> sum_calls(ThreadProfile& profile, report::MemoryAllowance& me
 
 // Each row gets one site, and allocations outside any call one more.
 void list_steps(ThreadProfile& profile, const std::vector<Index>& rows, std::vector<HeapStep>& steps) {
-  ThreadHeap& heap = profile.heap.emplace();
+  ThreadAllocations& heap = profile.heap.emplace();
   KeyIndex sites;
   for (const HeapEvent& event : profile.thread.timeline.heap_events) {
     Index site = kNone;

@@ -19,7 +19,7 @@ HeapCosts HeapMerger::costs_of(const Site& site, Index process) const {
   return costs;
 }
 
-void HeapMerger::add(const ThreadHeap& heap, Index process, const Renumbering& renumber) {
+void HeapMerger::add(const ThreadAllocations& heap, Index process, const Renumbering& renumber) {
   heap_.frees += heap.frees;
   heap_.unknown_frees += heap.unknown_frees.value_or(0);
   const int64_t peak = std::exchange(heap_.totals.peak_bytes, 0);  // not the sum of the sites'

@@ -15,7 +15,7 @@ class HeapMerger {
   // Returns whether the process takes over as the largest, so that all shares so far are void.
   bool offer_peak(Index process, int64_t peak_bytes);
   HeapCosts costs_of(const Site& site, Index process) const;
-  void add(const ThreadHeap& heap, Index process, const Renumbering& renumber);
+  void add(const ThreadAllocations& heap, Index process, const Renumbering& renumber);
   std::optional<Heap> take();
 
  private:

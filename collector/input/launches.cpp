@@ -25,11 +25,11 @@ constexpr size_t kReach = 8;
 constexpr size_t kUnpaired = SIZE_MAX;
 
 struct LaunchGroup {
-  Launch first;
+  RankLaunch first;
   std::vector<size_t> members;
   std::set<size_t> programs, commands, parents;
 
-  void add(const Launch& launch, size_t position) {
+  void add(const RankLaunch& launch, size_t position) {
     if (members.empty()) first = launch;
     members.push_back(position);
     programs.insert(launch.program);
@@ -37,9 +37,11 @@ struct LaunchGroup {
     parents.insert(launch.parent);
   }
 
-  bool overlaps(const Launch& launch) const { return launch.start_ns < first.end_ns && first.start_ns < launch.end_ns; }
+  bool overlaps(const RankLaunch& launch) const {
+    return launch.start_ns < first.end_ns && first.start_ns < launch.end_ns;
+  }
 
-  double evidence_for(const Launch& launch) const {
+  double evidence_for(const RankLaunch& launch) const {
     double evidence = commands.contains(launch.command)   ? kSameCommand
                       : programs.contains(launch.program) ? kSameProgram
                                                           : kAnyPair;
@@ -70,7 +72,7 @@ class Occurrences {
 };
 
 // For each launch, the runs near its place in the order, in time, and among those of its program and command.
-std::vector<std::set<size_t>> candidates_for(const std::vector<Launch>& launches,
+std::vector<std::set<size_t>> candidates_for(const std::vector<RankLaunch>& launches,
                                              const std::vector<LaunchGroup>& runs) {
   std::map<int64_t, size_t> by_start;
   for (size_t run = 0; run < runs.size(); ++run) by_start[runs[run].first.start_ns] = run;
@@ -89,7 +91,7 @@ std::vector<std::set<size_t>> candidates_for(const std::vector<Launch>& launches
 }
 
 // The run of each launch, or kUnpaired.
-std::vector<size_t> align(const std::vector<Launch>& launches, const std::vector<LaunchGroup>& runs) {
+std::vector<size_t> align(const std::vector<RankLaunch>& launches, const std::vector<LaunchGroup>& runs) {
   struct Pair {
     size_t launch, run, previous;
     double total;
@@ -127,8 +129,9 @@ std::vector<size_t> align(const std::vector<Launch>& launches, const std::vector
 }
 
 // `positions` are those of one rank's launches, in order.
-void add_rank(const std::vector<Launch>& all, const std::vector<size_t>& positions, std::vector<LaunchGroup>& runs) {
-  std::vector<Launch> launches;
+void add_rank(const std::vector<RankLaunch>& all, const std::vector<size_t>& positions,
+              std::vector<LaunchGroup>& runs) {
+  std::vector<RankLaunch> launches;
   launches.reserve(positions.size());
   for (const size_t position : positions) launches.push_back(all[position]);
   const std::vector<size_t> chosen = align(launches, runs);
@@ -155,7 +158,7 @@ void add_rank(const std::vector<Launch>& all, const std::vector<size_t>& positio
 
 }  // namespace
 
-std::vector<std::vector<size_t>> group_into_runs(const std::vector<Launch>& launches) {
+std::vector<std::vector<size_t>> group_into_runs(const std::vector<RankLaunch>& launches) {
   std::map<std::optional<int64_t>, std::vector<size_t>> by_rank;
   for (size_t at = 0; at < launches.size(); ++at) by_rank[launches[at].rank].push_back(at);
   std::vector<std::vector<size_t>> ranks;

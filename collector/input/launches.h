@@ -10,7 +10,7 @@
 namespace hperf::input {
 
 // One first process, and its descendants of one rank.
-struct Launch {
+struct RankLaunch {
   std::optional<int64_t> rank;
   int64_t start_ns = 0;
   int64_t end_ns = 0;
@@ -21,6 +21,6 @@ struct Launch {
 };
 
 // The runs, oldest first, as positions in `launches`. No run has a rank twice.
-std::vector<std::vector<size_t>> group_into_runs(const std::vector<Launch>& launches);
+std::vector<std::vector<size_t>> group_into_runs(const std::vector<RankLaunch>& launches);
 
 }  // namespace hperf::input

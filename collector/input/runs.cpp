@@ -32,7 +32,7 @@ std::vector<fs::path> list(const fs::path& folder, std::error_code& error) {
 }
 
 // As if its process were the only one.
-Launch launch_of(const Process& process) {
+RankLaunch launch_of(const Process& process) {
   const std::hash<std::string> hash;
   return {.rank = process.rank,
           .start_ns = process.start_ns,
@@ -43,18 +43,18 @@ Launch launch_of(const Process& process) {
 }
 
 // The reports that share a run-id.
-class Job {
+class JobReports {
  public:
   void add(const fs::path& path, const report::ReportIdentity& identity) {
     const int64_t run_start_ns = identity.process ? identity.process->run_start_ns : 0;
-    const Launch own = identity.process ? launch_of(*identity.process) : Launch{};
+    const RankLaunch own = identity.process ? launch_of(*identity.process) : RankLaunch{};
     const auto [entry, added] = positions_.try_emplace({own.rank, run_start_ns}, launches_.size());
     if (added) {
       launches_.push_back(own);
       parts_.emplace_back();
     }
     // The earliest image speaks for the launch.
-    Launch& launch = launches_[entry->second];
+    RankLaunch& launch = launches_[entry->second];
     const int64_t end_ns = std::max(launch.end_ns, own.end_ns);
     if (own.start_ns < launch.start_ns) launch = own;
     launch.end_ns = end_ns;
@@ -80,7 +80,7 @@ class Job {
 
  private:
   std::map<std::pair<std::optional<int64_t>, int64_t>, size_t> positions_;  // By rank and run-start.
-  std::vector<Launch> launches_;
+  std::vector<RankLaunch> launches_;
   std::vector<RunFiles> parts_;  // One for each launch.
 };
 
@@ -92,7 +92,7 @@ bool is_report(const fs::path& path) {
   return !name.starts_with("._") && (name.ends_with(".hperf.json") || name.ends_with(".hperf.json.gz"));
 }
 
-bool is_recording(const fs::path& path) {
+bool is_recording_file(const fs::path& path) {
   return path.native().ends_with(format::kRecordingSuffix) || path.native().ends_with(format::kReferenceSuffix);
 }
 
@@ -106,7 +106,7 @@ std::vector<RunFiles> runs_in(const fs::path& folder) {
   std::error_code error;
   const std::vector<fs::path> paths = list(folder, error);
   if (error) throw InputError("cannot read " + folder.string() + ": " + error.message());
-  std::map<std::pair<std::string, bool>, Job> jobs;
+  std::map<std::pair<std::string, bool>, JobReports> jobs;
   std::vector<fs::path> damaged;
   for (const fs::path& path : paths) {
     if (!is_report(path)) continue;
@@ -130,7 +130,7 @@ std::vector<RunFiles> runs_in(const fs::path& folder) {
 bool has_recordings(const fs::path& folder) {
   std::error_code ignored;
   const std::vector<fs::path> paths = list(folder, ignored);
-  return std::any_of(paths.begin(), paths.end(), is_recording);
+  return std::any_of(paths.begin(), paths.end(), is_recording_file);
 }
 
 std::vector<fs::path> run_folders_under(const fs::path& folder) {
@@ -139,7 +139,7 @@ std::vector<fs::path> run_folders_under(const fs::path& folder) {
   for (const fs::path& child : list(folder, ignored)) {
     std::optional<int64_t> newest;
     for (const fs::path& path : list(child, ignored)) {
-      if (is_report(path) || is_recording(path)) newest = std::max(newest.value_or(0), written_ns(path));
+      if (is_report(path) || is_recording_file(path)) newest = std::max(newest.value_or(0), written_ns(path));
     }
     if (newest) dated.emplace_back(*newest, child);
   }

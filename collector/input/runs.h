@@ -16,7 +16,7 @@ struct RunFiles {
 };
 
 bool is_report(const std::filesystem::path& path);
-bool is_recording(const std::filesystem::path& path);
+bool is_recording_file(const std::filesystem::path& path);
 
 // The runs whose reports lie directly in a folder, newest first. A file too damaged to tell its run is put in the
 // newest, so that loading names its fault. Throws InputError.

@@ -3,16 +3,16 @@
 #include <algorithm>
 #include <utility>
 
-namespace hperf::inline model {
+namespace hperf {
+inline namespace model {
 
 Index TreeBuilder::child(Index parent, Index function) {
-  const uint64_t key = static_cast<uint64_t>(parent + 1) << 32 | static_cast<uint32_t>(function);
-  const auto [entry, added] = children_.try_emplace(key, static_cast<Index>(tree_.nodes.size()));
-  if (added) {
+  const uint32_t node = paths_.add(KeyIndex::pair(parent, function));
+  if (node == tree_.nodes.size()) {
     tree_.nodes.push_back({parent, function});
     for (auto& column : tree_.counters) column.push_back(0);
   }
-  return entry->second;
+  return static_cast<Index>(node);
 }
 
 void TreeBuilder::add_counter(size_t which, Index node, int64_t value) {
@@ -29,7 +29,7 @@ void TreeBuilder::add(Index node, const CallTree& from, Index from_node) {
 std::vector<Index> TreeBuilder::merge(const CallTree& other) {
   if (tree_.nodes.empty()) {
     tree_.nodes.reserve(other.nodes.size());
-    children_.reserve(other.nodes.size());
+    paths_.reserve(other.nodes.size());
   }
   std::vector<Index> places;
   places.reserve(other.nodes.size());
@@ -42,7 +42,7 @@ std::vector<Index> TreeBuilder::merge(const CallTree& other) {
 }
 
 CallTree TreeBuilder::take() {
-  children_ = {};
+  paths_ = {};
   return std::exchange(tree_, {});
 }
 
@@ -120,4 +120,5 @@ CallTree limit_depth(const CallTree& tree, size_t max_depth, Index deeper) {
   return limited.take();
 }
 
-}  // namespace hperf::inline model
+}  // namespace model
+}  // namespace hperf

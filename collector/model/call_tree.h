@@ -2,13 +2,14 @@
 
 #include <cstddef>
 #include <cstdint>
-#include <unordered_map>
 #include <vector>
 
 #include "collector/model/costs.h"
 #include "collector/model/index.h"
+#include "collector/support/key_index.h"
 
-namespace hperf::inline model {
+namespace hperf {
+inline namespace model {
 
 struct Node {
   Index parent = kNone;
@@ -43,7 +44,7 @@ class TreeBuilder {
 
  private:
   CallTree tree_;
-  std::unordered_map<uint64_t, Index> children_;
+  KeyIndex paths_;  // Pairs of a parent and a function, numbered as the nodes are.
 };
 
 // The children of every node, and of kNone the roots, as linked lists in the order of `nodes`.
@@ -94,4 +95,5 @@ std::vector<Index> path_to(const CallTree& tree, Index node);
 // The tree with what lies below `max_depth` frames summed into one last node of the function `deeper`.
 CallTree limit_depth(const CallTree& tree, size_t max_depth, Index deeper);
 
-}  // namespace hperf::inline model
+}  // namespace model
+}  // namespace hperf

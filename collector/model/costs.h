@@ -7,7 +7,8 @@
 #include <cstdint>
 #include <functional>
 
-namespace hperf::inline model {
+namespace hperf {
+inline namespace model {
 
 // Measured for each call path.
 struct CallCosts {
@@ -66,4 +67,5 @@ inline void operator+=(Costs& a, const Costs& b) {
   a.callee_estimated |= b.callee_estimated;
 }
 
-}  // namespace hperf::inline model
+}  // namespace model
+}  // namespace hperf

@@ -1,6 +1,7 @@
 #include "collector/model/frames.h"
 
-namespace hperf::inline model {
+namespace hperf {
+inline namespace model {
 
 Index StackGrafter::graft(const Stack& stack) {
   Index above = stack.node;
@@ -22,4 +23,5 @@ Index StackGrafter::graft(const Stack& stack) {
   return above;
 }
 
-}  // namespace hperf::inline model
+}  // namespace model
+}  // namespace hperf

@@ -8,7 +8,8 @@
 #include "collector/model/call_tree.h"
 #include "collector/support/key_index.h"
 
-namespace hperf::inline model {
+namespace hperf {
+inline namespace model {
 
 struct Frame {
   Index parent = kNone;  // The caller, which comes first.
@@ -48,4 +49,5 @@ class StackGrafter {
   std::vector<Index> chain_;
 };
 
-}  // namespace hperf::inline model
+}  // namespace model
+}  // namespace hperf

@@ -7,7 +7,8 @@
 #include "collector/symbols/origin.h"
 #include "collector/symbols/shown_name.h"
 
-namespace hperf::inline model {
+namespace hperf {
+inline namespace model {
 
 void Function::widen(int64_t shortest, int64_t longest) {
   min_ns = std::min(shortest, min_ns.value_or(shortest));
@@ -59,4 +60,5 @@ const char* kind_name(FunctionKind kind) {
   return "function";
 }
 
-}  // namespace hperf::inline model
+}  // namespace model
+}  // namespace hperf

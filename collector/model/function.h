@@ -7,7 +7,8 @@
 
 #include "collector/model/call_tree.h"
 
-namespace hperf::inline model {
+namespace hperf {
+inline namespace model {
 
 enum class FunctionKind : uint8_t { kFunction, kScope, kUnwound, kMarker };
 
@@ -59,4 +60,5 @@ bool is_plumbing(const Function& function);
 
 const char* kind_name(FunctionKind kind);
 
-}  // namespace hperf::inline model
+}  // namespace model
+}  // namespace hperf

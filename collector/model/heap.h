@@ -7,7 +7,8 @@
 
 #include "collector/model/frames.h"
 
-namespace hperf::inline model {
+namespace hperf {
+inline namespace model {
 
 // One stack that allocated. Its innermost frame called the allocator.
 struct Site : Stack {
@@ -47,4 +48,5 @@ struct ProcessHeap {
   std::vector<HeapSample> curve;
 };
 
-}  // namespace hperf::inline model
+}  // namespace model
+}  // namespace hperf

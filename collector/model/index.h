@@ -2,10 +2,12 @@
 
 #include <cstdint>
 
-namespace hperf::inline model {
+namespace hperf {
+inline namespace model {
 
 // A position in one of the model's vectors.
 using Index = int32_t;
 inline constexpr Index kNone = -1;
 
-}  // namespace hperf::inline model
+}  // namespace model
+}  // namespace hperf

@@ -5,7 +5,8 @@
 #include "collector/support/error.h"
 #include "collector/support/text.h"
 
-namespace hperf::inline model {
+namespace hperf {
+inline namespace model {
 namespace {
 
 MetricDefinition operand_named(std::string_view key) {
@@ -147,4 +148,5 @@ std::vector<int64_t> inclusive_values(const CallTree& tree, const Metric& metric
   return values;
 }
 
-}  // namespace hperf::inline model
+}  // namespace model
+}  // namespace hperf

@@ -9,7 +9,8 @@
 #include "collector/model/metric_table.h"
 #include "collector/model/profile.h"
 
-namespace hperf::inline model {
+namespace hperf {
+inline namespace model {
 
 // A counter's metric refers to its name in the profile, which must outlive it.
 class Metric : public MetricDefinition {
@@ -63,4 +64,5 @@ Metric require_path_metric(const Profile& profile, std::string_view name);
 // Each node's value with its descendants' added.
 std::vector<int64_t> inclusive_values(const CallTree& tree, const Metric& metric);
 
-}  // namespace hperf::inline model
+}  // namespace model
+}  // namespace hperf

@@ -5,7 +5,8 @@
 #include "collector/model/profile.h"
 #include "collector/support/text.h"
 
-namespace hperf::inline model {
+namespace hperf {
+inline namespace model {
 namespace {
 
 std::optional<Amount> surplus(Amount a, Amount b) { return std::max<Amount>(0, a - b); }
@@ -202,4 +203,5 @@ MetricDefinition counter_definition(std::string_view name) {
           .description = "Counted in the function itself"};
 }
 
-}  // namespace hperf::inline model
+}  // namespace model
+}  // namespace hperf

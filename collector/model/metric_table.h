@@ -10,7 +10,8 @@
 #include "collector/model/costs.h"
 #include "collector/model/value.h"
 
-namespace hperf::inline model {
+namespace hperf {
+inline namespace model {
 
 struct Function;
 struct Profile;
@@ -81,4 +82,5 @@ const MetricDefinition* find_definition(std::string_view name);
 // The table's row, or one that refers to `name`.
 MetricDefinition counter_definition(std::string_view name);
 
-}  // namespace hperf::inline model
+}  // namespace model
+}  // namespace hperf

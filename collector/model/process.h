@@ -7,7 +7,8 @@
 
 #include "collector/model/heap.h"
 
-namespace hperf::inline model {
+namespace hperf {
+inline namespace model {
 
 enum class EndingKind : uint8_t { kUnknown, kExit, kSignal, kExec, kKilled, kRunning };
 
@@ -60,4 +61,5 @@ struct Process {
   std::optional<ProcessHeap> heap;
 };
 
-}  // namespace hperf::inline model
+}  // namespace model
+}  // namespace hperf

@@ -3,7 +3,8 @@
 #include <algorithm>
 #include <tuple>
 
-namespace hperf::inline model {
+namespace hperf {
+inline namespace model {
 namespace {
 
 // What one of the functions spends inside another of them is in that one's total already.
@@ -140,4 +141,5 @@ int64_t thread_count(const Profile& profile) {
   return count;
 }
 
-}  // namespace hperf::inline model
+}  // namespace model
+}  // namespace hperf

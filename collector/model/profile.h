@@ -14,7 +14,8 @@
 #include "collector/model/process.h"
 #include "collector/model/timeline.h"
 
-namespace hperf::inline model {
+namespace hperf {
+inline namespace model {
 
 struct Thread {
   Index process = kNone;
@@ -110,4 +111,5 @@ double hook_ns(const Profile& profile);
 
 int64_t thread_count(const Profile& profile);
 
-}  // namespace hperf::inline model
+}  // namespace model
+}  // namespace hperf

@@ -13,7 +13,8 @@
 #include "collector/model/profile.h"
 #include "collector/support/large_vector.h"
 
-namespace hperf::inline model {
+namespace hperf {
+inline namespace model {
 
 inline constexpr int64_t kNotMeasured = -1;
 
@@ -48,7 +49,7 @@ struct Extremes {
 // Each row's self value.
 using CounterColumn = CorrectedAndRaw<std::vector<int64_t>>;
 
-struct ThreadHeap {
+struct ThreadAllocations {
   int64_t frees = 0;
   std::optional<int64_t> unknown_frees = 0;  // A forked process cannot tell them from those of inherited blocks.
   std::vector<Site> sites;
@@ -71,10 +72,11 @@ struct ThreadProfile {
   std::vector<std::optional<CounterColumn>> counters;  // For each of Process::counters, as are the timeline's.
 
   FrameTable unwound;
-  std::optional<ThreadHeap> heap;
+  std::optional<ThreadAllocations> heap;
   std::vector<Tick> ticks;
   // The keys of those recorded metrics that it has and that not every report has.
   std::vector<std::string_view> optional_metrics;
 };
 
-}  // namespace hperf::inline model
+}  // namespace model
+}  // namespace hperf

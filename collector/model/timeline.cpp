@@ -1,6 +1,7 @@
 #include "collector/model/timeline.h"
 
-namespace hperf::inline model {
+namespace hperf {
+inline namespace model {
 
 void TimelineKeeper::enter(const Call& call, const std::string* label) {
   const int32_t depth = open_ == kNone ? 0 : timeline_.calls[open_].depth + 1;
@@ -29,4 +30,5 @@ void TimelineKeeper::leave(const Call& call, std::span<const std::optional<int64
 
 void TimelineKeeper::heap_event(const HeapEvent& event) { timeline_.heap_events.emplace_back(event).call = open_; }
 
-}  // namespace hperf::inline model
+}  // namespace model
+}  // namespace hperf

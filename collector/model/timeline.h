@@ -8,7 +8,8 @@
 
 #include "collector/model/index.h"
 
-namespace hperf::inline model {
+namespace hperf {
+inline namespace model {
 
 // Times in the model are nanoseconds since 1970, as measured.
 struct Call {
@@ -73,4 +74,5 @@ class TimelineKeeper final : public TimelineSink {
   Index open_ = kNone;
 };
 
-}  // namespace hperf::inline model
+}  // namespace model
+}  // namespace hperf

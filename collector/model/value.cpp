@@ -4,7 +4,8 @@
 
 #include "collector/support/units.h"
 
-namespace hperf::inline model {
+namespace hperf {
+inline namespace model {
 
 std::string format_amount(Amount amount, Unit unit) {
   switch (unit) {
@@ -35,7 +36,7 @@ std::optional<double> parse_amount(std::string_view text, Unit unit) {
     case Unit::kCount: break;
     case Unit::kNanoseconds: return parse_duration(text);
     case Unit::kBytes: return parse_bytes(text);
-    case Unit::kRatio: return parse_number(text);
+    case Unit::kRatio: return parse_decimal(text);
     case Unit::kShare: return parse_percent(text);
   }
   return parse_count(text);
@@ -52,4 +53,5 @@ const char* describe_amount(Unit unit) {
   return "a count such as 1000";
 }
 
-}  // namespace hperf::inline model
+}  // namespace model
+}  // namespace hperf

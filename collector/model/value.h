@@ -6,7 +6,8 @@
 #include <optional>
 #include <string>
 
-namespace hperf::inline model {
+namespace hperf {
+inline namespace model {
 
 enum class Unit : uint8_t { kCount, kNanoseconds, kBytes, kRatio, kShare };
 
@@ -55,4 +56,5 @@ std::optional<double> parse_amount(std::string_view text, Unit unit);
 // What `parse_amount` takes: "a time such as 2.5ms".
 const char* describe_amount(Unit unit);
 
-}  // namespace hperf::inline model
+}  // namespace model
+}  // namespace hperf

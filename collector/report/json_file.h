@@ -1,5 +1,5 @@
 // JSON text, into a file that appears whole or not at all, and never in place of another. Every profiled process waits
-// for this at its end, so callers splice literals: RapidJSON's streaming writer takes five times as long over events.
+// for this at its end, so callers splice literals: a streaming library is several times slower (docs/architecture.md).
 #pragma once
 
 #include <charconv>

@@ -14,8 +14,8 @@ struct gzFile_s;
 namespace hperf::report {
 
 // Cuts a JSON file, gzipped or not, into pieces for a parser. A parser alone would need several times the file's
-// size in memory, and most commands want none of the events that make up nearly all of it: this skips them ten times
-// as fast as RapidJSON's streaming reader.
+// size in memory, and most commands want none of the events that make up nearly all of it: this skips them far
+// faster than a streaming library does (docs/architecture.md).
 // Failures throw InputError, without the file's name.
 class JsonScanner {
  public:

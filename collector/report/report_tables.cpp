@@ -87,7 +87,7 @@ void read_frames(const JsonValue& json, std::vector<Frame>& frames) {
   }
 }
 
-void read_sites(const JsonValue& json, ThreadProfile& profile, ThreadHeap& heap) {
+void read_sites(const JsonValue& json, ThreadProfile& profile, ThreadAllocations& heap) {
   ColumnTable table("sites");
   table.add_all(json, {"node", "frame", "runtime"});
   for (const MetricDefinition& metric : metric_table()) {
@@ -181,7 +181,7 @@ std::map<std::string, CounterColumn> read_tree(JsonStream& stream, bool raw, Thr
 
 void read_heap(JsonStream& stream, ThreadProfile& profile) {
   const bool recorded = stream.scanner().peek() == '{';
-  ThreadHeap heap;
+  ThreadAllocations heap;
   ProcessHeap whole;
   stream.members("heap", [&](const std::string& key) {
     const JsonValue value = stream.value(key);

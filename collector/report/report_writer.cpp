@@ -177,7 +177,7 @@ class ThreadWriter {
     out_ << "}";
   }
 
-  void write_heap(const ThreadHeap& own, const ProcessHeap& whole) {
+  void write_heap(const ThreadAllocations& own, const ProcessHeap& whole) {
     out_ << R"({"frees":)" << own.frees << R"(,"unknown-frees":)" << own.unknown_frees << R"(,"peak-bytes":)"
          << whole.peak_bytes;
     if (whole.peak_time_ns) out_ << R"(,"peak-time":)" << WallTime{*whole.peak_time_ns};

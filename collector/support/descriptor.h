@@ -4,7 +4,8 @@
 
 #include <utility>
 
-namespace hperf::inline support {
+namespace hperf {
+inline namespace support {
 
 // Owns a file descriptor, or the -1 of a failed call.
 class Descriptor {
@@ -22,4 +23,5 @@ class Descriptor {
   int number_;
 };
 
-}  // namespace hperf::inline support
+}  // namespace support
+}  // namespace hperf

@@ -3,7 +3,8 @@
 #include <stdexcept>
 #include <string>
 
-namespace hperf::inline support {
+namespace hperf {
+inline namespace support {
 
 // Bad usage, or a file that cannot be read or written. `main` prints "hperf: " and the message, and exits with 2.
 // The message names the file and the cause and, where there is one, the cure.
@@ -26,4 +27,5 @@ inline constexpr int kExitDone = 0;
 inline constexpr int kExitCheckFailed = 1;
 inline constexpr int kExitBadInput = 2;
 
-}  // namespace hperf::inline support
+}  // namespace support
+}  // namespace hperf

@@ -10,7 +10,8 @@
 #include "collector/support/descriptor.h"
 #include "collector/support/error.h"
 
-namespace hperf::inline support {
+namespace hperf {
+inline namespace support {
 
 std::vector<std::string> names_in(const std::filesystem::path& folder) {
   std::vector<std::string> names;
@@ -37,4 +38,5 @@ std::filesystem::path create_new_folder(const std::filesystem::path& parent, con
   }
 }
 
-}  // namespace hperf::inline support
+}  // namespace support
+}  // namespace hperf

@@ -4,7 +4,8 @@
 #include <string>
 #include <vector>
 
-namespace hperf::inline support {
+namespace hperf {
+inline namespace support {
 
 // None if the folder cannot be read.
 std::vector<std::string> names_in(const std::filesystem::path& folder);
@@ -16,4 +17,5 @@ std::string start_of_file(const std::filesystem::path& path);
 // Throws InputError.
 std::filesystem::path create_new_folder(const std::filesystem::path& parent, const std::string& stem, bool plain_first);
 
-}  // namespace hperf::inline support
+}  // namespace support
+}  // namespace hperf

@@ -6,7 +6,8 @@
 #include <unordered_map>
 #include <vector>
 
-namespace hperf::inline support {
+namespace hperf {
+inline namespace support {
 
 // Gives each distinct text an index.
 class Interner {
@@ -35,4 +36,5 @@ class Interner {
   size_t bytes_ = 0;
 };
 
-}  // namespace hperf::inline support
+}  // namespace support
+}  // namespace hperf

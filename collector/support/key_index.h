@@ -6,7 +6,8 @@
 
 #include "collector/support/large_vector.h"
 
-namespace hperf::inline support {
+namespace hperf {
+inline namespace support {
 
 inline constexpr uint32_t kNoIndex = UINT32_MAX;
 
@@ -52,4 +53,5 @@ class KeyIndex {
   std::vector<uint64_t> keys_;
 };
 
-}  // namespace hperf::inline support
+}  // namespace support
+}  // namespace hperf

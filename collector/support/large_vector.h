@@ -7,7 +7,8 @@
 #include <new>
 #include <vector>
 
-namespace hperf::inline support {
+namespace hperf {
+inline namespace support {
 
 // Asks for huge pages: faulting these arrays in by 4 KiB would take a quarter of a collection's time.
 template <class T>
@@ -39,4 +40,5 @@ struct HugePageAllocator {
 template <class T>
 using LargeVector = std::vector<T, HugePageAllocator<T>>;
 
-}  // namespace hperf::inline support
+}  // namespace support
+}  // namespace hperf

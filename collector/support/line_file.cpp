@@ -11,7 +11,8 @@
 #include "collector/support/text.h"
 #include "collector/support/units.h"
 
-namespace hperf::inline support {
+namespace hperf {
+inline namespace support {
 namespace {
 
 // A "#" is part of a name inside a word, as in `{lambda()#1}`, and where it numbers a namesake, as in `f #2 calls=1`.
@@ -63,4 +64,5 @@ std::vector<Rule> read_rules(const std::filesystem::path& path) {
   return rules;
 }
 
-}  // namespace hperf::inline support
+}  // namespace support
+}  // namespace hperf

@@ -4,7 +4,8 @@
 #include <string>
 #include <vector>
 
-namespace hperf::inline support {
+namespace hperf {
+inline namespace support {
 
 inline constexpr size_t kMaxTextFileBytes = size_t{16} << 20;
 inline constexpr size_t kMaxTextFileLines = 1'000'000;
@@ -20,4 +21,5 @@ struct Rule {
 // The lines of a file of settings, without blank ones and without comments, which start with "#".
 std::vector<Rule> read_rules(const std::filesystem::path& path);
 
-}  // namespace hperf::inline support
+}  // namespace support
+}  // namespace hperf

@@ -12,7 +12,8 @@
 #include "agent/format/recording.h"
 #include "collector/support/text.h"
 
-namespace hperf::inline support {
+namespace hperf {
+inline namespace support {
 namespace {
 
 constexpr std::chrono::milliseconds kQuietAtFirst(500);
@@ -91,4 +92,5 @@ void Log::show_progress(std::string_view work, double share) const {
     standard_error().draw_progress(work, share);
 }
 
-}  // namespace hperf::inline support
+}  // namespace support
+}  // namespace hperf

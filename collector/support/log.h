@@ -9,7 +9,8 @@ namespace hperf::format {
 enum class LogLevel : uint32_t;
 }
 
-namespace hperf::inline support {
+namespace hperf {
+inline namespace support {
 
 // For the user of a command, who is always told.
 void print_notice(std::string_view message);
@@ -34,4 +35,5 @@ class Log {
   const std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
 };
 
-}  // namespace hperf::inline support
+}  // namespace support
+}  // namespace hperf

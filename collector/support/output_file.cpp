@@ -13,7 +13,8 @@
 
 #include "collector/support/error.h"
 
-namespace hperf::inline support {
+namespace hperf {
+inline namespace support {
 namespace {
 
 constexpr char kAccessList[] = "system.posix_acl_access";
@@ -82,4 +83,5 @@ void write_file(const std::filesystem::path& path, std::string_view bytes) {
   file.commit();
 }
 
-}  // namespace hperf::inline support
+}  // namespace support
+}  // namespace hperf

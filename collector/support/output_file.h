@@ -5,7 +5,8 @@
 #include <string>
 #include <string_view>
 
-namespace hperf::inline support {
+namespace hperf {
+inline namespace support {
 
 // A file that appears whole or not at all: it is written under a temporary name and renamed by `commit`.
 // One that is replaced passes its permissions on.
@@ -30,4 +31,5 @@ class OutputFile {
 
 void write_file(const std::filesystem::path& path, std::string_view bytes);
 
-}  // namespace hperf::inline support
+}  // namespace support
+}  // namespace hperf

@@ -4,7 +4,8 @@
 
 #include <string>
 
-namespace hperf::inline support {
+namespace hperf {
+inline namespace support {
 
 // Whether the text is the pattern itself, as `operator*` is, or matches it as a shell wildcard.
 inline bool matches(const std::string& pattern, const std::string& text) {
@@ -16,4 +17,5 @@ inline bool matches_part(const std::string& pattern, const std::string& text) {
   return text.find(pattern) != std::string::npos || matches("*" + pattern + "*", text);
 }
 
-}  // namespace hperf::inline support
+}  // namespace support
+}  // namespace hperf

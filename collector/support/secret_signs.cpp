@@ -6,7 +6,8 @@
 #include <string>
 #include <vector>
 
-namespace hperf::inline support {
+namespace hperf {
+inline namespace support {
 namespace {
 
 constexpr size_t kShortestToken = 20;
@@ -91,4 +92,5 @@ bool equals_ignoring_case(std::string_view text, std::string_view lower_case) {
                     [](unsigned char one, char other) { return std::tolower(one) == other; });
 }
 
-}  // namespace hperf::inline support
+}  // namespace support
+}  // namespace hperf

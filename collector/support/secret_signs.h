@@ -3,7 +3,8 @@
 
 #include <string_view>
 
-namespace hperf::inline support {
+namespace hperf {
+inline namespace support {
 
 // Of an option, variable, header or key: --db-password, apiKey, X-Auth-Token; but not --password-file or --max-tokens.
 bool is_secret_name(std::string_view name);
@@ -23,4 +24,5 @@ const Client* find_client(std::string_view program);
 
 bool equals_ignoring_case(std::string_view text, std::string_view lower_case);
 
-}  // namespace hperf::inline support
+}  // namespace support
+}  // namespace hperf

@@ -6,7 +6,8 @@
 #include <future>
 #include <utility>
 
-namespace hperf::inline support {
+namespace hperf {
+inline namespace support {
 
 // Runs `task(i)` for each i below `count`. A second thread starts on them at once, if one is wanted and can be had;
 // the caller joins in when it calls `finish`, which also passes on a task's exception.
@@ -40,4 +41,5 @@ class SharedWork {
   std::future<void> second_thread_;  // last, so that the thread ends before the rest goes
 };
 
-}  // namespace hperf::inline support
+}  // namespace support
+}  // namespace hperf

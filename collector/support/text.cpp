@@ -8,7 +8,8 @@
 #include <clocale>
 #include <cwchar>
 
-namespace hperf::inline support {
+namespace hperf {
+inline namespace support {
 namespace {
 
 struct Character {
@@ -117,4 +118,5 @@ std::string shell_join(const std::vector<std::string>& words) {
   return line;
 }
 
-}  // namespace hperf::inline support
+}  // namespace support
+}  // namespace hperf

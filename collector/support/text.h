@@ -6,7 +6,8 @@
 #include <string_view>
 #include <vector>
 
-namespace hperf::inline support {
+namespace hperf {
+inline namespace support {
 
 std::string_view trim(std::string_view text);
 bool starts_with_any(std::string_view text, std::initializer_list<std::string_view> starts);
@@ -28,4 +29,5 @@ std::string shorten(std::string_view text, size_t width);
 std::string shell_quote(std::string_view word);
 std::string shell_join(const std::vector<std::string>& words);
 
-}  // namespace hperf::inline support
+}  // namespace support
+}  // namespace hperf

@@ -8,7 +8,8 @@
 #include <cmath>
 #include <initializer_list>
 
-namespace hperf::inline support {
+namespace hperf {
+inline namespace support {
 namespace {
 
 struct Scale {
@@ -67,14 +68,15 @@ std::optional<double> parse_bytes(std::string_view text) {
       {{"", 1}, {"B", 1}, {"kB", 1e3}, {"MB", 1e6}, {"GB", 1e9}, {"KiB", 0x1p10}, {"MiB", 0x1p20}, {"GiB", 0x1p30}});
 }
 
-std::optional<double> parse_number(std::string_view text) { return parse_scaled(text, {{"", 1}}); }
+std::optional<double> parse_decimal(std::string_view text) { return parse_scaled(text, {{"", 1}}); }
 
 std::optional<double> parse_count(std::string_view text) {
   // "1.000" is a thousand to half the world, and a count has no fraction.
   if (text.find('.') != std::string_view::npos) return std::nullopt;
-  return parse_number(text);
+  return parse_decimal(text);
 }
 
 std::optional<double> parse_percent(std::string_view text) { return parse_scaled(text, {{"%", 0.01}}); }
 
-}  // namespace hperf::inline support
+}  // namespace support
+}  // namespace hperf

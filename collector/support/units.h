@@ -5,7 +5,8 @@
 #include <string>
 #include <string_view>
 
-namespace hperf::inline support {
+namespace hperf {
+inline namespace support {
 
 std::string format_duration(double ns);                      // "850 ns", "1.25 ms", "12.0 s"
 std::string format_bytes(double bytes);                      // "512 B", "1.50 KiB"
@@ -16,8 +17,9 @@ std::string count_of(int64_t count, std::string_view noun);  // "1 call", "2,000
 // Each gives nothing unless the whole text is a number, not negative, with an optional unit.
 std::optional<double> parse_duration(std::string_view text);  // ns (the default), us, ms, s
 std::optional<double> parse_bytes(std::string_view text);     // B (the default), kB, MB, GB, KiB, MiB, GiB
-std::optional<double> parse_number(std::string_view text);
+std::optional<double> parse_decimal(std::string_view text);
 std::optional<double> parse_count(std::string_view text);
 std::optional<double> parse_percent(std::string_view text);  // "12.5%" gives 0.125; the sign is required
 
-}  // namespace hperf::inline support
+}  // namespace support
+}  // namespace hperf

@@ -12,7 +12,7 @@ namespace {
 constexpr std::string_view kAnonymous = "(anonymous namespace)";
 constexpr size_t kLongestLambdaParameters = 40;  // in a name that is too long
 
-enum class Kind : uint8_t {
+enum class TokenKind : uint8_t {
   kText,
   kSeparator,  // `::`
   kArguments,  // a template's, with their brackets and all that is in them
@@ -21,7 +21,7 @@ enum class Kind : uint8_t {
 };
 
 struct Token {
-  Kind kind;
+  TokenKind kind;
   std::string_view text;
   int depth;  // the parentheses around it, not counting its own
 };
@@ -71,7 +71,7 @@ class Scanner {
   }
 
  private:
-  void take(Kind kind, size_t length) {
+  void take(TokenKind kind, size_t length) {
     tokens_.push_back({kind, rest_.substr(0, length), depth_});
     rest_.remove_prefix(length);
   }
@@ -80,29 +80,29 @@ class Scanner {
   void scan_angles(size_t before) {
     const size_t length = angles_pair_up_ ? angled_length(rest_.substr(before)) : 0;
     angles_pair_up_ = length > 0;  // searching on from each further `<` would take quadratic time
-    const bool is_scope = tokens_.empty() || tokens_.back().kind == Kind::kSeparator;
-    take(length == 0 || is_scope ? Kind::kText : Kind::kArguments, before + std::max<size_t>(length, 1));
+    const bool is_scope = tokens_.empty() || tokens_.back().kind == TokenKind::kSeparator;
+    take(length == 0 || is_scope ? TokenKind::kText : TokenKind::kArguments, before + std::max<size_t>(length, 1));
   }
 
   void scan_token() {
     if (is_word_letter(rest_[0])) {
-      take(Kind::kText, word_length(rest_));
+      take(TokenKind::kText, word_length(rest_));
     } else if (rest_[0] == '<') {
       scan_angles(0);
     } else if (rest_.starts_with("::<") && !starts_with_any(rest_.substr(2), {"<impl ", "<lambda"})) {
       scan_angles(2);
     } else if (rest_.starts_with("::")) {
-      take(Kind::kSeparator, 2);
+      take(TokenKind::kSeparator, 2);
     } else if (rest_.starts_with(kAnonymous)) {
-      take(Kind::kText, kAnonymous.size());
+      take(TokenKind::kText, kAnonymous.size());
     } else if (rest_[0] == '(') {
-      take(Kind::kOpen, 1);
+      take(TokenKind::kOpen, 1);
       ++depth_;
     } else if (rest_[0] == ')' && depth_ > 0) {
       --depth_;
-      take(Kind::kClose, 1);
+      take(TokenKind::kClose, 1);
     } else {
-      take(Kind::kText, 1);
+      take(TokenKind::kText, 1);
     }
   }
 
@@ -121,7 +121,7 @@ std::string replace_arguments(std::string_view name, std::string_view instead) {
   if (name.find('<') == std::string_view::npos) return std::string(name);
   std::string result;
   for (const Token& token : tokens_of(name)) {
-    const bool replaced = token.kind == Kind::kArguments;
+    const bool replaced = token.kind == TokenKind::kArguments;
     if (replaced && instead.empty() && result.ends_with("< ")) result.pop_back();  // `operator<< <int>`
     result += replaced ? instead : token.text;
   }
@@ -141,16 +141,16 @@ std::string outline(std::string_view qualified, const std::vector<Token>& tokens
   bool after_parameters = false;
   for (const Token& token : tokens) {
     if (token.depth > 0) continue;
-    if (token.kind == Kind::kOpen) {
+    if (token.kind == TokenKind::kOpen) {
       open = start_of(token, qualified);
-    } else if (token.kind == Kind::kClose) {
+    } else if (token.kind == TokenKind::kClose) {
       const std::string_view parameters = qualified.substr(open, end_of(token, qualified) - open);
       after_parameters = !name.ends_with("{lambda") && !name.ends_with('\'') &&
                          !qualified.substr(end_of(token, qualified)).starts_with('#');
       if (!after_parameters) name += elide && parameters.size() > kLongestLambdaParameters ? "(...)" : parameters;
-    } else if (token.kind == Kind::kSeparator || !after_parameters) {
+    } else if (token.kind == TokenKind::kSeparator || !after_parameters) {
       after_parameters = false;
-      name += elide && token.kind == Kind::kArguments ? "<...>" : token.text;
+      name += elide && token.kind == TokenKind::kArguments ? "<...>" : token.text;
     }
   }
   erase_abi_tags(name);
@@ -171,7 +171,7 @@ std::string with_elided_template_arguments(std::string_view name) { return repla
 
 std::string_view without_last_template_arguments(std::string_view name) {
   const std::vector<Token> tokens = tokens_of(name);
-  if (tokens.empty() || tokens.back().kind != Kind::kArguments) return name;
+  if (tokens.empty() || tokens.back().kind != TokenKind::kArguments) return name;
   return name.substr(0, start_of(tokens.back(), name));
 }
 
@@ -188,7 +188,7 @@ std::vector<std::string_view> scopes_of(std::string_view name) {
   std::vector<std::string_view> scopes;
   size_t start = 0;
   for (const Token& token : tokens_of(name)) {
-    if (token.kind != Kind::kSeparator || token.depth > 0) continue;
+    if (token.kind != TokenKind::kSeparator || token.depth > 0) continue;
     const std::string_view scope = name.substr(start, start_of(token, name) - start);
     const std::string_view rest = name.substr(end_of(token, name));
     if (scope.empty() || scope.ends_with(' ') || rest.empty()) return {name};  // free text

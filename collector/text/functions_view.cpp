@@ -40,7 +40,7 @@ Value listed_value(const Function& function, const Metric& metric) {
   return is_a_sum && metric.call_cost == &CallCosts::calls ? Value() : metric.own_value(function);
 }
 
-std::vector<Index> listed_functions(const Profile& profile, const analysis::Selection& selection) {
+std::vector<Index> listed_functions(const Profile& profile, const analysis::FunctionChoice& selection) {
   std::vector<Index> functions = analysis::select_functions(profile, selection);
   std::erase_if(functions, [&](Index function) {
     const Costs& costs = profile.functions[function].costs;
@@ -191,7 +191,7 @@ void print_function_table(const Profile& profile, const std::vector<Index>& func
   print_legend(profile, functions, out);
 }
 
-void print_functions(const Profile& profile, const analysis::Selection& selection, size_t top, Terminal& out) {
+void print_functions(const Profile& profile, const analysis::FunctionChoice& selection, size_t top, Terminal& out) {
   std::vector<Index> functions = listed_functions(profile, selection);
   const size_t all = functions.size();
   analysis::keep_top(functions, top);
@@ -207,7 +207,7 @@ void print_functions(const Profile& profile, const analysis::Selection& selectio
   print_ticks(profile, top, out);
 }
 
-void print_threads(const Profile& profile, const analysis::Selection& selection, size_t top, Terminal& out) {
+void print_threads(const Profile& profile, const analysis::FunctionChoice& selection, size_t top, Terminal& out) {
   const std::vector<Index> chosen = listed_functions(profile, selection);
   for (const Thread& thread : profile.threads) print_thread(profile, thread, chosen, top, out);
   if (overall_costs(profile).estimated) print_estimate_legend(out);

@@ -33,9 +33,9 @@ struct HeapView {
 
 void print_overview(const Profile& profile, Terminal& out);
 void print_further_commands(const Profile& profile, Terminal& out);
-void print_functions(const Profile& profile, const analysis::Selection& selection, size_t top, Terminal& out);
+void print_functions(const Profile& profile, const analysis::FunctionChoice& selection, size_t top, Terminal& out);
 // Needs the threads' trees.
-void print_threads(const Profile& profile, const analysis::Selection& selection, size_t top, Terminal& out);
+void print_threads(const Profile& profile, const analysis::FunctionChoice& selection, size_t top, Terminal& out);
 void print_tree(const Profile& profile, const TreeView& view, Terminal& out);
 void print_callers_and_callees(const Profile& profile, const std::vector<Index>& functions, size_t top, Terminal& out);
 void print_slow_calls(const Profile& profile, const analysis::SlowCalls& slow, size_t top, Terminal& out);

@@ -20,8 +20,8 @@ void drop_allocator_frames(const NamedImage& image, SourceStack& stack) {
 
 }  // namespace
 
-ThreadHeap total_heap(const NamedImage& image, const capture::CapturedThread& thread, StackResolver& stacks) {
-  ThreadHeap heap{capture::bounded(thread.record.frees), capture::bounded(thread.record.unknown_frees)};
+ThreadAllocations total_heap(const NamedImage& image, const capture::CapturedThread& thread, StackResolver& stacks) {
+  ThreadAllocations heap{capture::bounded(thread.record.frees), capture::bounded(thread.record.unknown_frees)};
   if (image.process.forked) heap.unknown_frees.reset();
   KeyIndex places;
   for (const capture::CapturedSite& captured : thread.sites) {

@@ -6,6 +6,6 @@
 
 namespace hperf::totals {
 
-ThreadHeap total_heap(const NamedImage& image, const capture::CapturedThread& thread, StackResolver& stacks);
+ThreadAllocations total_heap(const NamedImage& image, const capture::CapturedThread& thread, StackResolver& stacks);
 
 }  // namespace hperf::totals

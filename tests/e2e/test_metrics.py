@@ -34,7 +34,8 @@ class Metrics(ReadingTest):
         self.assertIn("Call tree by waiting", hperf("report", "--tree", "--metric", "waiting", CRASH))
         done = self.command("check", "--no-source-budgets", "--budget", "nap waiting=1ms", CRASH, status=1)
         self.assertIn("nap: waiting is 20.1 ms, over the limit of 1.00 ms", done.stdout)
-        self.assertRegex(hperf("diff", UNFINISHED, CRASH), r"\+33.1%  CPU time\n(.*\n)*Waiting\n.*\n39.5 ms .* wait_for")
+        self.assertRegex(hperf("diff", UNFINISHED, CRASH),
+                         r"\+33.1%  CPU time\n(.*\n)*Waiting\n.*\n39.5 ms .* wait_for")
 
     def test_what_was_not_counted_is_refused_with_its_cure(self):
         self.assertIn("HPERF_COUNTERS=cpu-time", self.refused("report", "--sort", "waiting", UNCOUNTED))

@@ -31,7 +31,7 @@ std::string contents_of(Profile profile) {
 
 TEST(Model, ARecordingGivesTheProfileThatItsReportsGive) {
   const ScratchFolder recordings, reports;
-  capture::RecordingFile file(recordings.write("input", sample_recording()));
+  capture::RecordingReader file(recordings.write("input", sample_recording()));
   const Log log(format::LogLevel::kOff);
   const totals::NamedImage image(capture::take_capture(file, {}), log);
   collect::write_reports(image, reports.path(), log);

@@ -97,7 +97,7 @@ std::filesystem::path ScratchFolder::write(const std::string& name, std::string_
 
 std::vector<json> checked_reports(std::string_view recording) {
   const ScratchFolder folder;
-  capture::RecordingFile file(folder.write("input", recording));
+  capture::RecordingReader file(folder.write("input", recording));
   std::filesystem::remove(file.path());
   Log log(format::LogLevel::kOff);
   const totals::NamedImage image(capture::take_capture(file, {}), log);

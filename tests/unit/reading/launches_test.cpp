@@ -22,7 +22,7 @@ struct Known {
 enum class Parents : uint8_t { kOneLauncher, kAShellForEachRank };
 
 void expect_runs(const std::vector<Known>& known, Parents parents = Parents::kAShellForEachRank) {
-  std::vector<input::Launch> launches;
+  std::vector<input::RankLaunch> launches;
   std::map<int, std::vector<size_t>> by_run;
   for (const Known& one : known) {
     by_run[one.run].push_back(launches.size());

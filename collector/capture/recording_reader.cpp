@@ -1,4 +1,4 @@
-#include "collector/capture/recording_file.h"
+#include "collector/capture/recording_reader.h"
 
 #include <fcntl.h>
 #include <fmt/format.h>
@@ -33,7 +33,7 @@ struct stat status_of(const Descriptor& file, const std::filesystem::path& path)
 
 }  // namespace
 
-RecordingFile::RecordingFile(std::filesystem::path path)
+RecordingReader::RecordingReader(std::filesystem::path path)
     : path_(std::move(path)), file_(open_recording(path_)), status_(status_of(file_, path_)) {
   const ssize_t size = pread(file_.get(), &header_, sizeof header_, 0);
   if (size < 0) refuse(path_, std::strerror(errno));
@@ -47,11 +47,11 @@ RecordingFile::RecordingFile(std::filesystem::path path)
   select_image(0);
 }
 
-RecordingFile::~RecordingFile() {
+RecordingReader::~RecordingReader() {
   if (bytes_ != nullptr) munmap(bytes_, size_);
 }
 
-std::vector<format::Ref> RecordingFile::images() {
+std::vector<format::Ref> RecordingReader::images() {
   select_image(0);
   forget_visits();
   std::vector<format::Ref> images;
@@ -63,26 +63,26 @@ std::vector<format::Ref> RecordingFile::images() {
   return images;
 }
 
-void RecordingFile::select_image(format::Ref image) {
+void RecordingReader::select_image(format::Ref image) {
   image_ = image;
   header_ = {};
   damaged_ = false;
   reread_header();
 }
 
-void RecordingFile::store(uint32_t format::Header::*field, uint32_t value) {
+void RecordingReader::store(uint32_t format::Header::*field, uint32_t value) {
   header_.*field = value;
   const size_t offset = reinterpret_cast<char*>(&(header_.*field)) - reinterpret_cast<char*>(&header_);
   if (offset < size_of<format::Header>())
     std::ignore = pwrite(file_.get(), &value, sizeof value, off_t(image_ * format::kUnit + offset));
 }
 
-void RecordingFile::forget_visits() {
+void RecordingReader::forget_visits() {
   claimed_.assign(claimed_.size(), false);
   damaged_ = false;
 }
 
-void RecordingFile::reread_header() {
+void RecordingReader::reread_header() {
   read_bytes(uint64_t{image_} * format::kUnit, &header_, size_of<format::Header>());
   if (header_.counter_count > format::kMaxCounters) {
     header_.counter_count = 0;
@@ -90,14 +90,14 @@ void RecordingFile::reread_header() {
   }
 }
 
-bool RecordingFile::locked_by_its_process() const {
+bool RecordingReader::locked_by_its_process() const {
   if (flock(file_.get(), LOCK_SH | LOCK_NB) != 0) return errno == EWOULDBLOCK;
   flock(file_.get(), LOCK_UN);
   return false;
 }
 
 // A lock of another kind than the agent's, so that a collector is not taken for a live process.
-bool RecordingFile::take_turn() {
+bool RecordingReader::take_turn() {
   struct flock lock {};
   lock.l_type = F_WRLCK;
   fcntl(file_.get(), F_OFD_SETLKW, &lock);
@@ -106,7 +106,7 @@ bool RecordingFile::take_turn() {
 }
 
 // Only what is in use is mapped: the file may be far larger than the address space that we are allowed.
-bool RecordingFile::map_up_to(uint64_t end) {
+bool RecordingReader::map_up_to(uint64_t end) {
   if (copied_ > kResidentBytes) release_pages();
   if (end <= size_) return true;
   uint64_t used = 0;
@@ -129,12 +129,12 @@ bool RecordingFile::map_up_to(uint64_t end) {
   return true;
 }
 
-void RecordingFile::release_pages() {
+void RecordingReader::release_pages() {
   madvise(bytes_, size_, MADV_DONTNEED);
   copied_ = 0;
 }
 
-bool RecordingFile::claim(format::Ref ref, size_t size) {
+bool RecordingReader::claim(format::Ref ref, size_t size) {
   const size_t last = ref + (size - 1) / format::kUnit;
   if (claimed_[ref] || claimed_[last]) {
     damaged_ = true;
@@ -144,7 +144,7 @@ bool RecordingFile::claim(format::Ref ref, size_t size) {
   return true;
 }
 
-std::string RecordingFile::text(format::Ref ref, size_t max_size) {
+std::string RecordingReader::text(format::Ref ref, size_t max_size) {
   format::Text text{};
   if (!read(ref, text)) return {};
   std::string bytes(std::min<size_t>(text.size, max_size), '\0');

@@ -22,13 +22,13 @@ class UnbornRecording : public InputError {
 };
 
 // Records are copied out, never pointed to, so that what was checked is what is used.
-class RecordingFile {
+class RecordingReader {
  public:
   // Never follows a symbolic link in the path's last part. Throws InputError.
-  explicit RecordingFile(std::filesystem::path path);
-  RecordingFile(const RecordingFile&) = delete;
-  RecordingFile& operator=(const RecordingFile&) = delete;
-  ~RecordingFile();
+  explicit RecordingReader(std::filesystem::path path);
+  RecordingReader(const RecordingReader&) = delete;
+  RecordingReader& operator=(const RecordingReader&) = delete;
+  ~RecordingReader();
 
   const std::filesystem::path& path() const { return path_; }
   const struct stat& status() const { return status_; }

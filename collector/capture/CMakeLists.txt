@@ -1,2 +1,0 @@
-hperf_add_layer(capture)
-target_link_libraries(hperf_capture PUBLIC hperf_model)

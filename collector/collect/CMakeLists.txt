@@ -1,2 +1,0 @@
-hperf_add_layer(collect)
-target_link_libraries(hperf_collect PUBLIC hperf_report hperf_totals)

@@ -1,2 +1,0 @@
-hperf_add_layer(importer)
-target_link_libraries(hperf_importer PUBLIC hperf_report)

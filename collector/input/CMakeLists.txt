@@ -1,2 +1,0 @@
-hperf_add_layer(input)
-target_link_libraries(hperf_input PUBLIC hperf_importer hperf_totals)

@@ -1,2 +1,0 @@
-hperf_add_layer(model)
-target_link_libraries(hperf_model PUBLIC hperf_symbols)

@@ -1,2 +1,0 @@
-hperf_add_layer(totals)
-target_link_libraries(hperf_totals PUBLIC hperf_capture)
