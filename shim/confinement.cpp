@@ -9,6 +9,7 @@
 #include "agent/process/lock_in.h"
 #include "agent/process/memory_lock.h"
 #include "shim/export.h"
+#include "shim/futex.h"
 
 namespace hperf::agent {
 namespace {
@@ -71,6 +72,8 @@ int wrap_prctl(int option, long a, long b, long c, long d) {
 }
 
 long wrap_syscall(long number, long a, long b, long c, long d, long e, long f) {
+  if (number == SYS_futex)
+    return hperf::agent::call_futex(a, b, [&] { return next().syscall(number, a, b, c, d, e, f); });
   hperf::agent::before_syscall(number, a, b, c);
   return next().syscall(number, a, b, c, d, e, f);
 }

@@ -67,6 +67,24 @@ HPERF_EXPORT int setcontext(const ucontext_t* to) noexcept {
   return next().setcontext(to);
 }
 
+// These call on with a jump too.
+struct Transfer {
+  void* context;
+  void* data;
+};
+
+HPERF_EXPORT Transfer jump_fcontext(void* to, void* data) {
+  hperf::agent::note_stack_switch(hperf::caller_registers());
+  return reinterpret_cast<decltype(&jump_fcontext)>(hperf::agent::cxx_symbol(hperf::agent::Cxx::kJumpContext).next)(
+      to, data);
+}
+
+HPERF_EXPORT Transfer ontop_fcontext(void* to, void* data, Transfer (*function)(Transfer)) {
+  hperf::agent::note_stack_switch(hperf::caller_registers());
+  return reinterpret_cast<decltype(&ontop_fcontext)>(
+      hperf::agent::cxx_symbol(hperf::agent::Cxx::kJumpOnTopOfContext).next)(to, data, function);
+}
+
 HPERF_EXPORT int dlclose(void* library) noexcept {
   const hperf::agent::Unloading unloading;
   return next().dlclose(library);

@@ -38,6 +38,8 @@ constexpr const char* kNames[] = {
     "_ZdlPvSt11align_val_tRKSt9nothrow_t",
     "_ZdaPvSt11align_val_tRKSt9nothrow_t",
     "__cxa_begin_catch",
+    "jump_fcontext",
+    "ontop_fcontext",
 };
 static_assert(std::size(kNames) == static_cast<size_t>(Cxx::kCount));
 

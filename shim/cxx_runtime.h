@@ -1,5 +1,5 @@
-// The C++ runtime's symbols that the shim wraps. A C program has none of them, and the plugins that it loads must then
-// bind to their own, so the shim withdraws each symbol that has no next definition.
+// The symbols of the C++ runtime and of Boost.Context that the shim wraps. A C program has none of them, and the
+// plugins that it loads must then bind to their own, so the shim withdraws each symbol that has no next definition.
 #pragma once
 
 namespace hperf::agent {
@@ -34,6 +34,8 @@ enum class Cxx {
   kDeleteAlignedNothrow,
   kDeleteArrayAlignedNothrow,
   kBeginCatch,
+  kJumpContext,
+  kJumpOnTopOfContext,
   kCount
 };
 

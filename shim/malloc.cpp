@@ -1,5 +1,6 @@
 // The C allocator's entry points, passed on to whichever allocator comes next. reallocarray needs no wrapper:
 // libc's calls realloc.
+#include "agent/samples/sample_signal.h"
 #include "shim/allocation.h"
 #include "shim/export.h"
 
@@ -13,6 +14,8 @@ HPERF_EXPORT void* malloc(size_t size) noexcept {
 }
 
 HPERF_EXPORT void* calloc(size_t count, size_t size) noexcept {
+  if (hperf::agent::g_loader_code.contains(reinterpret_cast<uintptr_t>(__builtin_return_address(0)))) [[unlikely]]
+    hperf::agent::keep_sample_signal();
   return allocate(count * size, [&] { return next().calloc(count, size); });
 }
 

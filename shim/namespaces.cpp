@@ -1,12 +1,12 @@
 // A library that dlmopen loads gets a libc of its own, and nothing is preloaded there. So before the program looks up a
 // symbol in such a namespace, its modules' references to the hooks and the allocator are bound to wrappers here.
 // dlmopen itself has no wrapper, since it searches by the address of its caller.
-#include <sys/single_threaded.h>
 
 #include <array>
 #include <utility>
 
 #include "agent/base/loaded_module.h"
+#include "agent/base/single_threaded.h"
 #include "agent/hooks/control_flow.h"
 #include "agent/process/fork.h"
 #include "agent/recording/recording.h"
@@ -99,7 +99,7 @@ void rebind_namespace(Lmid_t index, link_map* first) {
       HPERF_NAMESPACE_FUNCTIONS(HPERF_FIND)};
 #undef HPERF_FIND
   if (own.malloc == nullptr) return;  // it has no libc
-  __libc_single_threaded = 0;         // ours does not learn of the threads that another starts
+  expect_unseen_threads();
 
   const Locked locked(lock);
   for (const link_map* module = first; locked && module != nullptr; module = module->l_next) {

@@ -1,10 +1,10 @@
 // The calls that show or change a signal's disposition or the mask, and those by which a process signals itself.
-#include <sys/single_threaded.h>
 
 #include <cerrno>
 
 #include "agent/base/memory.h"
 #include "agent/base/next.h"
+#include "agent/base/single_threaded.h"
 #include "agent/calls/hook_state.h"
 #include "agent/process/fork.h"
 #include "agent/signals/alternate_stack.h"
@@ -43,7 +43,7 @@ bool is_blocked(int number) {
 }
 
 bool would_end_own_process(pid_t target, int number) {
-  if (system_calls_forbidden() || __libc_single_threaded != 0 || number == SIGKILL) return false;
+  if (system_calls_forbidden() || is_single_threaded() || number == SIGKILL) return false;
   const bool reaches_self = target == 0 || target == sys(SYS_getpid) || -long{target} == sys(SYS_getpgid, 0);
   return reaches_self && g_dispositions.is_fatal(number) && !is_blocked(number);
 }

@@ -1,5 +1,6 @@
 // The calls that start a program in a new process. libc execs from within them, where no wrapper sees it.
 #include "agent/base/next.h"
+#include "agent/hooks/wait_hooks.h"
 #include "agent/signals/fault_mask.h"
 #include "shim/export.h"
 #include "shim/new_program.h"
@@ -49,7 +50,8 @@ HPERF_EXPORT int posix_spawnp(pid_t* child, const char* name, const posix_spawn_
 }
 
 HPERF_EXPORT int system(const char* command) {
-  return with_extended_environ([&] { return next().system(command); });
+  return hperf::agent::wait_in({hperf::format::WaitKind::kJoin},
+                               [&] { return with_extended_environ([&] { return next().system(command); }); });
 }
 
 HPERF_EXPORT FILE* popen(const char* command, const char* mode) {

@@ -7,7 +7,7 @@
 
 namespace hperf::agent {
 
-bool BriefLock::wait() {
+bool BriefLock::wait(Patience patience) {
   constexpr int kRounds = 20'000;
   constexpr int kSpinsPerRound = 500;
   // A sleep, unlike a yield, lets a holder of lower priority run.
@@ -19,6 +19,7 @@ bool BriefLock::wait() {
       if (state == kFree && atomic_replace(state_, kFree, kHeld)) return true;
       relax_cpu();
     }
+    if (patience == Patience::kMicroseconds) return false;
     if (!system_calls_forbidden()) sys(SYS_nanosleep, &kNap, 0);
   }
   abandon_if_held();

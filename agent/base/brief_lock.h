@@ -9,9 +9,12 @@
 
 namespace hperf::agent {
 
+// A signal handler for samples does without rather than stall its thread.
+enum class Patience { kSeconds, kMicroseconds };
+
 class BriefLock {
  public:
-  bool lock() { return atomic_replace(state_, kFree, kHeld) || wait(); }
+  bool lock(Patience patience) { return atomic_replace(state_, kFree, kHeld) || wait(patience); }
   void unlock() {
     HPERF_CHECK(is_held());
     store_release(state_, kFree);
@@ -22,14 +25,15 @@ class BriefLock {
 
  private:
   static constexpr uint32_t kFree = 0, kHeld = 1, kAbandoned = 2;
-  bool wait();
+  bool wait(Patience patience);
 
   uint32_t state_ = kFree;
 };
 
 class Locked {
  public:
-  explicit Locked(BriefLock& lock) : lock_(lock.lock() ? &lock : nullptr) {}
+  explicit Locked(BriefLock& lock, Patience patience = Patience::kSeconds)
+      : lock_(lock.lock(patience) ? &lock : nullptr) {}
   Locked(const Locked&) = delete;
   Locked& operator=(const Locked&) = delete;
   ~Locked() {

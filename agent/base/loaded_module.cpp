@@ -33,6 +33,13 @@ void write_slot(const dl_find_object& module, const void*& slot, const void* val
 
 }  // namespace
 
+AddressRange range_of_module(const void* address_within) {
+  dl_find_object module;
+  if (_dl_find_object(const_cast<void*>(address_within), &module) != 0) return {};
+  const auto start = reinterpret_cast<uintptr_t>(module.dlfo_map_start);
+  return {start, reinterpret_cast<uintptr_t>(module.dlfo_map_end) - start};
+}
+
 std::span<const ElfW(Phdr)> segments_of(const dl_find_object& module) {
   if (module.dlfo_link_map->l_name[0] == '\0') {
     return {reinterpret_cast<const ElfW(Phdr)*>(getauxval(AT_PHDR)), getauxval(AT_PHNUM)};

@@ -6,8 +6,12 @@
 
 #include <span>
 
+#include "agent/base/address_range.h"
+
 namespace hperf::agent {
 
+// Empty if no module holds the address.
+AddressRange range_of_module(const void* address_within);
 std::span<const ElfW(Phdr)> segments_of(const dl_find_object& module);
 
 // The value of an entry of the dynamic section, or 0. The loader has relocated those that are addresses.

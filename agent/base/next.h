@@ -5,6 +5,7 @@
 #include <malloc.h>
 #include <pthread.h>
 #include <sched.h>
+#include <semaphore.h>
 #include <setjmp.h>
 #include <signal.h>
 #include <spawn.h>
@@ -19,6 +20,7 @@
 #include <wordexp.h>
 
 #include "agent/base/atomic.h"
+#include "agent/base/blocking_functions.h"
 
 extern "C" {
 void _pthread_cleanup_push(_pthread_cleanup_buffer* buffer, void (*handler)(void*), void* argument) noexcept;
@@ -39,13 +41,33 @@ namespace hperf::agent {
   X(setjmp) X(_setjmp) X(__sigsetjmp) X(swapcontext) X(setcontext) X(prctl) X(kill) X(vfork) \
   X(__cxa_at_quick_exit) X(syscall) X(killpg) X(sigqueue) X(pthread_sigmask) X(pthread_create) X(thrd_create) \
   X(pthread_setname_np) X(posix_spawn) X(posix_spawnp) X(system) X(popen) X(wordexp) X(setuid) X(seteuid) \
-  X(setfsuid) X(setreuid) X(setresuid) X(chroot) X(setns) X(unshare) X(mlockall)
+  X(setfsuid) X(setreuid) X(setresuid) X(chroot) X(setns) X(unshare) X(mlockall) \
+  X(pthread_mutex_lock) X(pthread_mutex_trylock) X(pthread_mutex_timedlock) X(pthread_mutex_clocklock) \
+  X(pthread_mutex_unlock) X(mtx_lock) X(mtx_trylock) X(mtx_timedlock) X(mtx_unlock) X(pthread_rwlock_unlock) \
+  X(pthread_rwlock_rdlock) X(pthread_rwlock_tryrdlock) X(pthread_rwlock_timedrdlock) X(pthread_rwlock_clockrdlock) \
+  X(pthread_rwlock_wrlock) X(pthread_rwlock_trywrlock) X(pthread_rwlock_timedwrlock) X(pthread_rwlock_clockwrlock) \
+  X(pthread_cond_clockwait) X(cnd_wait) X(cnd_timedwait) X(cnd_signal) X(cnd_broadcast) X(sem_wait) X(sem_timedwait) \
+  X(sem_clockwait) X(sem_post) X(pthread_barrier_wait)
 // clang-format on
+
+// One version of them.
+struct ConditionFunctions {
+  decltype(&pthread_cond_wait) wait;
+  decltype(&pthread_cond_timedwait) timedwait;
+  decltype(&pthread_cond_signal) signal;
+  decltype(&pthread_cond_broadcast) broadcast;
+};
 
 struct NextFunctions {
 #define HPERF_DECLARE(name) decltype(&::name) name;  // NOLINT(bugprone-macro-parentheses): a declaration
   HPERF_NEXT_FUNCTIONS(HPERF_DECLARE)                // NOLINT(bugprone-unsafe-functions): the program chose vfork
 #undef HPERF_DECLARE
+#define HPERF_DECLARE(Result, name, parameters, arguments) \
+  Result(*name) parameters;  // NOLINT(bugprone-macro-parentheses)
+  HPERF_BLOCKING_FUNCTIONS(HPERF_DECLARE)
+#undef HPERF_DECLARE
+  ConditionFunctions conditions;
+  ConditionFunctions old_conditions;
   sighandler_t (*sigset)(int, sighandler_t);  // its declaration is deprecated
   bool found;
 };

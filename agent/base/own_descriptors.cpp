@@ -2,12 +2,12 @@
 
 #include <linux/futex.h>
 #include <sched.h>
-#include <sys/single_threaded.h>
 #include <unistd.h>
 
 #include <cerrno>
 
 #include "agent/base/atomic.h"
+#include "agent/base/single_threaded.h"
 #include "agent/base/spare_stack.h"
 
 namespace hperf::agent {
@@ -44,7 +44,7 @@ void run_in_task(Job& job) {
 }  // namespace
 
 long run_with_own_descriptors(long (*work)(void*), void* argument) {
-  if (__libc_single_threaded != 0) {
+  if (is_single_threaded()) {
     if (const long result = work(argument); result != -EMFILE) return result;
   }
   Job job{work, argument};

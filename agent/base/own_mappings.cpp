@@ -8,6 +8,7 @@
 #include <cerrno>
 
 #include "agent/base/brief_lock.h"
+#include "agent/base/loaded_module.h"
 #include "agent/base/memory.h"
 #include "agent/platform/syscall.h"
 
@@ -73,12 +74,11 @@ void remove_own_mapping(const void* start) {
   }
 }
 
-void add_own_module(const void* address_within) {
-  dl_find_object module;
-  if (_dl_find_object(const_cast<void*>(address_within), &module) != 0) return;
-  const auto* start = static_cast<const char*>(module.dlfo_map_start);
-  const size_t size = round_up(static_cast<const char*>(module.dlfo_map_end) - start, page_size());
-  if (add_own_mapping(start, size)) atomic_add(total_bytes, -size);
+AddressRange add_own_module(const void* address_within) {
+  const AddressRange module = range_of_module(address_within);
+  const size_t size = round_up(module.size, page_size());
+  if (size != 0 && add_own_mapping(reinterpret_cast<const void*>(module.start), size)) atomic_add(total_bytes, -size);
+  return module;
 }
 
 long run_with_own_mappings(long (*work)(std::span<const AddressRange>, void*), void* argument) {

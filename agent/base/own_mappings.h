@@ -13,10 +13,13 @@ namespace hperf::agent {
 bool fits_own_share(size_t more_bytes);
 bool has_address_space_limit();
 
+inline AddressRange g_agent_module;
+inline bool is_agent_code(uintptr_t address) { return g_agent_module.contains(address); }
+
 // False for want of memory, and then the range must not be used.
 bool add_own_mapping(const void* start, size_t size);
 // The agent's code and data, and the libraries that it has loaded for itself. They are no part of the share.
-void add_own_module(const void* address_within);
+AddressRange add_own_module(const void* address_within);
 void remove_own_mapping(const void* start);
 
 long run_with_own_mappings(long (*work)(std::span<const AddressRange>, void*), void* argument);

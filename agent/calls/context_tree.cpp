@@ -5,6 +5,7 @@
 
 #include "agent/base/check.h"
 #include "agent/calls/filter.h"
+#include "agent/calls/hook_state.h"
 #include "agent/calls/latency_slots.h"
 #include "agent/recording/modules.h"
 #include "agent/settings/settings.h"
@@ -16,6 +17,22 @@ using format::Function;
 using format::Node;
 
 uint32_t process_node_count;
+
+// A cycle is folded into its outermost start that is near, which keeps the tree small and each folded call cheap.
+constexpr int kNearLevels = 64, kFarthestLevels = 1024;
+
+// The ancestor that a new call of `function` below `parent` would repeat, or null.
+Node* repeated_ancestor(Node& parent, format::Ref function, bool excluded) {
+  Node* found = nullptr;
+  Node* node = parent.function != 0 ? &parent : nullptr;
+  for (int level = 0; node != nullptr && level < (found != nullptr ? kNearLevels : kFarthestLevels); ++level) {
+    const bool is_excluded = (node->flags & format::kExcluded) != 0;
+    if (excluded && !is_excluded) break;  // its time is that ancestor's
+    if (node->function == function && is_excluded == excluded) found = node;
+    node = node->parent != 0 ? record_at<Node>(node->parent) : nullptr;
+  }
+  return found;
+}
 
 }  // namespace
 
@@ -38,6 +55,7 @@ void ContextTree::release() {
   std::ranges::fill(recent_, RecentChild{});
   nodes_.clear();
   functions_.clear();
+  recursive_count_ = height_ = 0;
   root_ = {.first_child = &g_no_node, .flags = format::kExcluded};
 }
 
@@ -82,16 +100,53 @@ Node* ContextTree::child(Node& parent, uint64_t id, Function& function) {
     }
     atomic_add(process_node_count, 1);
     ++node_count_;
-    node = add_node(parent, function, is_excluded(parent, function) ? format::kExcluded : 0);
+    node = add_child(parent, function);
   }
   return node != nullptr && nodes_.put(id, node) ? node : nullptr;
 }
 
-Node* ContextTree::flat_node(Function& function) {
-  const uint64_t id = node_id(nullptr, 0, reinterpret_cast<uintptr_t>(&function));
+Node* ContextTree::add_child(Node& parent, Function& function) {
+  const bool excluded = is_excluded(parent, function);
+  const Node* repeated = repeated_ancestor(parent, ref_of(&function), excluded);
+  const bool within_recursion = repeated != nullptr || (parent.flags & format::kWithinRecursion) != 0;
+  const bool is_short_of_paths =
+      recursive_count_ >= format::kMaxRecursiveNodes || load_relaxed(process_node_count) > format::kMaxNodes / 2;
+  Node* node = add_node(parent, function,
+                        (excluded ? format::kExcluded : 0) | (within_recursion ? format::kWithinRecursion : 0));
+  if (node == nullptr) return nullptr;
+  recursive_count_ += within_recursion;
+  node->level = std::min<int>(parent.level + 1, UINT16_MAX);
+  height_ = node->level < UINT16_MAX ? std::max<size_t>(height_, node->level) : height_ + 1;
+  if (function.is_recursive) watch_nesting(*node);
+  if (format::NodeExtra* extra = repeated != nullptr && is_short_of_paths ? extra_of(*node) : nullptr) {
+    extra->folded_into = ref_of(repeated);
+    node->flags |= format::kFolded;
+  }
+  return node;
+}
+
+void ContextTree::mark_recursive(Function& function) {
+  function.is_recursive = 1;
+  const format::Ref ref = ref_of(&function);
+  for_each_record<Node>(thread_->nodes, [&](Node& node, format::Ref) {
+    if (node.function == ref) watch_nesting(node);
+  });
+}
+
+void ContextTree::watch_nesting(Node& node) {
+  format::NodeExtra* extra = (node.flags & (format::kExcluded | format::kFlat)) == 0 ? extra_of(node) : nullptr;
+  if (extra == nullptr) return;
+  extra->untimed_calls -= std::min<uint64_t>(extra->untimed_calls, node.exit_rule.untimed_calls_left());
+  node.exit_rule = {};
+}
+
+Node* ContextTree::flat_node(format::Ref caller, Function& function) {
+  const uint64_t id = node_id(nullptr, caller, reinterpret_cast<uintptr_t>(&function));
   if (Node* known = nodes_.find(id)) return known;
   Node* node = add_node(root_, function, format::kFlat | (is_excluded(root_, function) ? format::kExcluded : 0));
-  return node != nullptr && nodes_.put(id, node) ? node : nullptr;
+  if (node == nullptr || extra_of(*node) == nullptr) return nullptr;
+  extra_of(*node)->flat_caller = caller;
+  return nodes_.put(id, node) ? node : nullptr;
 }
 
 Node* ContextTree::add_node(const Node& parent, Function& function, uint16_t flags) {
@@ -118,6 +173,8 @@ format::NodeExtra* ContextTree::add_extra(Node& node) {
 void ContextTree::add_latency(const Node& node, format::Ticks duration, format::Overhead overhead, uint64_t weight) {
   HPERF_CHECK(weight > 0);
   uint32_t index = format::latency_bucket(duration);
+  if (is_timeable(duration, overhead))
+    overhead += format::latency_bucket_middle(index) - duration * format::kOverheadPerTick;
   format::LatencyBucket* buckets = function_of(node).short_buckets;
   if (index >= format::kShortBuckets) {
     index = std::min(index - format::kShortBuckets, format::kLongRows * format::kBucketsPerRow - 1);
@@ -134,7 +191,7 @@ void ContextTree::add_latency(const Node& node, format::Ticks duration, format::
 void ContextTree::add_extremes(Node& node, format::Ticks duration, format::Overhead overhead) {
   // A call that is long for a pause in it must not hide the one that is long by itself.
   const auto own_time = [](format::Ticks whole, format::Overhead part) {
-    return std::max(whole * format::kOverheadPerTick, part) - part;
+    return std::max<format::Overhead>(whole * format::kOverheadPerTick, part) - part;
   };
   const format::Overhead longest = std::max(own_time(node.max, node.max_overhead), own_time(duration, overhead));
   node.max = std::max(node.max, duration);

@@ -29,18 +29,23 @@ class ContextTree {
   format::Function* function_at(uintptr_t address, format::CodeAddress site);
   format::Function* scope_named(std::string_view name);
 
-  // The child of `parent` that is keyed to this call, or null.
+  // The child of `parent` for this call, if it has that key. Else null.
   [[gnu::always_inline]] format::Node* keyed_child(const format::Node* parent, const HookCall& call, uint64_t key) {
     RecentChild& recent = recent_[call.site / 4 % std::size(recent_)];
-    if (recent.parent == parent && recent.node->key == node_key(key, call.site)) return recent.node;
+    if (recent.parent == parent && recent.node->key == key) return recent.node;
     format::Node* node = nodes_.find(node_id(parent, call.function, call.site));
-    if (node == nullptr || node->key != node_key(key, call.site)) return nullptr;
+    if (node == nullptr || node->key != key) return nullptr;
     recent = {parent, node};
     return node;
   }
   // Null past the limit on nodes, or for want of room.
   format::Node* child(format::Node& parent, uint64_t id, format::Function& function);
-  format::Node* flat_node(format::Function& function);
+  // `caller` is a Function, or none.
+  format::Node* flat_node(format::Ref caller, format::Function& function);
+  // The length of the longest path.
+  size_t height() const { return height_; }
+  // From now on, all its calls are timed and look whether they are nested: see recursion.h.
+  void mark_recursive(format::Function& function);
   format::NodeExtra* extra_of(format::Node& node) {
     return node.extra != 0 ? record_at<format::NodeExtra>(node.extra) : add_extra(node);
   }
@@ -62,11 +67,15 @@ class ContextTree {
   bool is_excluded(const format::Node& parent, const format::Function& function) const;
   format::Function* publish(uint64_t id, Placed<format::Function> function);
   format::Node* add_node(const format::Node& parent, format::Function& function, uint16_t flags);
+  format::Node* add_child(format::Node& parent, format::Function& function);
+  void watch_nesting(format::Node& node);
   format::NodeExtra* add_extra(format::Node& node);
 
   format::Node root_;
   bool unfiltered_;
   uint32_t node_count_;
+  uint32_t recursive_count_;
+  size_t height_;
   Arena* arena_;
   format::Thread* thread_;
   RecentChild recent_[256];

@@ -5,6 +5,7 @@
 #include "agent/calls/fast_path.h"
 #include "agent/calls/flat_calls.h"
 #include "agent/calls/leaving.h"
+#include "agent/calls/recursion.h"
 #include "agent/recording/recording_clock.h"
 
 namespace hperf::agent {
@@ -33,16 +34,46 @@ bool settle_top(ThreadCalls& calls, const HookCall& call, const CallerFrame& cal
   return in_callers_frame(*tls.top);
 }
 
-// Lets the path's next calls take the fast path.
+// Lets the path's next calls be found by their key.
 void give_key(ShadowFrame& frame, uint64_t key, const HookCall& call, uint32_t frame_size) {
-  format::Node& node = *frame.node;
-  ShadowFrame& caller = (&frame)[-1];
+  format::Node& node = frame.counting_node();
+  const uint64_t wanted = frame.has(kFoldedFrame) ? folded_node_key(key, call.site) : node_key(key, call.site);
   // A realigned frame is a little larger on some calls. The least size never turns a live caller away.
-  node.frame_size = node.key == node_key(key, call.site) ? std::min(node.frame_size, frame_size) : frame_size;
-  node.key = node_key(key, call.site);
+  node.frame_size = node.key == wanted ? std::min(node.frame_size, frame_size) : frame_size;
+  node.key = wanted;
+  if (frame.has(kFoldedFrame)) return;
+  ShadowFrame& caller = (&frame)[-1];
   frame.key = key;
   *caller.prediction = &node;
   caller.prediction = &node.next_sibling;
+}
+
+format::Node* node_for(ThreadCalls& calls, const ShadowFrame& frame) {
+  const ShadowFrame& caller = (&frame)[-1];
+  HPERF_CHECK(frame.has(kPendingFrame) && !caller.has(kPendingFrame));
+  if (caller.has(kFlatFrame | kIgnoredFrame)) return nullptr;
+  const uint64_t id = node_id(caller.node, format::address_of(frame.function->address), frame.site);
+  return calls.tree.child(*caller.node, id, *frame.function);
+}
+
+// Without a node, the call is flat.
+void open_on_node(ThreadCalls& calls, ShadowFrame& frame, format::Node* node, format::Ticks began,
+                  format::Ticks since = 0) {
+  frame.flags &= ~kPendingFrame;
+  if (node == nullptr) make_flat(calls, frame);
+  if (frame.has(kIgnoredFrame)) return;
+
+  const bool inherited = frame.has(kInheritedFrame);
+  const format::Ticks now = since != 0 ? since : g_clock.now();
+  if (began != 0 && now > began) add_agent_time((&frame)[-1], (now - began) * format::kOverheadPerTick);
+  (node != nullptr ? node : frame.node)->calls += !inherited;
+  if (node == nullptr) return start_flat_call(calls, frame, now);
+  if ((node->flags & format::kFolded) != 0) return start_folded_call(calls, frame, *node, now);
+  frame.node = node;
+  frame.prediction = &node->first_child;
+  if (inherited) node->flags |= format::kOpenInherited;
+  const bool timed = (node->flags & format::kExcluded) == 0 && (inherited || !node->exit_rule.take_untimed_turn());
+  node->start = timed ? now : format::kOpenUntimed;
 }
 
 }  // namespace
@@ -59,7 +90,9 @@ void enter_call(ThreadCalls& calls, const HookCall& call, const CallerFrame& cal
   if (frame == nullptr || !enabled) return;
 
   open_frame(calls, *frame, began);
-  if (frame->flags == 0 && may_key && position - call.sp <= UINT32_MAX) give_key(*frame, key, call, position - call.sp);
+  if ((frame->flags == 0 || frame->flags == (kFoldedFrame | kOwnStartFrame)) && may_key &&
+      position - call.sp <= UINT32_MAX)
+    give_key(*frame, key, call, position - call.sp);
 }
 
 void enter_known_call(ThreadCalls& calls, format::Node& node, uint64_t key, uintptr_t position, uintptr_t call_site) {
@@ -70,10 +103,16 @@ void enter_known_call(ThreadCalls& calls, format::Node& node, uint64_t key, uint
   node.start = node.exit_rule.take_untimed_turn() ? format::kOpenUntimed : g_clock.now();
 }
 
+void enter_known_folded_call(ThreadCalls& calls, format::Node& leaf, const HookCall& call, format::Ticks began) {
+  const uintptr_t limit = (call.sp + leaf.frame_size) | 1;
+  if (ShadowFrame* frame = push_pending(calls, &function_of(leaf), call.site, limit, call.call_site, 0))
+    open_on_node(calls, *frame, &leaf, began);
+}
+
 ShadowFrame* push_pending(ThreadCalls& calls, format::Function* function, uintptr_t site, uintptr_t limit,
                           uintptr_t call_site, uint16_t flags) {
   HPERF_CHECK(is_inside_agent());
-  if (function == nullptr || !calls.stack.make_room_to_push()) {
+  if (function == nullptr || !calls.stack.make_room_to_push(calls.tree.height())) {
     add_note(format::kOutOfRoom);
     atomic_add(header().lost_calls, 1);
     return nullptr;
@@ -90,42 +129,17 @@ ShadowFrame* push_pending(ThreadCalls& calls, format::Function* function, uintpt
   return tls.top;
 }
 
-void open_pending(ThreadCalls& calls) {
+void open_pending(ThreadCalls& calls, format::Ticks since) {
   ShadowFrame* first = tls.top + 1;
   while (first[-1].has(kPendingFrame)) --first;
   for (ShadowFrame* frame = first; frame <= tls.top; ++frame) {
     frame->flags |= kInheritedFrame;
-    open_frame(calls, *frame, 0);
+    open_on_node(calls, *frame, node_for(calls, *frame), 0, since);
   }
 }
 
 void open_frame(ThreadCalls& calls, ShadowFrame& frame, format::Ticks began) {
-  ShadowFrame& caller = (&frame)[-1];
-  HPERF_CHECK(frame.has(kPendingFrame) && !caller.has(kPendingFrame));
-  format::Node* node = nullptr;
-  if (static_cast<size_t>(&frame - calls.stack.bottom()) > format::kMaxDepth) {
-    add_note(format::kDepthLimitReached);
-  } else if (!caller.has(kFlatFrame | kIgnoredFrame)) {
-    const uint64_t id = node_id(caller.node, format::address_of(frame.function->address), frame.site);
-    node = calls.tree.child(*caller.node, id, *frame.function);
-  }
-  frame.flags &= ~kPendingFrame;
-  if (node == nullptr) {
-    make_flat(calls, frame);
-  } else {
-    frame.node = node;
-    frame.prediction = &node->first_child;
-  }
-  if (frame.has(kIgnoredFrame)) return;
-
-  const bool inherited = frame.has(kInheritedFrame);
-  const format::Ticks now = g_clock.now();
-  if (began != 0 && now > began) add_agent_time(caller, (now - began) * format::kOverheadPerTick);
-  frame.node->calls += !inherited;
-  if (node == nullptr) return start_flat_call(calls, frame, now);
-  if (inherited) node->flags |= format::kOpenInherited;
-  const bool timed = (node->flags & format::kExcluded) == 0 && (inherited || !node->exit_rule.take_untimed_turn());
-  node->start = timed ? now : format::kOpenUntimed;
+  open_on_node(calls, frame, node_for(calls, frame), began);
 }
 
 }  // namespace hperf::agent

@@ -16,13 +16,14 @@ struct CallerFrame {
 void enter_call(ThreadCalls& calls, const HookCall& call, const CallerFrame& caller, format::Ticks began);
 // For a node whose key and position the caller has checked.
 void enter_known_call(ThreadCalls& calls, format::Node& node, uint64_t key, uintptr_t position, uintptr_t call_site);
+void enter_known_folded_call(ThreadCalls& calls, format::Node& leaf, const HookCall& call, format::Ticks began);
 
 // Null for want of room, and then the call is counted as lost.
 ShadowFrame* push_pending(ThreadCalls& calls, format::Function* function, uintptr_t site, uintptr_t limit,
                           uintptr_t call_site, uint16_t flags);
 // The time since `began`, unless that is 0, was the agent's and is charged to the caller.
 void open_frame(ThreadCalls& calls, ShadowFrame& frame, format::Ticks began);
-// Opens the pending frames on top as inherited.
-void open_pending(ThreadCalls& calls);
+// Opens the pending frames on top as inherited, from `since` or else from now.
+void open_pending(ThreadCalls& calls, format::Ticks since = 0);
 
 }  // namespace hperf::agent

@@ -42,10 +42,20 @@ void EventLog::start(Arena& arena, format::Thread& thread, EventBudget budget, s
   }
 }
 
-bool EventLog::add_call(Event event, const uint64_t* values, std::string_view label) {
+uint32_t EventLog::class_of_length(format::Ticks length) const {
   const bool by_length = budget_.keep == EventBudget::Keep::kLongest;
-  const uint32_t rank =
-      by_length ? std::min(format::latency_bucket(event.call.duration) / kBucketsPerClass, kCallClasses - 1) : 0;
+  return by_length ? std::min(format::latency_bucket(length) / kBucketsPerClass, kCallClasses - 1) : 0;
+}
+
+void EventLog::add_wait(const format::WaitEvent& wait, format::Ticks length, uint8_t flags) {
+  EventPage* page = length >= shortest_call_ ? page_for(class_of_length(length), 1, 1) : nullptr;
+  if (page == nullptr) return;
+  write(*page, page->count, {.kind = format::EventKind::kWait, .flags = flags, .wait = wait});
+  store_release(page->count, page->count + 1);
+}
+
+bool EventLog::add_call(Event event, const uint64_t* values, std::string_view label) {
+  const uint32_t rank = class_of_length(event.call.duration);
   const uint32_t slots = 1 + round_up(label.size(), format::kLabelBytesPerEvent) / format::kLabelBytesPerEvent;
   EventPage* page = page_for(rank, 2, slots);
   if (page == nullptr) return false;

@@ -43,6 +43,8 @@ class EventLog {
 
   // Returns whether it had to take a new page.
   bool add_call(format::Event event, const uint64_t* values, std::string_view label);
+  // It is classed like a call of that length.
+  void add_wait(const format::WaitEvent& wait, format::Ticks length, uint8_t flags);
   void add_heap_event(format::EventKind kind, uint32_t depth, const format::HeapEvent& heap);
 
  private:
@@ -51,6 +53,7 @@ class EventLog {
     format::EventPage* newest;
   };
 
+  uint32_t class_of_length(format::Ticks length) const;
   format::EventPage* page_for(uint32_t rank, uint32_t weight, uint32_t slots);
   format::EventPage* add_page(uint32_t rank);
   bool raise_allowance();

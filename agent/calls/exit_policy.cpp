@@ -20,23 +20,31 @@ bool is_tiny(const ShadowFrame& frame, Ticks duration) {
 
 // Not where the time is mostly that of the callees' hooks, or of one interrupted call.
 bool is_worth_waiting_for(const ShadowFrame& frame) {
-  constexpr uint64_t kLeastNanoseconds = 40;
   const format::Node& node = *frame.node;
-  const Ticks least = g_clock.ticks_in_microseconds(kLeastNanoseconds) / 1000 +
-                      (2 * frame.overhead + header().calibration.inside) / format::kOverheadPerTick;
+  const Ticks least = (g_costs.shortest_timeable + 2 * frame.overhead + g_costs.inside) / format::kOverheadPerTick;
   if ((node.flags & format::kPartlyTimed) == 0) return node.total + least > node.max + least * node.calls;
   const format::NodeExtra& extra = *record_at<format::NodeExtra>(node.extra);
   return extra.sample_ticks > least * extra.timed_samples;
+}
+
+// Its corrected time must hold theirs, which only an exit that waits sees to.
+void note_timeable_callee(format::Node& caller) {
+  if ((caller.flags & (format::kHasTimeableCallee | format::kExcluded)) != 0) return;
+  caller.flags |= format::kHasTimeableCallee;
+  caller.exit_rule = caller.exit_rule.waiting_for_work(true);
 }
 
 }  // namespace
 
 uint64_t choose_exit_rule(ThreadCalls& calls, const ShadowFrame& frame, Ticks duration) {
   format::Node& node = *frame.node;
-  const bool waits = is_worth_waiting_for(frame);
+  const bool is_timeable = (node.flags & format::kHasTimeableCallee) != 0 || is_worth_waiting_for(frame);
+  if (is_timeable) note_timeable_callee(*(&frame)[-1].node);
+  const bool waits = is_timeable || frame.function->is_recursive;
   Ticks end = std::min({node.max + 1, calls.events.shortest_call(), kEndOfShortBuckets});
   // While the timeline has room for every call, every call is timed.
-  if (g_settings.fast_timing && calls.events.drops_calls() && !frame.has(kScopeFrame)) {
+  if (g_settings.fast_timing && calls.events.drops_calls() && !frame.has(kScopeFrame) &&
+      !frame.function->is_recursive) {
     format::NodeExtra* extra = node.calls >= kCallsBeforeSampling ? calls.tree.extra_of(node) : nullptr;
     const uint32_t gap = extra != nullptr ? calls.sampler.review(node, *extra, duration, is_tiny(frame, duration)) : 0;
     if (gap != 0) {
@@ -53,12 +61,14 @@ uint64_t choose_exit_rule(ThreadCalls& calls, const ShadowFrame& frame, Ticks du
 void time_callers_if_slow(ThreadCalls& calls, ShadowFrame& frame, Ticks start, Ticks duration) {
   if (is_tiny(frame, duration)) return;
   for (ShadowFrame* caller = &frame - 1; caller->node->start == format::kOpenUntimed; --caller) {
-    if (!is_going_untimed(*caller)) continue;
-    caller->node->start = start;
-    caller->in_callees = 0;
-    caller->overhead = 0;
-    TimingSampler::wake(*caller->node, *calls.tree.extra_of(*caller->node));
+    if (is_going_untimed(*caller)) time_from_now_on(calls, *caller, start);
   }
+}
+
+void time_from_now_on(ThreadCalls& calls, ShadowFrame& frame, Ticks start) {
+  frame.node->start = start;
+  frame.in_callees = frame.overhead = frame.timeable = 0;
+  TimingSampler::wake(*frame.node, *calls.tree.extra_of(*frame.node));
 }
 
 }  // namespace hperf::agent

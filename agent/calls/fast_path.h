@@ -13,8 +13,18 @@
 #include "agent/calls/latency_slots.h"
 #include "agent/calls/timing_sampler.h"
 #include "agent/platform/cpu.h"
+#include "agent/recording/recording.h"
 
 namespace hperf::agent {
+
+// For a timed call that ends while another call of its function is suspended, whose total holds it: see recursion.h.
+[[gnu::always_inline]] inline void discount_nested_call(const format::Node& node, format::Ticks time,
+                                                        format::Overhead overhead) {
+  if (node.extra == 0) return;
+  format::NodeExtra& extra = *record_at<format::NodeExtra>(node.extra);
+  extra.total_change -= static_cast<int64_t>(time);
+  extra.total_overhead_change -= static_cast<int64_t>(overhead + g_costs.inside);
+}
 
 // Defined in agent/hooks. They take a HookCall as four words, to be reached by a jump.
 template <HookMode kMode>
@@ -36,6 +46,7 @@ void exit_unusual(uintptr_t function, uintptr_t call_site, uintptr_t site, uintp
   frame.call_site = call_site;
   frame.in_callees = 0;
   frame.overhead = 0;
+  frame.timeable = 0;
   tls.top = &frame;
   ++node.calls;
 }
@@ -64,21 +75,18 @@ template <HookMode kMode>
   leave_agent(kMode);
 }
 
+// `in_bucket` is the overhead as the latency bucket wants it.
 template <HookMode kMode>
-[[gnu::always_inline]] inline void end_timed_call(ShadowFrame* frame, format::Node& node, format::ExitRule rule) {
-  const format::Ticks duration = read_ticks() - node.start;
-  if (!rule.is_fast_for(duration) || (kMode != kAllTimed && node.calls % kCallsBetweenReviews == 0)) [[unlikely]] {
-    return exit_notable(duration);
-  }
+[[gnu::always_inline]] inline void add_call(ShadowFrame* frame, format::Node& node, format::Ticks duration,
+                                            format::Overhead in_bucket) {
   ShadowFrame& caller = frame[-1];
   node.start = 0;
   compiler_barrier();
   node.total += duration;
   caller.in_callees += duration;
   const format::DeferredCall deferred = node.deferred;
-  const format::Overhead overhead = frame->overhead;
-  node.deferred = defer_call(duration, overhead);
-  caller.overhead += overhead + g_costs.timed;
+  node.deferred = defer_call(duration, in_bucket);
+  caller.overhead += frame->overhead + g_costs.timed;
   compiler_barrier();  // frees the registers for the rest
   format::LatencyBucket& bucket = bucket_in_slot(node, deferred.slot());
   ++bucket.calls;
@@ -87,13 +95,21 @@ template <HookMode kMode>
   leave_agent(kMode);
 }
 
+// For the paths whose calls are long enough to be timed, and those that recursion has been folded through.
 template <HookMode kMode>
 [[gnu::noinline]] void end_call_after_its_work(ShadowFrame* frame, format::Node& node) {
-  add_agent_time(frame[-1], g_costs.waited_for);
   finish_earlier_work();
+  const format::Ticks duration = read_ticks() - node.start;
+  add_agent_time(*frame, g_costs.waiting_inside);
+  add_agent_time(frame[-1], g_costs.waiting_outside);
   // The slow path looks now and then whether the wait is still worth its cost.
-  end_timed_call<kMode>(
-      frame, node, node.calls % kCallsBetweenReviews == 0 ? format::ExitRule() : node.exit_rule.once_it_has_waited());
+  if (!node.exit_rule.once_it_has_waited().is_fast_for(duration) || node.calls % kCallsBetweenReviews == 0) [[unlikely]]
+    return exit_notable(duration);
+  if (function_at_slots(node).open_frames != 0) [[unlikely]]
+    discount_nested_call(node, duration, frame->overhead);
+  frame[-1].timeable += settle_overhead(*frame, duration);
+  add_call<kMode>(frame, node, duration,
+                  frame->overhead + kMiddleOfSlot[kSlotOfDuration[duration]] - duration * format::kOverheadPerTick);
 }
 
 template <HookMode kMode>
@@ -114,7 +130,11 @@ template <HookMode kMode>
   }
   if (node.exit_rule.waits_for_work()) [[unlikely]]
     return end_call_after_its_work<kMode>(frame, node);
-  end_timed_call<kMode>(frame, node, node.exit_rule);
+  const format::Ticks duration = read_ticks() - node.start;
+  if (!node.exit_rule.is_fast_for(duration) || (kMode != kAllTimed && node.calls % kCallsBetweenReviews == 0))
+      [[unlikely]]
+    return exit_notable(duration);
+  add_call<kMode>(frame, node, duration, frame->overhead);
 }
 
 // The bodies of the hooks. Once inlined, the builtins see the frame of the hook itself.

@@ -4,33 +4,39 @@
 #include <utility>
 
 namespace hperf::agent {
+namespace {
+
+// That of the nearest node that is not excluded, or none.
+format::Ref function_shown_for(const format::Node* node) {
+  while ((node->flags & format::kExcluded) != 0 && node->parent != 0) node = record_at<format::Node>(node->parent);
+  return (node->flags & format::kExcluded) != 0 ? 0 : node->function;
+}
+
+}  // namespace
 
 void make_flat(ThreadCalls& calls, ShadowFrame& frame) {
   format::Node* caller = (&frame)[-1].node;
-  format::Node* node = calls.tree.flat_node(*frame.function);
-  const bool has_room =
-      node != nullptr && calls.tree.extra_of(*node) != nullptr && calls.tree.extra_of(*caller) != nullptr;
+  format::Node* node = calls.tree.flat_node(function_shown_for(caller), *frame.function);
+  const bool has_room = node != nullptr && calls.tree.extra_of(*caller) != nullptr;
   if (!has_room) atomic_add(header().lost_calls, 1);
   if (!has_room || (node->flags & format::kExcluded) != 0) {
     frame.flags |= kIgnoredFrame;
     frame.node = caller;
     return;
   }
-  frame.flags |= kFlatFrame;
+  frame.flags |= kFlatFrame | kOwnStartFrame;
   frame.node = node;
-  // A flat total must know whether the function is open further out. The fast path does not count that, so the frames
-  // are counted here, each once.
-  for (ShadowFrame* open = &frame; open != calls.stack.bottom() && !open->has(kCountedFrame); --open) {
-    make_slow(*open);
-    open->flags |= kCountedFrame;
-    ++open->function->open_frames;
+  // A flat total must know whether the function is open further out.
+  for (ShadowFrame* open = &frame; open != calls.stack.bottom() && !open->has(kAllCountedFrame); --open) {
+    count_as_open(*open);
+    open->flags |= kAllCountedFrame;
   }
 }
 
 void start_flat_call(ThreadCalls& calls, ShadowFrame& frame, format::Ticks now) {
   format::Node& caller = *(&frame)[-1].node;
-  frame.flat_start = now;
-  if (frame.function->open_frames == 1) frame.node->start = now;
+  frame.started = now;
+  if (!has_outer_call(frame)) frame.node->start = now;
   if ((caller.flags & format::kFlat) == 0) calls.tree.extra_of(caller)->spill_start = now;
 }
 
@@ -41,7 +47,7 @@ void end_flat_call(ThreadCalls& calls, ShadowFrame& frame, format::Ticks duratio
   const format::Calibration& costs = header().calibration;
   extra.flat_self += duration - std::min(duration, frame.in_callees);
   extra.flat_self_overhead += costs.inside + std::exchange(node.agent_time, 0);
-  if (frame.function->open_frames == 1) {
+  if (!has_outer_call(frame)) {
     node.start = 0;
     node.total += duration;
     extra.flat_total_overhead += frame.overhead + costs.inside;

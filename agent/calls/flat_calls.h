@@ -1,4 +1,4 @@
-// Calls past the limit on paths or depth, which are summed by function. See format::kFlat.
+// Calls past the limit on paths, which are summed by function and direct caller. See format::kFlat.
 #pragma once
 
 #include "agent/calls/thread_calls.h"

@@ -21,11 +21,13 @@
 
 #include <pthread.h>
 
+#include <algorithm>
 #include <cstdint>
 
 #include "agent/base/atomic.h"
 #include "agent/base/signal_mask.h"
 #include "agent/calls/shadow_frame.h"
+#include "agent/format/waits.h"
 
 namespace hperf::agent {
 
@@ -50,6 +52,7 @@ struct HookState {
   const volatile uint32_t* switches;
   SignalSet held_signals;  // that arrived while it was inside, and stay blocked until it leaves
   ThreadContext* context;
+  format::ThreadWaits* waits;  // in its record
 };
 
 inline thread_local constinit HookState tls{};
@@ -57,6 +60,7 @@ inline thread_local constinit HookState tls{};
 // It has a page to itself, which is what the kernel wipes. So even a raw fork is noticed.
 struct alignas(4096) Epoch {
   uint64_t value;
+  bool records_waits;  // so a fork cannot write in its parent's records
 };
 inline Epoch g_epoch;
 
@@ -79,9 +83,32 @@ struct HookCosts {
   format::Overhead timed;
   format::Overhead untimed;
   format::Overhead kept;
-  format::Overhead waited_for;  // what an exit costs more when it waits for the call's work
+  format::Overhead inside;  // the part of `timed` that lies within the call
+  // What a call costs more, within itself (signed) and after, when its exit waits for its work.
+  format::Overhead waiting_inside;
+  format::Overhead waiting_outside;
+  format::Overhead watched_hook;       // what a hook costs more in a thread that watches for fibers
+  format::Overhead shortest_timeable;  // of a corrected time
 };
 inline HookCosts g_costs;
+
+// A call's corrected time. Signed.
+[[gnu::always_inline]] inline int64_t corrected_time(format::Ticks duration, format::Overhead overhead) {
+  return static_cast<int64_t>(duration * format::kOverheadPerTick - overhead - g_costs.inside);
+}
+
+inline bool is_timeable(format::Ticks duration, format::Overhead overhead) {
+  return corrected_time(duration, overhead) >= static_cast<int64_t>(g_costs.shortest_timeable);
+}
+
+// Lowers the frame's overhead as far as is needed for its corrected time to hold that of its callees. Returns that
+// time.
+[[gnu::always_inline]] inline format::Overhead settle_overhead(ShadowFrame& frame, format::Ticks duration) {
+  const int64_t estimate = corrected_time(duration, frame.overhead);
+  const int64_t time = std::max(estimate, static_cast<int64_t>(frame.timeable));
+  frame.overhead -= time - estimate;
+  return time;
+}
 
 // Among the held signals, this one, which cannot be held, stands for asynchronous cancellation.
 inline constexpr SignalSet kHeldCancellation = signal_bit(SIGKILL);

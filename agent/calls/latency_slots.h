@@ -2,6 +2,7 @@
 #pragma once
 
 #include <array>
+#include <cstddef>
 #include <cstdint>
 
 #include "agent/format/calls.h"
@@ -20,6 +21,11 @@ inline int32_t distance_to_buckets(const format::Node& node, const format::Funct
   return reinterpret_cast<format::LatencyBucket*>(&node)[intptr_t{node.buckets} + slot];
 }
 
+[[gnu::always_inline]] inline const format::Function& function_at_slots(format::Node& node) {
+  return *reinterpret_cast<const format::Function*>(reinterpret_cast<const char*>(&bucket_in_slot(node, 0)) -
+                                                    offsetof(format::Function, no_bucket));
+}
+
 inline constexpr format::Ticks kEndOfShortBuckets = format::latency_bucket_start(format::kShortBuckets);
 
 // A table takes fewer instructions than latency_bucket.
@@ -27,6 +33,12 @@ inline constexpr auto kSlotOfDuration = [] {
   std::array<uint8_t, kEndOfShortBuckets> slots{};
   for (size_t duration = 0; duration < slots.size(); ++duration) slots[duration] = format::latency_bucket(duration) + 1;
   return slots;
+}();
+
+inline constexpr auto kMiddleOfSlot = [] {
+  std::array<uint32_t, format::kShortBuckets + 1> middles{};
+  for (size_t slot = 1; slot < middles.size(); ++slot) middles[slot] = format::latency_bucket_middle(slot - 1);
+  return middles;
 }();
 
 [[gnu::always_inline]] inline format::DeferredCall defer_call(format::Ticks duration, format::Overhead overhead) {

@@ -3,8 +3,10 @@
 #include <algorithm>
 
 #include "agent/calls/exit_policy.h"
+#include "agent/calls/fast_path.h"
 #include "agent/calls/flat_calls.h"
 #include "agent/calls/latency_slots.h"
+#include "agent/calls/recursion.h"
 #include "agent/calls/scopes.h"
 #include "agent/recording/recording_clock.h"
 
@@ -33,33 +35,33 @@ bool add_event(ThreadCalls& calls, Ticks start, Ticks duration, uint8_t event_fl
                                values, calls.labels.text_of(frame.label));
 }
 
+void end_call_in_tree(ShadowFrame& frame, Ticks now) {
+  format::Node& node = *frame.node;
+  const Ticks stint = std::max(now, node.start) - node.start;
+  // In this order, a kill loses the call's time and never counts it twice.
+  node.start = 0;
+  compiler_barrier();
+  node.total += stint;
+  if (has_outer_call(frame)) discount_nested_call(node, stint, frame.overhead - frame.folded_overhead);
+}
+
 void close_timed(ThreadCalls& calls, Ticks now, uint8_t event_flags) {
   ShadowFrame& frame = *tls.top;
   ShadowFrame& caller = tls.top[-1];
-  format::Node& node = *frame.node;
-  const bool flat = frame.has(kFlatFrame);
-  const Ticks start = flat ? frame.flat_start : node.start;
+  const Ticks start = frame.start();
   const Ticks duration = std::max(now, start) - start;  // two cores' clocks may differ by a few ticks
-  if ((node.flags & (format::kExcluded | format::kFlat)) == format::kExcluded) {
-    node.start = 0;
-    node.exit_rule = format::ExitRule::untimed_for_long();
-    caller.in_callees += frame.in_callees;
-    return;
-  }
-
-  if (flat) {
+  const bool has_own_node = !frame.has(kFlatFrame | kFoldedFrame);
+  if (has_own_node) {
+    end_call_in_tree(frame, now);
+  } else if (frame.has(kFlatFrame)) {
     end_flat_call(calls, frame, duration);
-  } else {
-    // In this order, a kill loses the call's time and never counts it twice.
-    node.start = 0;
-    compiler_barrier();
-    node.total += duration;
   }
+  if (frame.timeable != 0 || is_timeable(duration, frame.overhead)) caller.timeable += settle_overhead(frame, duration);
   if (!frame.has(kPausedFrame) && (frame.has(kResumedFrame) || !frame.has(kInheritedFrame))) {
     const Ticks whole = duration + frame.earlier;
-    ContextTree::add_extremes(node, whole, frame.overhead);
-    calls.tree.add_latency(node, whole, frame.overhead,
-                           flat || frame.has(kResumedFrame) ? 1 : choose_exit_rule(calls, frame, duration));
+    ContextTree::add_extremes(frame.counting_node(), whole, frame.overhead);
+    calls.tree.add_latency(*frame.node, whole, frame.overhead,
+                           has_own_node && !frame.has(kResumedFrame) ? choose_exit_rule(calls, frame, duration) : 1);
   }
   if (g_settings.fast_timing) time_callers_if_slow(calls, frame, start, duration);
 
@@ -84,15 +86,22 @@ void close_top(ThreadCalls& calls, Ticks now, uint8_t event_flags) {
   make_slow(frame);
   format::Node& node = *frame.node;
   const bool recorded = !frame.has(kPendingFrame | kIgnoredFrame);
+  const bool excluded = (node.flags & format::kExcluded) != 0;
   // A start of 0 is left by a hook that a fault cut short.
-  if (frame.has(kFlatFrame) || (recorded && node.start > format::kOpenUntimed)) {
+  if (recorded && !excluded && frame.start() > format::kOpenUntimed) {
     close_timed(calls, now, event_flags);
   } else {
     caller.in_callees += frame.in_callees;
     caller.overhead += frame.overhead + g_costs.untimed;
-    if (recorded) node.start = 0;
+    caller.timeable += frame.timeable;
+    if (recorded && !frame.has(kFoldedFrame)) node.start = 0;
+    if (recorded && excluded) node.exit_rule = format::ExitRule::untimed_for_long();
   }
-  if (recorded) node.flags &= ~format::kOpenInherited;
+  if (frame.has(kFoldedFrame)) {
+    end_folded_call(calls, frame, now, frame.overhead + g_costs.inside);
+  } else if (recorded) {
+    node.flags &= ~format::kOpenInherited;
+  }
   if (frame.has(kCountedFrame)) {
     HPERF_CHECK(frame.function->open_frames > 0);
     --frame.function->open_frames;

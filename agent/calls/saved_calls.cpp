@@ -36,7 +36,7 @@ void pause_calls(ThreadCalls& calls, size_t count, std::span<SavedFrame> saved, 
   }
 }
 
-void reopen_calls(ThreadCalls& calls, std::span<const SavedFrame> saved) {
+void reopen_calls(ThreadCalls& calls, std::span<const SavedFrame> saved, format::Ticks since) {
   for (const SavedFrame& call : saved) {
     const bool is_scope = call.function == 0;
     format::Function* function =
@@ -47,13 +47,13 @@ void reopen_calls(ThreadCalls& calls, std::span<const SavedFrame> saved) {
     frame->earlier = call.earlier;
     frame->flags |= kResumedFrame;
   }
-  if (is_enabled()) open_pending(calls);
+  if (is_enabled()) open_pending(calls, since);
 }
 
 format::Ticks time_so_far(const ShadowFrame& frame, format::Ticks now) {
   HPERF_CHECK(frame.key == 0);
-  const format::Ticks start = frame.node->start + frame.overhead / format::kOverheadPerTick;
-  return frame.earlier + (frame.node->start > format::kOpenUntimed && now > start ? now - start : 0);
+  const format::Ticks start = frame.start() + frame.overhead / format::kOverheadPerTick;
+  return frame.earlier + (frame.start() > format::kOpenUntimed && now > start ? now - start : 0);
 }
 
 }  // namespace hperf::agent

@@ -23,8 +23,8 @@ size_t count_calls_within(const ThreadCalls& calls, AddressRange stack);
 void save_calls(size_t count, std::span<SavedFrame> saved);
 // The same with their time so far, and closes them.
 void pause_calls(ThreadCalls& calls, size_t count, std::span<SavedFrame> saved, format::Ticks now);
-// Opens them again, as inherited.
-void reopen_calls(ThreadCalls& calls, std::span<const SavedFrame> saved);
+// Opens them again, as inherited. They have been running again `since`.
+void reopen_calls(ThreadCalls& calls, std::span<const SavedFrame> saved, format::Ticks since);
 
 // Without the hooks' share. The frame must be slow.
 format::Ticks time_so_far(const ShadowFrame& frame, format::Ticks now);

@@ -67,7 +67,7 @@ void leave_among_scopes(ThreadCalls& calls, const ShadowFrame& call, format::Tic
     ShadowFrame& scope = *tls.top;
     const bool counted = !scope.has(kPendingFrame | kIgnoredFrame | kInheritedFrame);
     moved[count++] = {scope.function, calls.labels.text_of(scope.label), time_so_far(scope, now), counted};
-    scope.node->calls -= counted;
+    scope.counting_node().calls -= counted;
     scope.flags |= kInheritedFrame;
   }
   leave_top(calls, now);

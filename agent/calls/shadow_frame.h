@@ -25,35 +25,47 @@ enum FrameFlag : uint16_t {
   kIgnoredFrame = 1U << 3,  // never recorded
   kCountedFrame = 1U << 4,  // in its function's open_frames
   kInheritedFrame = 1U << 5,
-  kEndedFrame = 1U << 6,       // a scope that was left from within a callee, and closes when that returns
-  kJumpTargetFrame = 1U << 7,  // an inlined call that saved a place to jump back to
-  kPausedFrame = 1U << 8,      // its fiber goes on later, so this is not the call's whole length
-  kResumedFrame = 1U << 9,     // inherited, but with its earlier time known
+  kEndedFrame = 1U << 6,        // a scope that was left from within a callee, and closes when that returns
+  kJumpTargetFrame = 1U << 7,   // an inlined call that saved a place to jump back to
+  kPausedFrame = 1U << 8,       // its fiber goes on later, so this is not the call's whole length
+  kResumedFrame = 1U << 9,      // inherited, but with its earlier time known
+  kFoldedFrame = 1U << 10,      // see recursion.h
+  kOwnStartFrame = 1U << 11,    // its node's `start` is not the call's
+  kAllCountedFrame = 1U << 12,  // it and every frame below it are counted
 };
 
 // A frame's key is its function and the epoch. A node's also holds the site, and the one gives the other back.
 constexpr uint64_t node_key(uint64_t frame_key, uintptr_t site) { return frame_key * 0x7feb352d ^ site; }
 
+// It matches no fast path.
+constexpr uint64_t folded_node_key(uint64_t frame_key, uintptr_t site) { return ~node_key(frame_key, site); }
+
 struct ShadowFrame {
-  format::Node* node;         // of a pending or ignored frame: its caller's
+  format::Node* node;         // of a pending or ignored frame: its caller's. Of a folded one: that where it goes on
   uint64_t key;               // 0 sends the exit down the slow path
   uintptr_t limit;            // the base, plus one
   format::Node** prediction;  // where the likeliest next callee is noted
   uintptr_t call_site;        // the machine frame's return address
   format::Ticks in_callees;
   format::Overhead overhead;  // of the agent's work within the call
+  format::Overhead timeable;  // the corrected time of the callees that are long enough to be timed
 
   // Valid only once `key` is 0, so that the fast path need not set them.
   format::Function* function;
   uint16_t flags;
-  uint16_t label;  // an index among the thread's open labels, plus one
+  uint16_t label;                    // an index among the thread's open labels, plus one
+  uint32_t levels_to_target;         // of a folded frame: down to the one that holds its node
+  format::Node* leaf;                // of a folded frame: the node that counts it
+  format::Overhead folded_overhead;  // the part of `overhead` from while it was suspended
   format::Ticks waited;
   format::Ticks earlier;  // what a scope or a fiber's call spent on other paths, less the hooks' share
-  format::Ticks flat_start;
-  uintptr_t site;  // for a scope, a hash of its name
+  format::Ticks started;  // with kOwnStartFrame
+  uintptr_t site;         // for a scope, a hash of its name
 
   bool has(unsigned flag) const { return key == 0 && (flags & flag) != 0; }
   uintptr_t hook_site() const { return key == 0 ? site : node_key(key, node->key); }
+  format::Ticks start() const { return has(kOwnStartFrame) ? started : node->start; }
+  format::Node& counting_node() const { return has(kFoldedFrame) ? *leaf : *node; }
   uintptr_t base() const { return limit - 1; }
 };
 
@@ -75,7 +87,7 @@ struct HookCall {
 };
 
 // A node that matches no call, and a prediction that always names it.
-inline format::Node g_no_node;
+inline constinit format::Node g_no_node{};
 inline format::Node* g_no_prediction = &g_no_node;
 
 }  // namespace hperf::agent

@@ -18,6 +18,7 @@ bool ShadowStack::start(format::Node& root) {
   if (frames_ == nullptr && !grow()) return false;
   // Outermost scopes share this limit, so it must outrank every stack address.
   frames_[0] = {.node = &root, .limit = INTPTR_MAX, .prediction = &root.first_child};
+  folded_depth_ = 0;
   tls.top = frames_;
   return true;
 }
@@ -49,7 +50,8 @@ bool ShadowStack::grow() {
   }
   std::copy_n(frames_, used, frames);
   if (counts != nullptr) std::copy_n(counts_, used, counts);
-  release();
+  release_array(frames_, capacity_);
+  release_array(counts_, capacity_);
   frames_ = frames;
   counts_ = counts;
   capacity_ = capacity;
@@ -59,7 +61,7 @@ bool ShadowStack::grow() {
 
 uint32_t ShadowStack::depth() const {
   const format::Node& node = *tls.top->node;
-  return (node.flags & format::kFlat) != 0 ? size() : ContextTree::depth_below(node);
+  return (node.flags & format::kFlat) != 0 ? size() : ContextTree::depth_below(node) + folded_depth_;
 }
 
 void ShadowStack::mark_jump_target() {

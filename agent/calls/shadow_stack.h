@@ -1,8 +1,8 @@
 // The room for a thread's open calls. The top frame is `tls.top`, and below the first call lies one for the tree's
 // root.
 //
-// Invariant: there is room for the deepest path that the thread has taken. The fast path pushes without a check, which
-// is safe because it only enters nodes that were first entered on the slow path.
+// Invariant: above each frame that the slow path has pushed there is room for the tree's longest path. The fast path
+// pushes without a check, which is safe because it only goes down the tree.
 #pragma once
 
 #include "agent/base/check.h"
@@ -33,7 +33,14 @@ class ShadowStack {
   uint32_t depth() const;
 
   bool has_room_to_push() const { return size() + 1 < capacity_; }
-  bool make_room_to_push() { return has_room_to_push() || grow(); }
+  bool make_room_to_push(size_t tree_height) {
+    while (size() + tree_height + 1 >= capacity_) {
+      if (!grow()) return false;
+    }
+    return true;
+  }
+  // By how much the open calls are deeper than their nodes.
+  void add_folded_depth(int32_t depth) { folded_depth_ += depth; }
   // Null without counters.
   FrameCounts* counts_of_top() const { return counts_ != nullptr ? counts_ + size() : nullptr; }
 
@@ -51,6 +58,7 @@ class ShadowStack {
   ShadowFrame* frames_;
   FrameCounts* counts_;  // beside each frame
   size_t capacity_;
+  uint32_t folded_depth_;
 };
 
 inline format::Function& function_in(const ShadowFrame& frame) {
@@ -67,8 +75,20 @@ inline void make_slow(ShadowFrame& frame) {
   frame.function = &function_of(*frame.node);
   frame.site = frame.hook_site();
   frame.flags = frame.label = 0;
-  frame.waited = frame.earlier = 0;
+  frame.waited = frame.earlier = frame.folded_overhead = 0;
   frame.key = 0;
+}
+
+// The fast path does not count a function's open calls. Those who need to know count the frames, each once.
+inline void count_as_open(ShadowFrame& frame) {
+  make_slow(frame);
+  if (!frame.has(kCountedFrame)) ++frame.function->open_frames;
+  frame.flags |= kCountedFrame;
+}
+
+// Whether a counted frame below this slow one is of the same function.
+inline bool has_outer_call(const ShadowFrame& frame) {
+  return frame.function->open_frames > (frame.has(kCountedFrame) ? 1U : 0U);
 }
 
 }  // namespace hperf::agent

@@ -4,6 +4,7 @@
 //   entering.h      opens any other call
 //   leaving.h       closes it, and those that jumps have left behind
 //   exit_policy.h   decides which calls may end on the fast path, and which go untimed
+//   recursion.h     folds recursive calls, once they have made many paths
 //   flat_calls.h    sums the calls past the limit on paths
 //   scopes.h        named scopes
 //   saved_calls.h   carries open calls into a fork, or over a fiber's pause

@@ -13,12 +13,13 @@ namespace hperf::format {
 
 struct Thread;
 
-enum class EventKind : uint8_t { kCall, kAlloc, kFree, kLabel };
+enum class EventKind : uint8_t { kCall, kAlloc, kFree, kLabel, kWait };
 
 enum EventFlag : uint8_t {
   kUnfinished = 1U << 0,
   kInherited = 1U << 1,
   kCalleeTimeUnknown = 1U << 2,  // some callees may not have been timed
+  kPreempted = 1U << 3,          // of a WaitEvent with no Wait
 };
 
 inline constexpr size_t kLabelBytesPerEvent = 32;
@@ -37,6 +38,18 @@ struct HeapEvent {
   uint64_t size;
 };
 
+// It has no depth, and belongs to no call.
+struct WaitEvent {
+  Ticks start;
+  Ticks duration;
+  // With no Wait, the thread was pre-empted, or blocked where no wrapper saw it, for `off_cpu_microseconds` of that
+  // time.
+  Ref wait;
+  Ref cause;  // CodePlace or none: the chief one
+  uint32_t cause_tid;
+  uint32_t off_cpu_microseconds;
+};
+
 // Followed by the growth over the call of each counter, and then, with cpu-time, by the Ticks that it waited.
 struct Event {
   uint32_t serial_low;
@@ -48,6 +61,7 @@ struct Event {
   union {
     CallEvent call;
     HeapEvent heap;
+    WaitEvent wait;
     char label[kLabelBytesPerEvent];  // zero-padded; the parts directly follow their call, and share its serial
   };
 };

@@ -3,6 +3,7 @@
 
 #include <bit>
 #include <cstdint>
+#include <span>
 
 #include "agent/format/units.h"
 
@@ -48,8 +49,12 @@ struct alignas(kUnit) Site {
   Ref node;    // or none
   Ref thread;  // private
   uint32_t frame_count;
-  uint32_t truncated;  // the stack went on beyond kMaxSiteFrames
+  uint32_t truncated;  // the stack went on, beyond kMaxSiteFrames or where it could not be followed
 };
+
+inline std::span<const CodeAddress> frames_of(const Site& site) {
+  return {reinterpret_cast<const CodeAddress*>(&site + 1), site.frame_count};
+}
 
 // A site of a folded thread that still has live blocks. Other threads may free them, so it stays where it is.
 struct KeptSite {

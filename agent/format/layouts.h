@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <cstdint>
 
+#include "agent/format/calls.h"
 #include "agent/format/recording.h"
 
 namespace hperf::format {
@@ -25,6 +26,11 @@ constexpr size_t size_in_layout<Header>(uint32_t version) {
   return version == 1 ? offsetof(Header, previous) : sizeof(Header);
 }
 
-static_assert(size_in_layout<Thread>(1) == 128);
+template <>
+constexpr size_t size_in_layout<NodeExtra>(uint32_t version) {
+  return version == 1 ? offsetof(NodeExtra, flat_caller) : sizeof(NodeExtra);
+}
+
+static_assert(size_in_layout<Thread>(1) == 128 && size_in_layout<NodeExtra>(1) == 160);
 
 }  // namespace hperf::format

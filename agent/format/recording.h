@@ -6,7 +6,10 @@
 //                      ├─> Thread ... (sums)                      ├─> Node ─> Node ...           (calls.h)
 //                      ├─> TickTotals ...                         ├─> Site ─> Site ...           (heap.h)
 //                      ├─> CurvePoint rows                        ├─> KeptSite ...               (heap.h)
-//                      └─> Header ... (guests)                    └─> EventPage ─> EventPage ... (events.h)
+//                      └─> Header ... (guests)                    ├─> StackFrame ...             (stacks.h)
+//                                                                 ├─> MomentPage ...             (samples.h)
+//                                                                 ├─> Wait ─> Wait ...           (waits.h)
+//                                                                 └─> EventPage ─> EventPage ... (events.h)
 //
 // Records start zeroed and never move. A list is linked through `previous`, newest first. The agent fills a record and
 // then release-stores its Ref in the list's head; the collector's acquire load of that head is the match. Only the
@@ -21,7 +24,9 @@
 #include <cstdint>
 
 #include "agent/format/heap.h"
+#include "agent/format/samples.h"
 #include "agent/format/units.h"
+#include "agent/format/waits.h"
 
 namespace hperf::format {
 
@@ -49,12 +54,16 @@ enum HeaderFlag : uint32_t {
   kFastTiming = 1U << 4,          // HPERF_TIMING=fast
   kOnlyIfInstrumented = 1U << 5,  // without kInstrumented this image gets no reports
   kDiskNearlyFull = 1U << 6,      // the run's other processes leave their recordings for this one's collector
+  kWaitsRecorded = 1U << 7,
+  kOrIfBusy = 1U << 8,        // with kOnlyIfInstrumented: it gets reports too if it has used kBusyProcessNs of CPU time
+  kLeftToAncestor = 1U << 9,  // a brief fork has ended, and leaves its reports to the collector of an ancestor
 };
+inline constexpr uint64_t kBusyProcessNs = 100'000'000;
 
 // What the reports must tell the user.
 enum Note : uint32_t {
   kPathLimitReached = 1U << 0,      // kMaxNodes
-  kDepthLimitReached = 1U << 1,     // kMaxDepth
+  kDepthLimitReached = 1U << 1,     // only in layout 1: calls below kMaxDepth were flat
   kTimelineLimitReached = 1U << 2,  // kMaxProcessEvents
   kStackLimitReached = 1U << 3,     // kMaxStackFrames: further sites hold their innermost frame alone
   kOutOfRoom = 1U << 4,             // disk, address space or file size: see lost_calls and lost_heap_events
@@ -66,12 +75,18 @@ enum Note : uint32_t {
   kWasDisabled = 1U << 10,          // the program switched recording off for a while
   kHeapGaveWay = 1U << 11,          // the table of live blocks was given up, to leave the program its address space
   kEarlyCodeUnseen = 1U << 12,      // constructors ran in a dlmopen namespace before the agent could reach it
+  kTreeLimitReached = 1U << 13,     // kMaxTreeFrames: further stacks hold their innermost frame alone
+  kSamplesUnsafe = 1U << 14,        // they might interrupt a system call: an old kernel, or valgrind
+  kNoSampleTimer = 1U << 15,        // some thread could not get one
 };
 
 inline constexpr uint32_t kMaxNodes = 1'250'000;          // in the running threads of a process
-inline constexpr uint32_t kMaxDepth = 100'000;            // a thread
+inline constexpr uint32_t kMaxRecursiveNodes = 10'000;    // a thread; from then on its recursion is folded
+inline constexpr uint32_t kMaxDepth = 100'000;            // of a call on the timeline
 inline constexpr uint64_t kMaxProcessEvents = 3'000'000;  // or 15 budgets, if that is more; none with `all`
 inline constexpr uint32_t kMaxStackFrames = 8'000'000;    // over the sites of a process's running threads
+inline constexpr uint32_t kMaxTreeFrames = 1'000'000;     // likewise, of samples and waits
+inline constexpr uint32_t kMaxSharedRecords = 100'000;    // CodePlaces and WaitObjects
 // Past either, the threads that ended first are summed by name.
 inline constexpr uint32_t kMaxEndedThreads = 10'000;
 inline constexpr uint64_t kMaxEndedThreadBytes = uint64_t{512} << 20;  // without their events
@@ -129,9 +144,12 @@ struct Thread {
   uint32_t fold_round;
   uint32_t folded_threads;  // of a sum: how many it holds. It has no events, and the id of the first
   Ref kept_sites;           // of a sum
-  Ref* link;                // private: what points here
-  Thread* next_ended;       // private
-  uint64_t record_bytes;    // private
+  Ref stack_frames;
+  ThreadCpu cpu;
+  ThreadWaits waiting;
+  Ref* link;              // private: what points here
+  Thread* next_ended;     // private
+  uint64_t record_bytes;  // private
 };
 
 // The finished ticks of one tag.
@@ -212,8 +230,12 @@ struct Header {
   // after. For some seconds after a reader has stored a new number in `reader`, other than 0, nothing is removed.
   uint32_t removals;
   uint32_t reader;
+
+  SampleSource sample_source;
+  uint64_t sample_period_ns;  // of CPU time, as it was asked for
+  uint64_t tick_ns;           // the scheduler's: a CPU timer fires no more often
 };
 
-static_assert(sizeof(Module) == 128 && sizeof(Thread) <= 3 * kUnit && sizeof(Header) <= 4096);
+static_assert(sizeof(Module) == 128 && sizeof(Header) <= 4096);
 
 }  // namespace hperf::format

@@ -11,7 +11,11 @@ struct CounterKind;
 
 namespace hperf::format {
 
-enum class Follow { kInstrumented, kAll, kNone, kListed };
+enum class Follow { kAuto, kInstrumented, kAll, kNone, kFirst, kListed };
+
+// Samples a second of CPU time.
+inline constexpr uint64_t kUsualSampleRate = 250;
+inline constexpr uint64_t kRateIfHarmless = UINT64_MAX;  // the usual one, on a kernel whose timers interrupt nothing
 
 struct EventBudget {
   enum class Keep { kLongest, kNewest, kAll };
@@ -24,9 +28,11 @@ struct EventBudget {
 // The views point into the environment, so they are good only during start-up.
 struct Settings {
   LogLevel log_level = LogLevel::kInfo;
-  Follow follow = Follow::kInstrumented;
+  Follow follow = Follow::kAuto;
   std::string_view followed_programs;
   EventBudget budget;
+  uint64_t sample_rate = kRateIfHarmless;
+  bool waits = true;
   bool heap = true;
   bool fast_timing = false;
   bool cycle_clock = true;
@@ -50,8 +56,12 @@ inline constexpr Setting kSettings[] = {
      .other_default = "a new one under ./hperf-out/"},
     {.variable = "HPERF_FOLLOW",
      .flags = "--follow",
-     .help = "Executed programs that get reports",
-     .choices = {{"instrumented", Follow::kInstrumented}, {"all", Follow::kAll}, {"none", Follow::kNone}},
+     .help = "Further programs that get reports",
+     .choices = {{"auto", Follow::kAuto},
+                 {"instrumented", Follow::kInstrumented},
+                 {"all", Follow::kAll},
+                 {"none", Follow::kNone},
+                 {"first", Follow::kFirst}},
      .synonym = {"off", Follow::kNone},
      .value = {ValueKind::kPrograms, "WHICH", {"a comma list of program names without folders"}},
      .store = store_in<&Settings::follow>},
@@ -61,6 +71,17 @@ inline constexpr Setting kSettings[] = {
      .choices = {{"all", EventBudget::Keep::kAll}},
      .value = {ValueKind::kEventBudget, "BUDGET", {"a number", "last:N"}, 0, 1'000'000'000'000},
      .other_default = "200000"},
+    {.variable = "HPERF_SAMPLE",
+     .flags = "--sample",
+     .help = "Whether to sample CPU time, or how often a second",
+     .choices = {{"on", kRateIfHarmless}, {"off", 0}},
+     .value = {ValueKind::kNumber, "RATE", {"a rate from 2 to 10000"}, 2, 10'000},
+     .store = store_in<&Settings::sample_rate>},
+    {.variable = "HPERF_WAITS",
+     .flags = "--waits",
+     .help = "Whether to record what threads wait for",
+     .choices = {{"on", true}, {"off", false}},
+     .store = store_in<&Settings::waits>},
     {.variable = "HPERF_HEAP",
      .flags = "--heap",
      .help = "Whether to record allocations",

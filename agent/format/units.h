@@ -9,8 +9,9 @@ namespace hperf::format {
 // A reading of the recording's clock, or the difference of two.
 using Ticks = uint64_t;
 
-// The profiler's own cost, in sixteenths of a tick: on AArch64 a hook takes less than one tick.
-using Overhead = uint64_t;
+// The profiler's own cost, in sixteenths of a tick: on AArch64 a hook takes less than one tick. A correction
+// of it may be negative.
+using Overhead = int64_t;
 inline constexpr Overhead kOverheadPerTick = 16;
 
 // Where a record starts: its offset in the file, in units. 0 is none.

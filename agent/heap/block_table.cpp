@@ -1,7 +1,5 @@
 #include "agent/heap/block_table.h"
 
-#include <sys/single_threaded.h>
-
 #include <algorithm>
 #include <bit>
 #include <span>
@@ -9,6 +7,7 @@
 
 #include "agent/base/memory.h"
 #include "agent/base/own_mappings.h"
+#include "agent/base/single_threaded.h"
 
 namespace hperf::agent {
 namespace {
@@ -108,16 +107,23 @@ uint32_t first_of(uint64_t marks) { return std::countr_zero(marks) / 8; }
 
 bool BlockTable::insert(BlockKey key, Block block, Block& replaced) {
   Shard& shard = shard_for(key);
-  if (__libc_single_threaded != 0) return shard.insert(key, block, replaced);
+  if (is_single_threaded()) return shard.insert(key, block, replaced);
   const Locked locked(shard.lock);
   return locked && shard.insert(key, block, replaced);
 }
 
 Block BlockTable::take(BlockKey key) {
   Shard& shard = shard_for(key);
-  if (__libc_single_threaded != 0) return shard.take(key);
+  if (is_single_threaded()) return shard.take(key);
   const Locked locked(shard.lock);
   return locked ? shard.take(key) : Block{};
+}
+
+Block BlockTable::find(BlockKey key) {
+  Shard& shard = shard_for(key);
+  const Locked locked(shard.lock);
+  const Place place = locked && shard.groups != nullptr ? shard.find(key) : Place{};
+  return place.group != nullptr ? place.group->entries[place.index].block() : Block{};
 }
 
 void BlockTable::forget_all() {

@@ -32,6 +32,7 @@ class BlockTable {
   // False for want of memory. `replaced` is a block of that address whose free was never seen.
   bool insert(BlockKey key, Block block, Block& replaced);
   Block take(BlockKey key);
+  Block find(BlockKey key);
   // For a forked child, whose figures leave out what it inherited.
   void forget_all();
   // While other threads run.

@@ -1,10 +1,9 @@
 // One thread's part in the process's live bytes, their peak and their curve.
 #pragma once
 
-#include <sys/single_threaded.h>
-
 #include <cstdlib>
 
+#include "agent/base/single_threaded.h"
 #include "agent/recording/recording.h"
 
 namespace hperf::agent {
@@ -40,7 +39,7 @@ class LiveTotal {
 
   [[gnu::always_inline]] void flush() {
     int64_t& live = header().heap.live_bytes;
-    if (__libc_single_threaded != 0) {
+    if (is_single_threaded()) {
       live += held_back_;
     } else {
       atomic_add(live, held_back_);

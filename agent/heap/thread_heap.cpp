@@ -30,14 +30,14 @@ void ThreadHeap::reset_process() {
   g_blocks.forget_all();
 }
 
-void ThreadHeap::start(Arena& arena, format::Thread& thread, ThreadCalls& calls, StackWalker& walker) {
+void ThreadHeap::start(Arena& arena, format::Thread& thread, ThreadCalls& calls, StackCapture& capture) {
   arena_ = &arena;
   thread_ = &thread;
   thread_ref_ = ref_of(&thread);
   calls_ = &calls;
   total_ = {};
   last_block_ = 0;
-  sites_.start(arena, thread, calls, walker);
+  sites_.start(arena, thread, capture);
 }
 
 void ThreadHeap::end() {

@@ -5,7 +5,6 @@
 #include "agent/heap/block_table.h"
 #include "agent/heap/live_total.h"
 #include "agent/heap/site_finder.h"
-#include "agent/unwind/stack_walker.h"
 
 namespace hperf::agent {
 
@@ -13,7 +12,7 @@ class ThreadHeap {
  public:
   // For a new recording.
   static void reset_process();
-  void start(Arena& arena, format::Thread& thread, ThreadCalls& calls, StackWalker& walker);
+  void start(Arena& arena, format::Thread& thread, ThreadCalls& calls, StackCapture& capture);
   void end();
 
   // `caller` is the frame that called the allocator. False if the table of blocks cannot grow.

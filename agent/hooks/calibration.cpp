@@ -155,11 +155,23 @@ format::Calibration run_experiments(ThreadCalls& calls) {
   return costs;
 }
 
-format::Overhead cost_of_waiting(ThreadCalls& calls, format::Overhead timed) {
+void measure_waiting_exits(ThreadCalls& calls, HookCosts& costs) {
   Experiment<kStepsOfWork> experiment(calls);
-  if (tls.mode >= kAlwaysSlow || !experiment.works()) return 0;
-  const format::Overhead without = cost_of_work() + timed;
-  return std::max(experiment.measure(kAllFast.waiting_for_work(true), false).whole, without) - without;
+  if (!experiment.works()) return;
+  const format::Overhead work = cost_of_work();
+  const Batch waited = experiment.measure(kAllFast.waiting_for_work(true), false);
+  costs.waiting_inside = static_cast<format::Overhead>(waited.inside) - work - costs.inside;
+  costs.waiting_outside = static_cast<format::Overhead>(waited.whole) - work - costs.timed - costs.waiting_inside;
+}
+
+void measure_watched_hooks(ThreadCalls& calls, HookCosts& costs) {
+  Experiment<0> experiment(calls);
+  if (!experiment.works()) return;
+  const uint8_t mode = std::exchange(tls.mode, kAlwaysSlow | kInside);
+  calls.machine.start_watching();
+  costs.watched_hook =
+      (static_cast<format::Overhead>(experiment.measure({}, false).whole) - costs.timed - costs.kept) / 2;
+  tls.mode = mode;
 }
 
 void calibrate() {
@@ -174,8 +186,15 @@ void calibrate() {
     scratch->calls.counters = real.calls.counters;
     tls.context = scratch;
     const format::Calibration costs = run_experiments(scratch->calls);
-    const format::Overhead timed = costs.inside + costs.outside;
-    g_costs = {timed, costs.untimed, costs.kept, cost_of_waiting(scratch->calls, timed)};
+    HookCosts hook_costs{
+        .timed = costs.inside + costs.outside, .untimed = costs.untimed, .kept = costs.kept, .inside = costs.inside};
+    if (tls.mode < kAlwaysSlow) {
+      measure_waiting_exits(scratch->calls, hook_costs);
+      measure_watched_hooks(scratch->calls, hook_costs);
+    }
+    g_clock.add_anchor();
+    hook_costs.shortest_timeable = g_clock.ticks_in_microseconds(format::kShortestTimeableNs) * kOverheadPerTick / 1000;
+    g_costs = hook_costs;
     real.calls.counters = scratch->calls.counters;
     header().calibration = costs;
     scratch->calls.stack.release();
@@ -196,7 +215,6 @@ void calibrate_ahead() {
     calibrate();
     tls.held_signals = held;
   });
-  g_clock.add_anchor();
 }
 
 void calibrate_once() {

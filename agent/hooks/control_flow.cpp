@@ -1,9 +1,11 @@
 #include "agent/hooks/control_flow.h"
 
 #include "agent/calls/leaving.h"
+#include "agent/hooks/fibers.h"
 #include "agent/hooks/slow_path.h"
 #include "agent/process/fork.h"
 #include "agent/process/image.h"
+#include "agent/signals/alternate_stack.h"
 #include "agent/unwind/catch_site.h"
 
 namespace hperf::agent {
@@ -23,6 +25,14 @@ bool resume_in(ThreadContext& thread, Registers frame, format::Ticks now) {
   thread.walker.begin(frame.sp);
   return thread.walker.step(frame, g_rules.rule_at(frame.ip)) && frame.ip == tls.top->call_site &&
          frame.sp >= tls.top->base();
+}
+
+// A jump out of a signal handler ends its calls. One out of a fiber only pauses them.
+bool is_on_another_stack(const MachineStacks& machine, uintptr_t target) {
+  const uintptr_t here = current_registers().sp;
+  if (machine.side_stack().contains(target) || is_on_alternate_stack(here)) return false;
+  const bool is_within_fiber = machine.fiber() != 0 && target >= here && target <= machine.fiber();
+  return !is_within_fiber && !(machine.own_stack().contains(here) && machine.own_stack().contains(target));
 }
 
 void forget_addresses() {
@@ -51,8 +61,13 @@ void note_longjmp(const __jmp_buf_tag& target) {
   // A handler that the agent could not put off is leaving the hook that it interrupted.
   if (is_inside_agent()) leave_agent();
   if (!try_enter_agent()) return;
+  const Registers there = registers_of(target, find_pointer_guard());
+  if (is_on_another_stack(tls.context->calls.machine, there.sp)) {
+    leave_agent();
+    return note_stack_switch(current_registers());
+  }
   const SlowHook thread;
-  if (thread && !thread->calls.stack.empty()) jump_to(*thread, registers_of(target, find_pointer_guard()));
+  if (thread && !thread->calls.stack.empty()) jump_to(*thread, there);
 }
 
 void note_catch(const void* exception, Registers catcher) {

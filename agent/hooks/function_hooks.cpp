@@ -21,10 +21,12 @@ constexpr uint64_t kMissesThatEndALoop = 32;
 // Not inlined, so that a first call leaves the agent by the same instructions as any other, and counts the same.
 [[gnu::noinline]] void enter_any_path(ThreadContext& thread, const HookCall& call) {
   const uint64_t key = call.function ^ g_epoch.value;
-  if (format::Node* node = known_node(thread.calls, call, key)) {
+  if (format::Node* node = known_node(thread.calls, call, node_key(key, call.site))) {
     return enter_known_call(thread.calls, *node, key, call.sp + node->frame_size, call.call_site);
   }
   const format::Ticks began = g_clock.now();
+  if (format::Node* leaf = known_node(thread.calls, call, folded_node_key(key, call.site)))
+    return enter_known_folded_call(thread.calls, *leaf, call, began);
   // With an allocator of its own, the program's code may be running inside the loader.
   if (g_image.sees_allocator) prepare_unwinder();
   calibrate_once();
@@ -76,7 +78,7 @@ bool may_record() { return try_enter_agent() || was_cancelled_in_hook(); }
 template <HookMode kMode>
 void enter_unpredicted(uintptr_t function, uintptr_t call_site, uintptr_t site, uintptr_t sp) {
   const uint64_t key = function ^ g_epoch.value;
-  format::Node* node = known_node(tls.context->calls, {function, call_site, site, sp}, key);
+  format::Node* node = known_node(tls.context->calls, {function, call_site, site, sp}, node_key(key, site));
   if (node == nullptr || (kMode == kWatchesSwitches && *tls.switches != tls.switches_seen)) [[unlikely]] {
     return enter_slowly(function, call_site, site, sp);
   }

@@ -8,12 +8,14 @@
 
 #include "agent/base/next.h"
 #include "agent/hooks/calibration.h"
+#include "agent/hooks/sample_handler.h"
 #include "agent/hooks/signal_handlers.h"
 #include "agent/hooks/slow_path.h"
 #include "agent/process/ending.h"
 #include "agent/process/fork.h"
 #include "agent/process/image.h"
 #include "agent/process/lock_in.h"
+#include "agent/process/sampling.h"
 #include "agent/signals/alternate_stack.h"
 #include "agent/signals/dispositions.h"
 
@@ -34,6 +36,7 @@ void note_main_stack() {
     return;
   const uintptr_t size = std::min(limit.rlim_cur, kLargest);
   note_thread_stack({reinterpret_cast<uintptr_t>(__libc_stack_end) - size, size});
+  if (tls.context != nullptr) note_own_stack(*tls.context);
 }
 
 void finish_with(int status) {
@@ -70,6 +73,7 @@ void complete_start() {
     if (!system_calls_forbidden()) g_dispositions.take_over(on_fatal_signal, relay_signal);
     unblock_faults();
     note_main_stack();
+    begin_sampling(on_sample);
   }
   errno = saved_errno;
 }

@@ -4,6 +4,7 @@
 #include <cstdlib>
 #include <utility>
 
+#include "agent/hooks/wait_hooks.h"
 #include "agent/process/ending.h"
 #include "agent/process/image.h"
 #include "agent/process/threads.h"
@@ -64,6 +65,8 @@ void run_programs_handler(int number, siginfo_t* info, void* context) {
     send_to_own_thread(*info);
     return;
   }
+  const format::OpenWait wait = suspend_wait(interrupted);
+  const long pid_before = g_image.pid;
   const FaultMask mask_before = g_fault_mask;
   if (const FaultMask more = g_dispositions.faults_blocked_by_handler(number); more.noted != 0)
     g_fault_mask = {more.noted | mask_before.blocked_under(bits_of(interrupted.uc_sigmask)), more.others};
@@ -77,6 +80,7 @@ void run_programs_handler(int number, siginfo_t* info, void* context) {
   tls.in_allocator = in_allocator;
   if (tls.context != nullptr) tls.context->calls.machine.set_side_stack(stack_before);
   g_fault_mask = mask_before;
+  if (g_image.pid == pid_before) resume_wait(wait);
   if (in_agent) enter_agent();
   if (number == SIGABRT && !system_calls_forbidden() && was_raised_by_abort(interrupted))
     end_by_signal(*info, interrupted);

@@ -4,6 +4,7 @@
 #include "agent/calls/charges.h"
 #include "agent/process/threads.h"
 #include "agent/recording/recording_clock.h"
+#include "agent/stacks/stack_switches.h"
 
 namespace hperf::agent {
 
@@ -11,14 +12,22 @@ namespace hperf::agent {
 class SlowHook {
  public:
   [[gnu::always_inline]] SlowHook() : thread_(current_thread()) {
-    if (thread_ == nullptr || tls.mode < kWatchesSwitches) return;
+    if (thread_ == nullptr) return;
+    follow_stack_switch(thread_->calls, thread_->walker, current_registers());
+    if (tls.mode < kWatchesSwitches) return;
     if (g_settings.counter_count > 0) charge_counts(thread_->calls);
     if (g_settings.cpu_time) charge_waiting(thread_->calls, g_clock.now());
   }
   SlowHook(const SlowHook&) = delete;
   SlowHook& operator=(const SlowHook&) = delete;
   [[gnu::always_inline]] ~SlowHook() {
-    if (thread_ != nullptr && g_settings.counter_count > 0) thread_->calls.counters.resume_counts();
+    if (thread_ != nullptr && tls.mode >= kAlwaysSlow) {
+      if (thread_->calls.machine.is_watching()) {
+        thread_->calls.machine.note_seen(g_clock.now());
+        add_agent_time(*tls.top, g_costs.watched_hook);
+      }
+      if (g_settings.counter_count > 0) thread_->calls.counters.resume_counts();
+    }
     leave_agent();
   }
 

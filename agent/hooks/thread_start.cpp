@@ -7,6 +7,7 @@
 #include "agent/hooks/heap_hooks.h"
 #include "agent/process/fork.h"
 #include "agent/process/threads.h"
+#include "agent/recording/recording_clock.h"
 #include "agent/signals/alternate_stack.h"
 #include "agent/signals/fault_mask.h"
 
@@ -19,6 +20,7 @@ struct StartRequest {
   void* function;
   void* argument;
   size_t stack_size;
+  format::Ticks made;
 };
 
 // A thread that finds none free is attached at its first hook.
@@ -42,6 +44,7 @@ size_t stack_size_of(const pthread_attr_t* attributes) {
 [[gnu::noinline]] std::pair<void*, void*> begin(StartRequest& request) {
   const std::pair work(request.function, request.argument);
   note_thread_stack({pthread_self() - request.stack_size, request.stack_size});
+  note_own_birth(request.made);
   store_release(request.taken, false);
   unblock_faults();
   const InsideAgent inside;
@@ -65,6 +68,7 @@ int start(Result (*function)(void*), void* argument, size_t stack_size, Create c
     request->function = reinterpret_cast<void*>(function);
     request->argument = argument;
     request->stack_size = stack_size;
+    request->made = g_clock.now();
   }
   const auto attempt = [&] {
     return request != nullptr ? create(run_request<Result>, request) : create(function, argument);

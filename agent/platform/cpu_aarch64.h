@@ -5,6 +5,7 @@
 #include <ucontext.h>
 
 #include <cstdint>
+#include <utility>
 
 #include "agent/format/recording.h"
 #include "agent/platform/registers.h"
@@ -56,13 +57,18 @@ inline Registers registers_of(const __jmp_buf_tag& target, uintptr_t guard) {
 inline constexpr int kFramePointerRegister = 29;
 inline constexpr int kStackPointerRegister = 31;
 inline constexpr int kInstructionRegister = 32;
+inline constexpr int kLinkRegister = 30;
+inline uintptr_t link_register_of(const ucontext_t& context) { return context.uc_mcontext.regs[kLinkRegister]; }
 inline constexpr char kUnwindLibrary[] = "libunwind-aarch64.so.8";
+
+inline constexpr std::pair kFirstKernelWithHarmlessTimers{5, 16};
 
 // Pointer authentication signs saved return addresses in their top bits.
 inline constexpr bool kMaySignReturnAddresses = true;
 inline uintptr_t strip_code_pointer(uintptr_t pointer) { return format::address_of(pointer); }
 
 inline constexpr size_t kSignalContextOffset = sizeof(siginfo_t);
+inline constexpr size_t kSignalReturnBytes = 8;
 inline bool is_signal_return(uintptr_t ip) {
   const auto* code = reinterpret_cast<const uint32_t*>(ip);
   return code[0] == 0xd2801168 && code[1] == 0xd4000001;  // mov x8, #139; svc #0

@@ -6,6 +6,7 @@
 
 #include <bit>
 #include <cstdint>
+#include <utility>
 
 #include "agent/format/recording.h"
 #include "agent/platform/registers.h"
@@ -59,13 +60,19 @@ inline Registers registers_of(const __jmp_buf_tag& target, uintptr_t guard) {
 inline constexpr int kFramePointerRegister = 6;
 inline constexpr int kStackPointerRegister = 7;
 inline constexpr int kInstructionRegister = 16;
+inline constexpr int kLinkRegister = -1;  // there is none
+inline uintptr_t link_register_of(const ucontext_t&) { return 0; }
 inline constexpr char kUnwindLibrary[] = "libunwind-x86_64.so.8";
+
+// See samples/sample_timer.h.
+inline constexpr std::pair kFirstKernelWithHarmlessTimers{5, 10};
 
 inline constexpr bool kMaySignReturnAddresses = false;
 inline uintptr_t strip_code_pointer(uintptr_t pointer) { return pointer; }
 
 // Whether this is the code that returns from a signal handler, and where the context that it restores then lies.
 inline constexpr size_t kSignalContextOffset = 0;
+inline constexpr size_t kSignalReturnBytes = 9;
 inline bool is_signal_return(uintptr_t ip) {
   constexpr unsigned char kSigreturn[] = {0x48, 0xc7, 0xc0, 0x0f, 0, 0, 0, 0x0f, 0x05};  // mov $15, %rax; syscall
   return __builtin_memcmp(reinterpret_cast<const void*>(ip), kSigreturn, sizeof kSigreturn) == 0;

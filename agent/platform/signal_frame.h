@@ -20,6 +20,10 @@ inline constexpr uintptr_t kSignalFrameAlignment = 64;
 // Below the stack pointer, which a function may use without moving that.
 inline constexpr uintptr_t kRedZoneBytes = 128;
 
+// What a handler returns to. Here the kernel has no code of its own for that.
+inline constexpr bool kNeedsRestorer = true;
+[[gnu::naked]] inline void return_from_signal() { asm("mov $15, %rax; syscall"); }
+
 inline uintptr_t signal_frame_start(const ucontext_t& context) {
   return reinterpret_cast<uintptr_t>(&context) - sizeof(void*);  // the handler's return address
 }
@@ -40,6 +44,9 @@ inline void adjust_moved_frame(ucontext_t& context, uintptr_t distance) {
 #else
 
 inline constexpr uintptr_t kRedZoneBytes = 0;
+
+inline constexpr bool kNeedsRestorer = false;
+void return_from_signal();
 
 inline uintptr_t signal_frame_start(const ucontext_t& context) {
   return reinterpret_cast<uintptr_t>(&context) - kSignalContextOffset;

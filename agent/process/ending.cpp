@@ -1,11 +1,10 @@
 #include "agent/process/ending.h"
 
-#include <sys/single_threaded.h>
-
 #include <cerrno>
 #include <cstring>
 
 #include "agent/base/log.h"
+#include "agent/base/single_threaded.h"
 #include "agent/calls/charges.h"
 #include "agent/format/collector_calls.h"
 #include "agent/launch/collector.h"
@@ -13,6 +12,7 @@
 #include "agent/process/fork.h"
 #include "agent/process/freeze.h"
 #include "agent/process/image.h"
+#include "agent/process/sampling.h"
 #include "agent/process/threads.h"
 #include "agent/recording/recording_clock.h"
 
@@ -36,6 +36,7 @@ bool claim_ending() {
 
 void note_ending(Ending ending, int code) {
   refresh_thread_name();
+  if (tls.context != nullptr && tls.waits != nullptr) tls.context->accounts.read_in_full();
   g_clock.add_anchor();
   header().ending_code = code;
   header().ending_tid = sys(SYS_gettid);
@@ -43,12 +44,15 @@ void note_ending(Ending ending, int code) {
   store_release(header().ending, ending);
 }
 
+bool is_busy() { return read_clock_ns(CLOCK_PROCESS_CPUTIME_ID) - g_image.cpu_ns_at_start >= format::kBusyProcessNs; }
+
 // A shell's forks, which only go on to exec, would each leave a report of the shell.
 bool deserves_reports(Ending ending) {
   const uint32_t flags = header().flags;
   if ((flags & format::kInstrumented) != 0) return true;
-  const bool mere_launcher =
-      ending == Ending::kExec && (flags & format::kForked) != 0 && g_settings.follow != Follow::kAll;
+  if ((flags & format::kOrIfBusy) != 0 && is_busy()) return true;
+  const bool mere_launcher = ending == Ending::kExec && (flags & format::kForked) != 0 &&
+                             g_settings.follow != Follow::kAll && !(g_settings.follow == Follow::kAuto && is_busy());
   return (flags & format::kOnlyIfInstrumented) == 0 && !mere_launcher;
 }
 
@@ -58,7 +62,7 @@ bool has_access() { return !is_confined() && !g_recording.is_guest() && !g_recor
 // The program may have cleaned its own folder, or an exec may have failed.
 bool ensure_file() {
   if (!has_access() || g_recording.is_in_place()) return true;
-  const long result = g_recording.rewrite(__libc_single_threaded != 0);
+  const long result = g_recording.rewrite(is_single_threaded());
   if (result < 0)
     warn("the recording was removed, and cannot be written again in ", g_recording.place().folder, ": ",
          describe_error(result));
@@ -133,7 +137,7 @@ bool finish_process(Ending ending, int code) {
     g_recording.discard();
     return false;
   }
-  const bool freeze = __libc_single_threaded == 0 && has_access() && !must_wait_for_room(ending);
+  const bool freeze = !is_single_threaded() && has_access() && !must_wait_for_room(ending);
   if (freeze) prepare_freeze();
   collect(true, {.prepare = freeze ? freeze_other_threads : nullptr});
   return freeze;
@@ -145,6 +149,7 @@ ExecAttempt::ExecAttempt(bool run_goes_on) {
   const int saved_errno = errno;
   began_ = claim_ending();
   if (!began_) return;
+  if (tls.context != nullptr) stop_samples(*tls.context);
   note_ending(Ending::kExec, 0);
   if (deserves_reports(Ending::kExec)) {
     reported_ = collect(!run_goes_on, {});
@@ -166,6 +171,7 @@ ExecAttempt::~ExecAttempt() {
     run_collector({format::kCollectCommand, format::kRetractFlag, g_recording.place().path.c_str()});
   remove_copy();
   if (tls.context != nullptr && !inside.is_nested()) charge_agent_time(tls.context->calls, began);
+  if (tls.context != nullptr && tls.waits != nullptr) start_samples(*tls.context);
   store_release(ender, 0);
   errno = saved_errno;
 }

@@ -45,7 +45,7 @@ void restart_after_fork() {
   if (context != nullptr) {
     context->tid = g_image.pid;
     if (is_recording() && begin_recording(*context, context->calls.machine.stack_top())) {
-      reopen_calls(context->calls, inherited.frames());
+      reopen_calls(context->calls, inherited.frames(), 0);
     } else {
       detach_thread();
     }
@@ -66,7 +66,7 @@ void notice_fork() {
 
 void on_forked() {
   // An earlier handler's hook may have noticed already. Where the kernel wipes the epoch, nothing else is needed.
-  if (own_thread_id() != g_image.pid) g_epoch.value = 0;
+  if (own_thread_id() != g_image.pid) g_epoch = {};
   notice_fork();
 }
 

@@ -6,12 +6,10 @@
 #include "agent/base/fixed_text.h"
 #include "agent/base/signal_mask.h"
 #include "agent/settings/settings.h"
+#include "agent/signals/reserved_signal.h"
 
 namespace hperf::agent {
 namespace {
-
-// glibc keeps this signal for setuid, and lets no thread block it.
-constexpr int kUnblockableSignal = 33;
 
 long process_id;
 long spared_thread;
@@ -24,14 +22,7 @@ void sleep_for_good() {
 }
 
 void prepare_freeze() {
-  constexpr unsigned long kHasRestorer = 0x04000000;
-  const struct {
-    void (*handler)();
-    unsigned long flags;
-    void (*restorer)();
-    SignalSet mask;
-  } action{sleep_for_good, SA_ONSTACK | kHasRestorer, sleep_for_good, ~SignalSet{0}};
-  sys(SYS_rt_sigaction, kUnblockableSignal, &action, 0, sizeof(SignalSet));
+  handle_reserved_signal([](int, siginfo_t*, void*) { sleep_for_good(); });
   process_id = sys(SYS_getpid);
   spared_thread = sys(SYS_gettid);
 }
@@ -45,7 +36,7 @@ void freeze_other_threads() {
       const auto* entry = reinterpret_cast<const dirent64*>(entries + offset);
       uint64_t tid = 0;
       if (parse_number(entry->d_name, tid) && static_cast<long>(tid) != spared_thread)
-        sys(SYS_tgkill, process_id, tid, kUnblockableSignal);
+        sys(SYS_tgkill, process_id, tid, kReservedSignal);
       offset += entry->d_reclen;
     }
   }

@@ -16,10 +16,13 @@
 #include "agent/process/child_environment.h"
 #include "agent/process/ended_threads.h"
 #include "agent/process/run.h"
+#include "agent/process/sampling.h"
 #include "agent/recording/free_records.h"
 #include "agent/recording/modules.h"
 #include "agent/recording/recording_clock.h"
+#include "agent/stacks/paused_fibers.h"
 #include "agent/unwind/libunwind_rules.h"
+#include "agent/waits/releases.h"
 
 extern "C" void* __libc_stack_end;
 
@@ -98,6 +101,7 @@ void describe_image(format::Header& to, std::string_view image_id, long parent_p
     std::strncpy(to.counter_names[index], g_settings.counters[index]->name, sizeof to.counter_names[index] - 1);
   }
   g_clock.describe(to);
+  describe_sampling(to);
 }
 
 // What a new header takes over from the settings, or from the parent's.
@@ -140,6 +144,11 @@ bool record_as_guest(const Heritage& heritage) {
          fill_header(heritage, make_image_id(description.program.view(), g_image.pid).view());
 }
 
+uint32_t conditions_for_reports() {
+  if (g_settings.follow == Follow::kAuto) return format::kOnlyIfInstrumented | format::kOrIfBusy;
+  return g_settings.follow == Follow::kInstrumented ? format::kOnlyIfInstrumented : 0U;
+}
+
 bool start_first_recording() {
   find_program();
   const std::string_view command = read_command();
@@ -149,6 +158,7 @@ bool start_first_recording() {
   const std::string_view started_as = last_part(reinterpret_cast<const char*>(getauxval(AT_EXECFN)));
   description.program.assign(!invoked_as.empty() && invoked_as == started_as ? invoked_as : file);
   g_image.pid = sys(SYS_getpid);
+  g_image.cpu_ns_at_start = read_clock_ns(CLOCK_PROCESS_CPUTIME_ID);
   remember_own_variables();
   join_run(description.program.view());
   const bool first = g_run.is_first_process;
@@ -167,7 +177,7 @@ bool start_first_recording() {
   const bool own_allocator = g_settings.heap && !g_image.sees_allocator;
   const uint32_t flags = (first ? format::kFirstProcess : 0U) | (g_settings.fast_timing ? format::kFastTiming : 0U) |
                          (g_settings.heap && !own_allocator ? format::kHeapRecorded : 0U) |
-                         (!first && g_settings.follow == Follow::kInstrumented ? format::kOnlyIfInstrumented : 0U);
+                         (g_settings.waits ? format::kWaitsRecorded : 0U) | (first ? 0U : conditions_for_reports());
   if (!create_recording({flags, own_allocator ? format::kOwnAllocator : 0U, {}, sys(SYS_getppid)})) return false;
   say(format::LogLevel::kDebug, "recording in ", g_recording.place().path);
   if (page_size() == sizeof g_epoch) sys(SYS_madvise, &g_epoch, sizeof g_epoch, MADV_WIPEONFORK);
@@ -176,6 +186,7 @@ bool start_first_recording() {
 
 void announce_phase(bool recording) {
   g_image.records_heap = recording && g_settings.heap;
+  g_epoch.records_waits = recording && g_settings.waits && !system_calls_forbidden();
   start_new_epoch();  // first, or another thread would take the zero epoch for a fork
   store_release(g_image.phase, recording ? Phase::kRecording : Phase::kOff);
 }
@@ -188,7 +199,7 @@ void start_image() {
   const int saved_errno = errno;
   next();
   bypass_replaced_clocks();
-  add_own_module(&g_image);
+  g_agent_module = add_own_module(&g_image);
   announce_phase(start_first_recording());
   errno = saved_errno;
 }
@@ -202,6 +213,7 @@ RecordingMap start_forked_recording(long pid) {
                           parent.calibration, g_image.pid};
   const bool knows_modules = !g_process_records.lock.is_held();
   g_image.pid = pid;
+  g_image.cpu_ns_at_start = 0;
   g_run.is_first_process = false;
   g_process_records = {};
   forget_free_records();
@@ -209,13 +221,17 @@ RecordingMap start_forked_recording(long pid) {
   ContextTree::reset_process_count();
   EventLog::reset_process_allowance();
   ThreadHeap::reset_process();
+  StackTree::reset_process();
+  forget_paused_fibers();
+  forget_releases();
 
   const RecordingMap parents_map = g_recording.map();
   const bool as_guest = system_calls_forbidden() || (g_recording.takes_guests() && is_confined());
   if (!as_guest) parents_map.disown();
+  const bool is_wanted = g_settings.follow != Follow::kFirst;
   const bool recording =
-      as_guest ? g_recording.takes_guests() && record_as_guest(heritage) : create_recording(heritage);
-  if (!recording) atomic_add(parent.lost_forks, 1);
+      is_wanted && (as_guest ? g_recording.takes_guests() && record_as_guest(heritage) : create_recording(heritage));
+  if (is_wanted && !recording) atomic_add(parent.lost_forks, 1);
   const bool keeps_ids = recording && knows_modules && copy_modules(parents_map);
   if (!keeps_ids) forget_modules();
   filters_after_fork(keeps_ids);

@@ -11,7 +11,8 @@ enum class Phase { kNew, kStarting, kRecording, kOff };
 struct ImageState {
   Phase phase = Phase::kNew;
   long pid = 0;
-  HookMode mode = kUnattached;  // the one that the settings call for
+  uint64_t cpu_ns_at_start = 0;  // of the programs before an exec
+  HookMode mode = kUnattached;   // the one that the settings call for
   bool records_heap = false;
   bool sees_allocator = false;  // no other malloc comes before ours
   bool calibrated = false;

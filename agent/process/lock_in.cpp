@@ -6,6 +6,7 @@
 #include "agent/process/fork.h"
 #include "agent/process/image.h"
 #include "agent/process/run.h"
+#include "agent/process/sampling.h"
 #include "agent/process/threads.h"
 #include "agent/recording/recording_clock.h"
 #include "agent/signals/alternate_stack.h"
@@ -44,6 +45,8 @@ void prepare_for_seccomp() {
     add_note(format::kConfined);
     g_recording.reserve_last_room(kRoomUnderSeccomp);
     refresh_thread_name();
+    end_sampling();
+    g_epoch.records_waits = false;
     g_clock.add_anchor();
     announce_late_reports("the program is installing a seccomp filter, so its reports must wait until it has ended");
   }

@@ -43,6 +43,9 @@ bool has_gone(const ThreadContext& context, long new_tid) {
 }
 
 void stop_meters(ThreadContext& context) {
+  context.timer.stop();
+  context.waits.release();
+  context.stacks.release();
   context.heap.end();
   context.calls.counters.stop();
 }
@@ -121,6 +124,11 @@ void retire_gone_threads() {
   if (const Locked locked(contexts.lock); locked && !system_calls_forbidden()) retire_gone(0);
 }
 
+void for_each_context(void (*visit)(ThreadContext&)) {
+  const Locked locked(contexts.lock);
+  for (ThreadContext* each = locked ? contexts.all : nullptr; each != nullptr; each = each->next) visit(*each);
+}
+
 // Under the lock, so that a new thread cannot put the name that it was born with over a later one.
 void record_thread_name(pthread_t thread, const char* name) {
   const Locked locked(contexts.lock);
@@ -142,6 +150,7 @@ void forget_other_contexts(ThreadContext* own) {
   own->next = nullptr;
   own->record = nullptr;
   own->arena = {};
+  own->timer.forget();
   contexts.by_handle.put(id_of(own->handle), own);
 }
 

@@ -11,7 +11,10 @@
 
 #include "agent/calls/thread_calls.h"
 #include "agent/heap/thread_heap.h"
+#include "agent/samples/sample_timer.h"
+#include "agent/samples/thread_samples.h"
 #include "agent/unwind/stack_walker.h"
+#include "agent/waits/thread_waits.h"
 
 namespace hperf::agent {
 
@@ -25,6 +28,12 @@ struct ThreadContext {
   format::Thread* record;
   Arena arena;
   StackWalker walker;
+  StackCapture capture;
+  StackTree stacks;
+  CpuAccounts accounts;
+  SampleTimer timer;
+  ThreadSamples samples;
+  ThreadWaits waits;
   ThreadHeap heap;
   ThreadCalls calls;
 
@@ -38,6 +47,8 @@ ThreadContext* take_context(long tid);
 void end_context(ThreadContext& context);
 // Hands the records of the threads that have gone to ended_threads.h, and frees their contexts.
 void retire_gone_threads();
+
+void for_each_context(void (*visit)(ThreadContext&));
 
 // Has the thread's record follow the name that the kernel has just been given.
 void record_thread_name(pthread_t thread, const char* name);

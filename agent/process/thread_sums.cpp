@@ -21,19 +21,8 @@ constexpr uint32_t kMaxNames = 32;
 // In Site::thread, where it matches no thread.
 constexpr Ref kKept = 0, kSummed = UINT32_MAX;
 
-enum Kind : uint64_t { kThreadKind = 1, kFunctionKind, kNodeKind, kSiteKind };
-
-uint64_t id_within(const Thread& sum, Kind kind, uint64_t hash) {
-  return mix(mix(mix(0, kind), reinterpret_cast<uintptr_t>(&sum)), hash);
-}
-
-uint64_t function_id(const Thread& sum, const Function& function) {
-  return id_within(sum, kFunctionKind, mix(mix(0, function.address), function.scope_name));
-}
-
 // The hooks are done with an ended thread's private fields, so these hold the work's state.
 Node*& next_to_add(Node& node) { return node.first_child; }
-Ref sum_of_node(Ref node) { return node != 0 ? static_cast<Ref>(record_at<Node>(node)->key) : 0; }
 
 void add_buckets(std::span<format::LatencyBucket> sum, const format::LatencyBucket* source) {
   for (format::LatencyBucket& bucket : sum) {
@@ -51,13 +40,11 @@ void add_extra(format::NodeExtra& sum, const format::NodeExtra& source, uint64_t
   sum.untimed_calls += source.untimed_calls - std::min(source.untimed_calls, untimed_in_store);
   sum.timed_samples += source.timed_samples;
   sum.sample_ticks += source.sample_ticks;
+  sum.total_change += source.total_change;
+  sum.total_overhead_change += source.total_overhead_change;
   sum.waiting += source.waiting;
   sum.waiting_in_agent += source.waiting_in_agent;
   for (size_t index = 0; index < format::kMaxCounters; ++index) sum.counters[index] += source.counters[index];
-}
-
-std::span<const format::CodeAddress> frames_of(const Site& site) {
-  return {reinterpret_cast<const format::CodeAddress*>(&site + 1), site.frame_count};
 }
 
 void free_site_if_summed(const Site& site, Ref ref) {
@@ -68,13 +55,8 @@ void free_site_if_summed(const Site& site, Ref ref) {
 
 }  // namespace
 
-template <class Record, class Fill>
-Ref ThreadSums::find_or_make(uint64_t id, size_t trailing_bytes, Fill fill) {
-  if (const Ref known = made_.find(id)) return known;
-  const auto record = arena_.place<Record>(trailing_bytes);
-  if (!record) return 0;
-  fill(record);
-  return made_.put(id, record.ref) ? record.ref : 0;
+uint64_t ThreadSums::function_id(const Thread& sum, const Function& function) {
+  return id_within(sum, kFunctionKind, mix(mix(0, function.address), function.scope_name));
 }
 
 Thread* ThreadSums::sum_for(const Thread& source) {
@@ -107,7 +89,7 @@ bool ThreadSums::add(Thread& source) {
   bool whole = true;
   for_each_record<Function>(source.functions,
                             [&](Function& function, Ref) { whole &= add_function(*sum, function) != 0; });
-  whole = whole && add_nodes(*sum, source);
+  whole = whole && add_nodes(*sum, source) && add_time(*sum, source);
   for_each_record<Site>(source.sites, [&](Site& site, Ref ref) { whole = whole && add_site(*sum, ref, site.node); });
   for_each_record<format::KeptSite>(
       source.kept_sites, [&](format::KeptSite& kept, Ref) { whole = whole && add_site(*sum, kept.site, kept.node); });
@@ -149,8 +131,14 @@ bool ThreadSums::add_nodes(Thread& sum, const Thread& source) {
 bool ThreadSums::add_node(Thread& sum, Node& source) {
   const Ref parent = sum_of_node(source.parent);
   const Ref function = made_.find(function_id(sum, function_of(source)));
-  const uint16_t kind = source.flags & (format::kExcluded | format::kFlat);
-  const uint64_t id = id_within(sum, kNodeKind, mix(mix(mix(0, parent), function), kind));
+  const uint16_t kind = source.flags & (format::kExcluded | format::kFlat | format::kFolded);
+  const format::NodeExtra* extra = source.extra != 0 ? record_at<format::NodeExtra>(source.extra) : nullptr;
+  const Ref folded_into = extra != nullptr ? sum_of_node(extra->folded_into) : 0;
+  const Ref flat_caller = extra != nullptr && extra->flat_caller != 0
+                              ? made_.find(function_id(sum, *record_at<Function>(extra->flat_caller)))
+                              : 0;
+  const uint64_t id =
+      id_within(sum, kNodeKind, mix(mix(mix(mix(0, parent), function), kind), folded_into | flat_caller));
   source.key = find_or_make<Node>(id, 0, [&](Placed<Node> made) {
     made->parent = parent;
     made->function = function;
@@ -174,10 +162,12 @@ bool ThreadSums::add_node(Thread& sum, Node& source) {
     const format::LatencyBucket call{1, source.deferred.overhead()};
     add_buckets({&function_of(node).short_buckets[slot - 1], 1}, &call);
   }
-  if (source.extra == 0) return true;
+  if (extra == nullptr) return true;
   if (node.extra == 0 && (node.extra = arena_.place<format::NodeExtra>().ref) == 0) return false;
-  add_extra(*record_at<format::NodeExtra>(node.extra), *record_at<format::NodeExtra>(source.extra),
-            source.exit_rule.untimed_calls_left());
+  format::NodeExtra& summed = *record_at<format::NodeExtra>(node.extra);
+  summed.folded_into = folded_into;
+  summed.flat_caller = flat_caller;
+  add_extra(summed, *extra, source.exit_rule.untimed_calls_left());
   return true;
 }
 
@@ -235,6 +225,7 @@ bool ThreadSums::add_sizes(Site& sum, const Site& source) {
 
 void free_thread(Ref thread_ref) {
   const Thread& thread = *record_at<Thread>(thread_ref);
+  free_time_records(thread);
   for_each_record<Site>(thread.sites, free_site_if_summed);
   for_each_record<format::KeptSite>(thread.kept_sites, [](const format::KeptSite& kept, Ref ref) {
     free_site_if_summed(*record_at<Site>(kept.site), kept.site);

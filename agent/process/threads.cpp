@@ -4,12 +4,14 @@
 
 #include <cerrno>
 #include <climits>
+#include <utility>
 
 #include "agent/calls/charges.h"
 #include "agent/calls/leaving.h"
 #include "agent/process/ended_threads.h"
 #include "agent/process/fork.h"
 #include "agent/process/image.h"
+#include "agent/process/sampling.h"
 #include "agent/recording/recording_clock.h"
 #include "agent/signals/alternate_stack.h"
 
@@ -50,6 +52,7 @@ class EndKey {
 };
 
 constinit EndKey end_key;
+thread_local constinit format::Ticks own_birth = 0;
 
 void on_thread_end(void*) {
   const InsideAgent inside;
@@ -61,6 +64,9 @@ void on_thread_end(void*) {
   }
   context->record->end = g_clock.now();
   if (context->destructor_rounds < PTHREAD_DESTRUCTOR_ITERATIONS) return end_key.set(context);
+  tls.waits = nullptr;
+  context->accounts.read_in_full();
+  context->record->end = g_clock.now();
   record_own_name(*context);
   context->calls.end(context->record->end);
   end_context(*context);
@@ -72,12 +78,12 @@ void attach_new_thread() {
   const long tid = own_thread_id();
   ThreadContext* context = take_context(tid);
   if (g_settings.budget.keep != EventBudget::Keep::kAll) fold_oldest_threads();
+  if (context != nullptr) offer_alternate_stack(context->alternate_stack());
   // glibc keeps a thread's descriptor at the top of its stack. Nothing lies above the main thread's.
   if (context == nullptr || !begin_recording(*context, tid == g_image.pid ? UINTPTR_MAX : pthread_self())) {
     add_note(format::kOutOfRoom);
     return detach_thread();
   }
-  offer_alternate_stack(context->alternate_stack());
   end_key.set(context);
 }
 
@@ -90,8 +96,16 @@ bool begin_recording(ThreadContext& context, uintptr_t stack_top) {
   if (!record || !context.calls.start(context.arena, *record.record, g_settings.budget, stack_top)) return false;
   context.calls.events.share_with({retire_gone_threads, limit_ended_events});
   record->tid = context.tid;
-  record->start = g_clock.now();
-  context.heap.start(context.arena, *record.record, context.calls, context.walker);
+  const format::Ticks birth = std::exchange(own_birth, 0);
+  record->start = birth != 0 ? birth : g_clock.now();
+  note_own_stack(context);
+  context.capture.start(context.calls, context.walker);
+  context.stacks.start(context.arena, *record.record);
+  context.accounts.start(*record.record, context.calls.events, birth != 0);
+  context.samples.start(context.arena, *record.record);
+  context.waits.start(context.arena, *record.record,
+                      {context.capture, context.stacks, context.accounts, context.calls.events});
+  context.heap.start(context.arena, *record.record, context.calls, context.capture);
   const bool can_watch = context.calls.counters.start(*record.record);
   if (const Locked locked(g_process_records.lock); locked) {
     record->link = &header().threads;
@@ -103,9 +117,19 @@ bool begin_recording(ThreadContext& context, uintptr_t stack_top) {
   store_release(context.record, record.record);
   record_own_name(context);
   tls.context = &context;
+  tls.waits = &record->waiting;
   tls.mode = (can_watch ? g_image.mode : kAlwaysSlow) | kInside;
+  start_samples(context);
   return true;
 }
+
+void note_own_stack(ThreadContext& context) {
+  if (thread_stack().size == 0) return;
+  context.calls.machine.set_own_stack(thread_stack());
+  context.walker.set_own_stack(thread_stack());
+}
+
+void note_own_birth(format::Ticks moment) { own_birth = moment; }
 
 ThreadContext* attach_thread() {
   start_image();
@@ -117,6 +141,7 @@ ThreadContext* attach_thread() {
 
 void detach_thread() {
   tls.context = nullptr;
+  tls.waits = nullptr;
   tls.mode = kOff | (tls.mode & kInside);
 }
 

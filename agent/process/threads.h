@@ -15,6 +15,10 @@ ThreadContext* attach_thread();
 
 // Gives the calling thread new records. `stack_top` is the upper end of its stack.
 bool begin_recording(ThreadContext& context, uintptr_t stack_top);
+// Passes on what signals/alternate_stack.h knows of the thread's stack.
+void note_own_stack(ThreadContext& context);
+// For a new thread, before it is attached: when another asked for it.
+void note_own_birth(format::Ticks moment);
 // The calling thread records nothing more.
 void detach_thread();
 

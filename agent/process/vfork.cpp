@@ -32,7 +32,7 @@ void reopen_vfork_calls(std::span<const SavedFrame> calls) {
   const InsideAgent inside;
   if (calls.empty()) return;
   note_vfork();
-  reopen_calls(tls.context->calls, calls);
+  reopen_calls(tls.context->calls, calls, 0);
 }
 
 }  // namespace hperf::agent

@@ -101,14 +101,19 @@ void find_program() {
 
 const Path& program_path() { return program; }
 
-uint32_t module_id_at(uintptr_t address) {
+bool is_within_module(uintptr_t address) {
+  dl_find_object object;
+  return _dl_find_object(reinterpret_cast<void*>(address), &object) == 0;
+}
+
+uint32_t module_id_at(uintptr_t address, Patience patience) {
   dl_find_object object;
   if (_dl_find_object(reinterpret_cast<void*>(address), &object) != 0) return 0;
   const std::string_view build_id = build_id_of(object);
   const uint64_t id =
       hash_text(build_id, hash_text(object.dlfo_link_map->l_name, mix(1, object.dlfo_link_map->l_addr)));
 
-  const Locked locked(g_process_records.lock);
+  const Locked locked(g_process_records.lock, patience);
   if (!locked) return 0;
   if (const uint32_t module_id = known.find(id)) return module_id;
   const format::Module* module = module_count < kMaxModules ? record_module(object, build_id) : nullptr;

@@ -48,9 +48,9 @@ format::Ref Arena::place_text(std::string_view text) {
 format::Ref shared_text(std::string_view text) {
   const Locked locked(g_process_records.lock);
   if (!locked) return 0;
-  format::Ref ref = g_process_records.shared_texts.find(hash_text(text));
+  format::Ref ref = g_process_records.shared.find(hash_text(text));
   if (ref == 0 && (ref = g_process_records.arena.place_text(text)) != 0)
-    g_process_records.shared_texts.put(hash_text(text), ref);
+    g_process_records.shared.put(hash_text(text), ref);
   return ref;
 }
 

@@ -76,11 +76,26 @@ inline std::string_view text_at(format::Ref ref, const RecordingMap& map = g_rec
 struct ProcessRecords {
   BriefLock lock;
   Arena arena;
-  IdMap<format::Ref> shared_texts;
+  IdMap<format::Ref> shared;
+  uint32_t shared_count = 0;
 };
 inline ProcessRecords g_process_records;
 
 // One Text for all who ask for these bytes. It is never freed.
 format::Ref shared_text(std::string_view text);
+
+// One record for all who ask for this id, which `fill` prepares. It is never freed. None past the limit.
+template <class T, class Fill>
+format::Ref shared_record(uint64_t id, Fill fill) {
+  const Locked locked(g_process_records.lock);
+  if (!locked) return 0;
+  if (const format::Ref known = g_process_records.shared.find(id)) return known;
+  if (g_process_records.shared_count == format::kMaxSharedRecords) return 0;
+  const auto made = g_process_records.arena.place<T>();
+  if (!made) return 0;
+  fill(*made.record);
+  ++g_process_records.shared_count;
+  return g_process_records.shared.put(id, made.ref) ? made.ref : 0;
+}
 
 }  // namespace hperf::agent

@@ -25,6 +25,7 @@ class RecordingClock {
   }
   // Rough at first: good for thresholds, not for results.
   format::Ticks ticks_in_microseconds(uint64_t microseconds) const { return microseconds * ticks_per_ms_ / 1000; }
+  uint64_t nanoseconds_in(format::Ticks ticks) const { return scale(ticks, 1'000'000, ticks_per_ms_ | 1); }
 
   // A killed process leaves no last anchor, so slow paths keep one at least half as old as the run.
   void refresh_anchor(format::Ticks now) {

@@ -159,7 +159,7 @@ Settings read_settings() {
 }
 
 bool is_followed(const Settings& settings, std::string_view program) {
-  if (settings.follow != Follow::kListed) return settings.follow != Follow::kNone;
+  if (settings.follow != Follow::kListed) return settings.follow != Follow::kNone && settings.follow != Follow::kFirst;
   for (std::string_view list = settings.followed_programs; !list.empty();) {
     if (lower_case(take_item(list)).view() == lower_case(program).view()) return true;
   }

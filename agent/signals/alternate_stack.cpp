@@ -18,6 +18,7 @@ thread_local constinit struct {
   AddressRange agents;
   AddressRange programs;
   AddressRange threads;
+  AddressRange disarmed;
   bool disarms;  // the program's is none while a handler runs
 } stacks{};
 
@@ -66,6 +67,11 @@ void withdraw_alternate_stack() {
 }
 
 void note_thread_stack(AddressRange stack) { stacks.threads = stack; }
+
+AddressRange thread_stack() { return stacks.threads; }
+bool is_on_alternate_stack(uintptr_t sp) {
+  return stacks.agents.contains(sp) || stacks.programs.contains(sp) || stacks.disarmed.contains(sp);
+}
 
 int change_alternate_stack(const stack_t* stack, stack_t* before) {
   if (!is_offered()) {
@@ -118,12 +124,12 @@ HandlerStack::HandlerStack(const ucontext_t& interrupted) {
     if (stack.contains(stack_pointer())) range_ = stack;
   }
   disarmed_ = stacks.disarms && stacks.programs.contains(stack_pointer());
-  if (disarmed_) stacks.programs = {};
+  if (disarmed_) stacks.disarmed = std::exchange(stacks.programs, {});
 }
 
 HandlerStack::~HandlerStack() {
   if (!disarmed_) return;
-  stacks.programs = range_;
+  stacks.programs = std::exchange(stacks.disarmed, {});
   stacks.disarms = true;
 }
 

@@ -20,6 +20,8 @@ void offer_alternate_stack(AddressRange stack);
 void withdraw_alternate_stack();
 // The stack that the thread was started on.
 void note_thread_stack(AddressRange stack);
+AddressRange thread_stack();  // empty if it is unknown
+bool is_on_alternate_stack(uintptr_t sp);
 
 // sigaltstack, as the program would find it without the agent.
 int change_alternate_stack(const stack_t* stack, stack_t* before);

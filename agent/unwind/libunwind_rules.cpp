@@ -5,6 +5,7 @@
 #include <dlfcn.h>
 #include <fcntl.h>
 #include <libunwind.h>
+#include <link.h>
 #include <sys/stat.h>
 
 #include <cstring>
@@ -25,6 +26,7 @@ namespace {
 constexpr unw_word_t kStackToken = unw_word_t{0x10} << 56;
 constexpr unw_word_t kFrameToken = unw_word_t{0x20} << 56;
 constexpr unw_word_t kOtherToken = unw_word_t{0x30} << 56;
+constexpr unw_word_t kLinkToken = unw_word_t{0x40} << 56;
 constexpr unw_word_t kLoaded = unw_word_t{0x02} << 56;
 
 // Two structures differ between the versions that go by one name, so the header that we were built with cannot be
@@ -56,7 +58,10 @@ struct Library {
   unw_addr_space_t space;
   bool has_load_offset;
   bool works;
+  bool is_programs_too;
 } library;
+
+thread_local constinit bool blocked_signals = false;
 
 struct Query {
   uintptr_t instruction;
@@ -120,6 +125,7 @@ int access_register(unw_addr_space_t, unw_regnum_t number, unw_word_t* value, in
   *value = number == kInstructionRegister    ? static_cast<Query*>(query)->instruction
            : number == kStackPointerRegister ? kStackToken
            : number == kFramePointerRegister ? kFrameToken
+           : number == kLinkRegister         ? kLinkToken
                                              : kOtherToken;
   return 0;
 }
@@ -139,12 +145,14 @@ void step_tokens(void* argument) {
   if (query.function_start == 0) return;
   FrameRule& rule = query.rule;
   rule.function_offset = query.instruction - query.function_start;
+  if (stepped == 0) rule.base = FrameRule::Base::kOutermost;
   if (stepped <= 0 || library.get_reg(&cursor, UNW_REG_SP, &base) < 0 ||
       library.get_reg(&cursor, UNW_REG_IP, &return_address) < 0 ||
-      library.get_reg(&cursor, kFramePointerRegister, &frame_pointer) < 0 ||
-      !offset_from(base + kLoaded, return_address, rule.return_offset)) {
+      library.get_reg(&cursor, kFramePointerRegister, &frame_pointer) < 0) {
     return;
   }
+  rule.returns_by_register = return_address == kLinkToken;
+  if (!rule.returns_by_register && !offset_from(base + kLoaded, return_address, rule.return_offset)) return;
 
   if (frame_pointer == kFrameToken) {
     rule.frame_pointer = FrameRule::FramePointer::kUnchanged;
@@ -226,6 +234,8 @@ bool find(void* handle, const char* name, Function& function) {
 
 bool load_libunwind() {
   decltype(&unw_create_addr_space) create_space = nullptr;
+  for (const link_map* module = _r_debug.r_map; module != nullptr; module = module->l_next)
+    library.is_programs_too |= std::string_view(module->l_name).ends_with(kUnwindLibrary);
   void* handle = dlopen(kUnwindLibrary, RTLD_NOW | RTLD_LOCAL);
   if (handle == nullptr || !find(handle, HPERF_SYMBOL(unw_create_addr_space), create_space) ||
       !find(handle, HPERF_SYMBOL(unw_init_remote), library.init_remote) ||
@@ -261,6 +271,9 @@ bool is_within_libunwind() {
   const auto here = reinterpret_cast<uintptr_t>(__builtin_frame_address(0));
   return here - reinterpret_cast<uintptr_t>(library_stack) < sizeof library_stack;
 }
+
+void note_interrupted_mask(uint64_t mask) { blocked_signals = (mask & signal_bit(SIGTERM)) != 0; }
+bool may_have_interrupted_libunwind() { return library.is_programs_too && blocked_signals; }
 
 FrameRule derive_frame_rule(uintptr_t instruction) {
   Query query{instruction};

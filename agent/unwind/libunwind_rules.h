@@ -13,6 +13,11 @@ bool is_libunwind_loaded();
 // Whether the caller runs on the agent's behalf, with every signal blocked.
 bool is_within_libunwind();
 
+// A program may use the same library, which blocks all signals but libc's own while it holds its locks. The handler for
+// samples gives the mask that it found.
+void note_interrupted_mask(uint64_t mask);
+bool may_have_interrupted_libunwind();
+
 // The rule at an instruction, without its module. One thread at a time.
 FrameRule derive_frame_rule(uintptr_t instruction);
 

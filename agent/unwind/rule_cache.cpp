@@ -1,13 +1,14 @@
 #include "agent/unwind/rule_cache.h"
 
 #include "agent/base/memory.h"
+#include "agent/base/readable.h"
 #include "agent/platform/cpu.h"
 #include "agent/recording/modules.h"
 #include "agent/unwind/libunwind_rules.h"
 
 namespace hperf::agent {
 
-FrameRule RuleCache::search(uintptr_t return_address, uint64_t key) {
+FrameRule RuleCache::search(uintptr_t return_address, uint64_t key, Patience patience) {
   Entry* const first = &entries_[first_index(return_address)];
   Entry* spare = first;
   FrameRule rule{};
@@ -17,17 +18,20 @@ FrameRule RuleCache::search(uintptr_t return_address, uint64_t key) {
     if (held == 0 || held / kGenerationStep != key / kGenerationStep) spare = entry;
   }
 
-  const uint32_t module_id = module_id_at(return_address - 1);
-  const Locked locked(lock_);
   rule = {};
+  if (!is_within_module(return_address - 1)) return rule;  // generated code comes and goes
+  const uint32_t module_id = module_id_at(return_address - 1, patience);
+  const Locked locked(lock_, patience);
   // libunwind makes system calls.
   if (locked && module_id != 0 && is_libunwind_loaded() && !system_calls_forbidden()) {
+    if (patience == Patience::kMicroseconds && may_have_interrupted_libunwind())
+      return {.module_id = uint16_t(module_id)};
     rule = derive_frame_rule(return_address - 1);
-    const bool maybe_signal = rule.base == FrameRule::Base::kUnknown && module_id_at(return_address + 16) == module_id;
-    if (maybe_signal && is_signal_return(return_address)) rule.base = FrameRule::Base::kSignalFrame;
+    if (!rule.can_step() && is_readable({return_address, kSignalReturnBytes}) && is_signal_return(return_address))
+      rule.base = FrameRule::Base::kSignalFrame;
   }
   rule.module_id = module_id;
-  if (locked) {
+  if (locked && module_id != 0) {
     store_relaxed(spare->key, 0);
     std::atomic_thread_fence(std::memory_order_release);
     spare->rule = rule;

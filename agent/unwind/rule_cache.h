@@ -10,10 +10,15 @@ namespace hperf::agent {
 
 class RuleCache {
  public:
-  [[gnu::always_inline]] FrameRule rule_at(uintptr_t return_address) {
+  [[gnu::always_inline]] FrameRule rule_at(uintptr_t return_address, Patience patience = Patience::kSeconds) {
     const uint64_t key = return_address | load_relaxed(generation_);
     FrameRule rule;
-    return read(entries_[first_index(return_address)], key, rule) ? rule : search(return_address, key);
+    return read(entries_[first_index(return_address)], key, rule) ? rule : search(return_address, key, patience);
+  }
+
+  // False if only a search could tell.
+  [[gnu::always_inline]] bool find_known(uintptr_t return_address, FrameRule& rule) const {
+    return read(entries_[first_index(return_address)], return_address | load_relaxed(generation_), rule);
   }
 
   // Code may have been unloaded.
@@ -41,7 +46,7 @@ class RuleCache {
     return load_relaxed(entry.key) == key;
   }
 
-  FrameRule search(uintptr_t return_address, uint64_t key);
+  FrameRule search(uintptr_t return_address, uint64_t key, Patience patience);
 
   BriefLock lock_;
   uint64_t generation_ = 0;

@@ -2,6 +2,7 @@
 // outermost frame of a fiber may have no rule that says so.
 #pragma once
 
+#include "agent/base/address_range.h"
 #include "agent/platform/cpu.h"
 #include "agent/unwind/rule_cache.h"
 
@@ -15,6 +16,28 @@ class StackWalker {
       move_to(sp);
   }
 
+  // The same, where a signal has interrupted any instruction.
+  void begin_interrupted(const ucontext_t& context);
+  // All of it above the stack pointer can be read without asking.
+  void set_own_stack(AddressRange stack) { own_stack_ = stack; }
+
+  // While this lives the walker runs in the signal handler for samples. It waits for no lock, and trusts no earlier
+  // finding, since a fiber's stack may have been unmapped since.
+  class InHandler {
+   public:
+    InHandler(StackWalker& walker, const ucontext_t& interrupted);
+    InHandler(const InHandler&) = delete;
+    InHandler& operator=(const InHandler&) = delete;
+    ~InHandler();
+
+   private:
+    StackWalker& walker_;
+  };
+  Patience patience() const { return patience_; }
+
+  // For a frame that could not be stepped from.
+  bool is_outermost(const Registers& frame, const FrameRule& rule) const;
+
   // Makes `frame` its caller, whose `sp` is the base of the frame just left. False at the end of the stack.
   [[gnu::always_inline]] bool step(Registers& frame, const FrameRule& rule) {
     uintptr_t base = 0;
@@ -25,9 +48,15 @@ class StackWalker {
         if (!read(frame.fp + rule.base_offset, base)) return false;
         break;
       case FrameRule::Base::kSignalFrame: return step_over_signal(frame);
+      case FrameRule::Base::kOutermost:
       case FrameRule::Base::kUnknown: return false;
     }
-    if (base <= frame.sp || !read(base + rule.return_offset, frame.ip)) return false;
+    if (kLinkRegister >= 0 && rule.returns_by_register) {
+      frame.ip = link_register_;
+    } else if (base <= frame.sp || !read(base + rule.return_offset, frame.ip)) {
+      return false;
+    }
+    if (kLinkRegister >= 0) link_register_ = 0;
     if (rule.frame_pointer != FrameRule::FramePointer::kUnchanged) {
       const uintptr_t origin = rule.frame_pointer == FrameRule::FramePointer::kSavedAtBase ? base : frame.fp;
       if (!read(origin + rule.frame_pointer_offset, frame.fp)) return false;
@@ -53,6 +82,9 @@ class StackWalker {
   bool can_read(uintptr_t address);
   bool step_over_signal(Registers& frame);
 
+  AddressRange own_stack_;
+  Patience patience_ = Patience::kSeconds;
+  uintptr_t link_register_ = 0;  // known only in a frame that a signal has interrupted
   uintptr_t readable_start_ = 0;
   uintptr_t readable_end_ = 0;
 };

@@ -76,4 +76,4 @@ class Library(ProfilingTest):
 
         hidden = set().union(*(exports(run(["g++", f"-print-file-name={name}"]).stdout.strip())
                                for name in ("libc.so.6", "libstdc++.so.6")))
-        self.assertEqual(exports(AGENT) - hidden, {"hperf_probe_table"})
+        self.assertEqual(exports(AGENT) - hidden, {"hperf_probe_table", "jump_fcontext", "ontop_fcontext"})

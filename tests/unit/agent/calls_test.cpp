@@ -105,7 +105,7 @@ TEST_F(Calls, APausedCallGoesOnUnderAnotherCallerAndCountsOnce) {
   SavedFrame saved[1];
   pause_calls(*calls_, 1, saved, g_clock.now());
   enter('s', 2);
-  reopen_calls(*calls_, saved);
+  reopen_calls(*calls_, saved, 0);
   EXPECT_EQ(open_path(), "msf");
   EXPECT_THAT(calls_by_path(), ElementsAre(Pair("m", 1), Pair("mf", 1), Pair("ms", 1), Pair("msf", 0)));
 }

@@ -10,7 +10,7 @@
 #include <vector>
 
 #include "agent/heap/block_table.h"
-#include "agent/heap/site_cache.h"
+#include "agent/stacks/stack_cache.h"
 
 namespace hperf::agent {
 namespace {
@@ -61,8 +61,8 @@ std::vector<StackWord> walk(const std::array<uintptr_t, 24>& stack) {
   return words;
 }
 
-TEST(SiteCache, KnowsEachStackAfterOneWalk) {
-  SiteCache cache{};
+TEST(StackCache, KnowsEachStackAfterOneWalk) {
+  StackCache cache{};
   std::map<std::vector<uintptr_t>, format::Ref> sites;
   std::array<uintptr_t, 24> stack{};
   std::mt19937_64 random(2);
@@ -71,20 +71,20 @@ TEST(SiteCache, KnowsEachStackAfterOneWalk) {
     std::vector<uintptr_t> values = {random() % 2};
     for (const StackWord& word : walk(stack)) values.push_back(word.value);
     const auto [known, is_new] = sites.try_emplace(values, sites.size() + 1);
-    const SiteCache::Search search = cache.find(mix(7, values[0]));
-    ASSERT_EQ(search.site, is_new ? 0 : known->second);
+    const StackCache::Search search = cache.find(mix(7, values[0]));
+    ASSERT_EQ(search.record, is_new ? 0 : known->second);
     if (is_new) cache.add(search, walk(stack), known->second);
   }
   EXPECT_GT(sites.size(), 500);
 }
 
-TEST(SiteCache, StartsAgainWhenFull) {
-  SiteCache cache{};
+TEST(StackCache, StartsAgainWhenFull) {
+  StackCache cache{};
   const std::array<uintptr_t, 24> stack{};
   constexpr format::Ref kStarts = 25'000;
   for (format::Ref start = 1; start <= kStarts; ++start) cache.add(cache.find(mix(0, start)), walk(stack), start);
-  EXPECT_EQ(cache.find(mix(0, 1)).site, 0);
-  EXPECT_EQ(cache.find(mix(0, kStarts)).site, kStarts);
+  EXPECT_EQ(cache.find(mix(0, 1)).record, 0);
+  EXPECT_EQ(cache.find(mix(0, kStarts)).record, kStarts);
 }
 
 }  // namespace

@@ -1,4 +1,4 @@
-#include "agent/heap/site_cache.h"
+#include "agent/stacks/stack_cache.h"
 
 #include <algorithm>
 
@@ -10,16 +10,16 @@ constexpr size_t kLargestCapacity = 256 * 1024;
 
 }  // namespace
 
-void SiteCache::add(const Search& failed, std::span<const StackWord> words, format::Ref site) {
+void StackCache::add(const Search& failed, std::span<const StackWord> words, format::Ref record) {
   if (words.size() < failed.words_known) return;
   words = words.subspan(failed.words_known);
   if (!make_room(words.size() + 1) || !runs_.put(failed.branch, last_used_ + 1)) return;
-  *std::copy(words.begin(), words.end(), words_ + last_used_ + 1) = {nullptr, site};
+  *std::copy(words.begin(), words.end(), words_ + last_used_ + 1) = {nullptr, record};
   last_used_ += words.size() + 1;
 }
 
 // A full cache starts again, with the stacks that the program has by then.
-bool SiteCache::make_room(size_t count) {
+bool StackCache::make_room(size_t count) {
   if (last_used_ + count < capacity_) return true;
   if (capacity_ == kLargestCapacity) {
     runs_.clear();
@@ -37,7 +37,7 @@ bool SiteCache::make_room(size_t count) {
   return last_used_ + count < capacity_;
 }
 
-void SiteCache::clear() {
+void StackCache::clear() {
   runs_.clear();
   last_used_ = 0;
   if (capacity_ <= kFirstCapacity) return;

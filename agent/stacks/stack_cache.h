@@ -1,7 +1,8 @@
-// Finds an allocation's site without unwinding. A walk depends only on where it starts and on a few words of the stack,
+// Finds a stack's record without unwinding. A walk depends only on where it starts and on a few words of the stack,
 // so it is enough to compare those words, and unlike a walk's loads these do not wait for each other.
 //
-// Walks from one start form a trie: a run of words ends in a site, and where a word differs another run may branch off.
+// Walks from one start form a trie: a run of words ends in a record, and where a word differs another run may branch
+// off.
 #pragma once
 
 #include <span>
@@ -16,10 +17,10 @@ struct StackWord {
   uintptr_t value;
 };
 
-class SiteCache {
+class StackCache {
  public:
   struct Search {
-    format::Ref site;  // or none, and then the trie ends here:
+    format::Ref record;  // or none, and then the trie ends here:
     uint32_t words_known;
     uint64_t branch;
   };
@@ -38,7 +39,7 @@ class SiteCache {
   }
 
   // `words` are all that the walk after a failed search depended on.
-  void add(const Search& failed, std::span<const StackWord> words, format::Ref site);
+  void add(const Search& failed, std::span<const StackWord> words, format::Ref record);
   void clear();
 
  private:

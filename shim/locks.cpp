@@ -1,0 +1,133 @@
+// Mutexes and read-write locks, of POSIX and of C11.
+#include <cerrno>
+
+#include "agent/base/next.h"
+#include "agent/base/single_threaded.h"
+#include "agent/hooks/wait_hooks.h"
+#include "shim/export.h"
+#include "shim/outcomes.h"
+
+namespace hperf::agent {
+namespace {
+
+[[gnu::always_inline]] inline void note_taken(const void* lock) {
+  if (format::ThreadWaits* own = own_waits()) [[likely]] {
+    note_held(*own, {reinterpret_cast<uintptr_t>(lock), reinterpret_cast<uintptr_t>(__builtin_return_address(0)),
+                     reinterpret_cast<uintptr_t>(__builtin_dwarf_cfa())});
+  }
+}
+
+// C11's result for success is 0 too, and it has no robust mutexes.
+[[gnu::always_inline]] inline int held_if_granted(const void* lock, int result) {
+  if (result == 0 || result == EOWNERDEAD) [[likely]]
+    note_taken(lock);
+  return result;
+}
+
+template <class Take, class Outcome>
+[[gnu::always_inline]] inline int wait_for_lock(const void* lock, bool has_time_limit, Take take, Outcome outcome) {
+  return held_if_granted(lock, wait_in({format::WaitKind::kLock, lock, has_time_limit}, take, outcome));
+}
+
+bool looks_free(const pthread_mutex_t* mutex) { return load_relaxed(mutex->__data.__lock) == 0; }
+
+// Trying first changes what robust and priority-aware mutexes do. While there is one thread, it is also slower.
+bool may_try_first(const pthread_mutex_t* mutex) {
+  constexpr int kRobust = 16, kInheritsPriority = 32, kProtectsPriority = 64;
+  return (load_relaxed(mutex->__data.__kind) & (kRobust | kInheritsPriority | kProtectsPriority)) == 0 &&
+         !is_single_threaded();
+}
+
+template <class Take, class Outcome>
+[[gnu::always_inline]] inline int lock_mutex(pthread_mutex_t* mutex, bool has_time_limit, Take take, Outcome outcome) {
+  if (!g_epoch.records_waits) return take();
+  if (!may_try_first(mutex)) {
+    if (looks_free(mutex)) return held_if_granted(mutex, take());
+  } else if (has_time_limit ? looks_free(mutex) : next().pthread_mutex_trylock(mutex) == 0) [[likely]] {
+    return held_if_granted(mutex, has_time_limit ? take() : 0);
+  }
+  return wait_for_lock(mutex, has_time_limit, take, outcome);
+}
+
+template <class Try, class Take>
+[[gnu::always_inline]] inline int lock_rwlock(pthread_rwlock_t* lock, Try attempt, Take take) {
+  if (!g_epoch.records_waits) return take(lock);
+  if (attempt(lock) == 0) [[likely]]
+    return held_if_granted(lock, 0);
+  return wait_for_lock(
+      lock, false, [&] { return take(lock); }, by_error_number);
+}
+
+[[gnu::always_inline]] inline void before_unlock(const void* lock) {
+  before_release(lock);
+  if (format::ThreadWaits* own = own_waits()) [[likely]]
+    forget_held(*own, reinterpret_cast<uintptr_t>(lock));
+}
+
+pthread_mutex_t* as_posix(mtx_t* mutex) { return reinterpret_cast<pthread_mutex_t*>(mutex); }
+
+}  // namespace
+
+extern "C" {
+
+HPERF_EXPORT int pthread_mutex_lock(pthread_mutex_t* mutex) noexcept {
+  return lock_mutex(
+      mutex, false, [&] { return next().pthread_mutex_lock(mutex); }, by_error_number);
+}
+HPERF_EXPORT int pthread_mutex_timedlock(pthread_mutex_t* mutex, const timespec* until) noexcept {
+  return lock_mutex(
+      mutex, true, [&] { return next().pthread_mutex_timedlock(mutex, until); }, by_error_number);
+}
+HPERF_EXPORT int pthread_mutex_clocklock(pthread_mutex_t* mutex, clockid_t clock, const timespec* until) noexcept {
+  return lock_mutex(
+      mutex, true, [&] { return next().pthread_mutex_clocklock(mutex, clock, until); }, by_error_number);
+}
+HPERF_EXPORT int pthread_mutex_trylock(pthread_mutex_t* mutex) noexcept {
+  return held_if_granted(mutex, next().pthread_mutex_trylock(mutex));
+}
+HPERF_EXPORT int pthread_mutex_unlock(pthread_mutex_t* mutex) noexcept {
+  before_unlock(mutex);
+  return next().pthread_mutex_unlock(mutex);
+}
+
+HPERF_EXPORT int mtx_lock(mtx_t* mutex) {
+  return lock_mutex(
+      as_posix(mutex), false, [&] { return next().mtx_lock(mutex); }, by_c11_result);
+}
+HPERF_EXPORT int mtx_timedlock(mtx_t* mutex, const timespec* until) {
+  return lock_mutex(
+      as_posix(mutex), true, [&] { return next().mtx_timedlock(mutex, until); }, by_c11_result);
+}
+HPERF_EXPORT int mtx_trylock(mtx_t* mutex) { return held_if_granted(mutex, next().mtx_trylock(mutex)); }
+HPERF_EXPORT int mtx_unlock(mtx_t* mutex) {
+  before_unlock(mutex);
+  return next().mtx_unlock(mutex);
+}
+
+#define HPERF_WRAP_RWLOCK(how)                                                                              \
+  HPERF_EXPORT int pthread_rwlock_##how(pthread_rwlock_t* lock) noexcept {                                  \
+    return lock_rwlock(lock, next().pthread_rwlock_try##how, next().pthread_rwlock_##how);                  \
+  }                                                                                                         \
+  HPERF_EXPORT int pthread_rwlock_try##how(pthread_rwlock_t* lock) noexcept {                               \
+    return held_if_granted(lock, next().pthread_rwlock_try##how(lock));                                     \
+  }                                                                                                         \
+  HPERF_EXPORT int pthread_rwlock_timed##how(pthread_rwlock_t* lock, const timespec* until) noexcept {      \
+    return wait_for_lock(                                                                                   \
+        lock, true, [&] { return next().pthread_rwlock_timed##how(lock, until); }, by_error_number);        \
+  }                                                                                                         \
+  HPERF_EXPORT int pthread_rwlock_clock##how(pthread_rwlock_t* lock, clockid_t clock,                       \
+                                             const timespec* until) noexcept {                              \
+    return wait_for_lock(                                                                                   \
+        lock, true, [&] { return next().pthread_rwlock_clock##how(lock, clock, until); }, by_error_number); \
+  }
+
+HPERF_WRAP_RWLOCK(rdlock)
+HPERF_WRAP_RWLOCK(wrlock)
+
+HPERF_EXPORT int pthread_rwlock_unlock(pthread_rwlock_t* lock) noexcept {
+  before_unlock(lock);
+  return next().pthread_rwlock_unlock(lock);
+}
+}
+
+}  // namespace hperf::agent
