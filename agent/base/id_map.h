@@ -22,7 +22,7 @@ constexpr uint64_t hash_text(std::string_view text, uint64_t hash = 1) {
   return hash;
 }
 
-// T is a pointer or a Ref, whose zero means none.
+// T is a small value such as a pointer or a Ref, whose zero means none.
 template <class T>
 class IdMap {
  public:

@@ -38,6 +38,14 @@ class ContextTree {
     recent = {parent, node};
     return node;
   }
+  // By the address of its name, so only a guess.
+  format::Node* recent_scope(const format::Node* parent, const char* name) {
+    const RecentChild& recent = recent_by_name(name);
+    return recent.parent == parent ? recent.node : nullptr;
+  }
+  void note_recent_scope(const format::Node* parent, const char* name, format::Node& node) {
+    recent_by_name(name) = {parent, &node};
+  }
   // Null past the limit on nodes, or for want of room.
   format::Node* child(format::Node& parent, uint64_t id, format::Function& function);
   // `caller` is a Function, or none.
@@ -64,6 +72,9 @@ class ContextTree {
     format::Node* node;
   };
 
+  RecentChild& recent_by_name(const char* name) {
+    return recent_[reinterpret_cast<uintptr_t>(name) % std::size(recent_)];
+  }
   bool is_excluded(const format::Node& parent, const format::Function& function) const;
   format::Function* publish(uint64_t id, Placed<format::Function> function);
   format::Node* add_node(const format::Node& parent, format::Function& function, uint16_t flags);

@@ -5,6 +5,7 @@
 #include "agent/calls/fast_path.h"
 #include "agent/calls/flat_calls.h"
 #include "agent/calls/leaving.h"
+#include "agent/calls/pending_calls.h"
 #include "agent/calls/recursion.h"
 #include "agent/recording/recording_clock.h"
 
@@ -87,7 +88,13 @@ void enter_call(ThreadCalls& calls, const HookCall& call, const CallerFrame& cal
   format::Function* function = calls.tree.function_at(call.function, format::code_address(caller.module_id, call.site));
   if (enabled) open_pending(calls);
   ShadowFrame* frame = push_pending(calls, function, call.site, position | 1, call.call_site, 0);
-  if (frame == nullptr || !enabled) return;
+  if (frame == nullptr) return;
+  if (!enabled) {
+    calls.has_pending_sites = true;
+    if (load_relaxed(g_suspensions.unloading) == 0)
+      pending_site_of(calls, call.site) = {node_key(key, call.site), function, position - call.sp};
+    return;
+  }
 
   open_frame(calls, *frame, began);
   if ((frame->flags == 0 || frame->flags == (kFoldedFrame | kOwnStartFrame)) && may_key &&

@@ -43,8 +43,7 @@ uint64_t choose_exit_rule(ThreadCalls& calls, const ShadowFrame& frame, Ticks du
   const bool waits = is_timeable || frame.function->is_recursive;
   Ticks end = std::min({node.max + 1, calls.events.shortest_call(), kEndOfShortBuckets});
   // While the timeline has room for every call, every call is timed.
-  if (g_settings.fast_timing && calls.events.drops_calls() && !frame.has(kScopeFrame) &&
-      !frame.function->is_recursive) {
+  if (has_fast_timing() && calls.events.drops_calls() && !frame.has(kScopeFrame) && !frame.function->is_recursive) {
     format::NodeExtra* extra = node.calls >= kCallsBeforeSampling ? calls.tree.extra_of(node) : nullptr;
     const uint32_t gap = extra != nullptr ? calls.sampler.review(node, *extra, duration, is_tiny(frame, duration)) : 0;
     if (gap != 0) {

@@ -32,6 +32,8 @@ void enter_unpredicted(uintptr_t function, uintptr_t call_site, uintptr_t site, 
 void enter_unusual(uintptr_t function, uintptr_t call_site, uintptr_t site, uintptr_t sp);
 void exit_unmatched(uintptr_t function, uintptr_t call_site, uintptr_t site, uintptr_t sp);
 void exit_notable(format::Ticks duration);
+void enter_without_fast_path(uintptr_t function, uintptr_t call_site, uintptr_t site, uintptr_t sp);
+void exit_without_fast_path(uintptr_t function, uintptr_t call_site, uintptr_t site, uintptr_t sp);
 void exit_unusual(uintptr_t function, uintptr_t call_site, uintptr_t site, uintptr_t sp);
 
 [[gnu::always_inline]] inline void push_frame(ShadowFrame* top, format::Node& node, uint64_t key, uintptr_t position,
@@ -113,6 +115,17 @@ template <HookMode kMode>
 }
 
 template <HookMode kMode>
+[[gnu::always_inline]] inline void end_timed_call(ShadowFrame* frame, format::Node& node) {
+  if (node.exit_rule.waits_for_work()) [[unlikely]]
+    return end_call_after_its_work<kMode>(frame, node);
+  const format::Ticks duration = read_ticks() - node.start;
+  if (!node.exit_rule.is_fast_for(duration) || (kMode != kAllTimed && node.calls % kCallsBetweenReviews == 0))
+      [[unlikely]]
+    return exit_notable(duration);
+  add_call<kMode>(frame, node, duration, frame->overhead);
+}
+
+template <HookMode kMode>
 [[gnu::always_inline]] inline void exit_through(uintptr_t function, uintptr_t call_site, uintptr_t site, uintptr_t sp) {
   enter_agent(kMode);
   ShadowFrame* frame = tls.top;
@@ -128,13 +141,12 @@ template <HookMode kMode>
     tls.top = frame - 1;
     return leave_agent(kMode);
   }
-  if (node.exit_rule.waits_for_work()) [[unlikely]]
-    return end_call_after_its_work<kMode>(frame, node);
-  const format::Ticks duration = read_ticks() - node.start;
-  if (!node.exit_rule.is_fast_for(duration) || (kMode != kAllTimed && node.calls % kCallsBetweenReviews == 0))
-      [[unlikely]]
-    return exit_notable(duration);
-  add_call<kMode>(frame, node, duration, frame->overhead);
+  end_timed_call<kMode>(frame, node);
+}
+
+// The odds lay the return out first: a paused hook has time for no jump, and a working one does not feel it.
+[[gnu::always_inline]] inline bool is_pause(uint32_t switches) {
+  return __builtin_expect_with_probability(switches % 2, 1, 0.7) != 0;
 }
 
 // The bodies of the hooks. Once inlined, the builtins see the frame of the hook itself.
@@ -143,6 +155,10 @@ template <HookMode kMode>
   const auto call_site = reinterpret_cast<uintptr_t>(call_site_pointer);
   const auto site = reinterpret_cast<uintptr_t>(__builtin_return_address(0));
   const auto sp = reinterpret_cast<uintptr_t>(__builtin_dwarf_cfa());
+  const uint32_t switches = pause_switches();
+  if (is_pause(switches)) return;
+  if (switches != tls.pause_switches_seen) [[unlikely]]
+    return enter_without_fast_path(function, call_site, site, sp);
   if (tls.mode == kAllTimed) [[likely]]
     return enter_through<kAllTimed>(function, call_site, site, sp);
   if (tls.mode == kSomeUntimed) [[likely]]
@@ -155,6 +171,10 @@ template <HookMode kMode>
   const auto call_site = reinterpret_cast<uintptr_t>(call_site_pointer);
   const auto site = reinterpret_cast<uintptr_t>(__builtin_return_address(0));
   const auto sp = reinterpret_cast<uintptr_t>(__builtin_dwarf_cfa());
+  const uint32_t switches = pause_switches();
+  if (is_pause(switches)) return;
+  if (switches != tls.pause_switches_seen) [[unlikely]]
+    return exit_without_fast_path(function, call_site, site, sp);
   if (tls.mode == kAllTimed) [[likely]]
     return exit_through<kAllTimed>(function, call_site, site, sp);
   if (tls.mode == kSomeUntimed) [[likely]]

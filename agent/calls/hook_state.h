@@ -28,6 +28,7 @@
 #include "agent/base/signal_mask.h"
 #include "agent/calls/shadow_frame.h"
 #include "agent/format/waits.h"
+#include "agent/recording/control.h"
 
 namespace hperf::agent {
 
@@ -48,7 +49,8 @@ struct HookState {
   ShadowFrame* top;
   uint8_t mode;
   bool in_allocator;
-  uint32_t switches_seen;
+  uint32_t pause_switches_seen;
+  uint32_t switches_seen;  // of context
   const volatile uint32_t* switches;
   SignalSet held_signals;  // that arrived while it was inside, and stay blocked until it leaves
   ThreadContext* context;
@@ -76,7 +78,7 @@ struct Suspensions {
 };
 inline Suspensions g_suspensions;
 
-inline bool is_enabled() { return load_relaxed(g_suspensions.disabled) == 0; }
+inline bool is_enabled() { return load_relaxed(g_suspensions.disabled) == 0 && !is_paused(); }
 
 // The calibrated costs that the hooks add up.
 struct HookCosts {

@@ -20,7 +20,7 @@ bool add_event(ThreadCalls& calls, Ticks start, Ticks duration, uint8_t event_fl
   const ShadowFrame& frame = *tls.top;
   const format::Node& node = *frame.node;
   if (frame.has(kInheritedFrame)) event_flags |= format::kInherited;
-  if (g_settings.fast_timing && calls.events.drops_calls() && node.first_child != &g_no_node)
+  if (has_fast_timing() && calls.events.drops_calls() && node.first_child != &g_no_node)
     event_flags |= format::kCalleeTimeUnknown;
   const uint64_t* values = &frame.waited;
   if (FrameCounts* counts = calls.stack.counts_of_top()) {
@@ -63,10 +63,10 @@ void close_timed(ThreadCalls& calls, Ticks now, uint8_t event_flags) {
     calls.tree.add_latency(*frame.node, whole, frame.overhead,
                            has_own_node && !frame.has(kResumedFrame) ? choose_exit_rule(calls, frame, duration) : 1);
   }
-  if (g_settings.fast_timing) time_callers_if_slow(calls, frame, start, duration);
+  if (has_fast_timing()) time_callers_if_slow(calls, frame, start, duration);
 
-  const bool for_timeline =
-      duration >= calls.events.shortest_call() && !is_going_untimed(caller) && calls.stack.size() <= format::kMaxDepth;
+  const bool for_timeline = duration >= calls.events.shortest_call() && !is_going_untimed(caller) &&
+                            !frame.has(kUnhookedFrame) && calls.stack.size() <= format::kMaxDepth;
   format::Overhead agent_time = g_costs.kept;
   if (for_timeline && add_event(calls, start, duration, event_flags) && event_flags == 0) {
     g_clock.refresh_anchor(now);
@@ -87,6 +87,10 @@ void close_top(ThreadCalls& calls, Ticks now, uint8_t event_flags) {
   format::Node& node = *frame.node;
   const bool recorded = !frame.has(kPendingFrame | kIgnoredFrame);
   const bool excluded = (node.flags & format::kExcluded) != 0;
+  if (frame.has(kUnhookedFrame)) {  // all that is known of its length is that of its callees
+    frame.flags |= kPausedFrame;
+    now = frame.start() + frame.in_callees;
+  }
   // A start of 0 is left by a hook that a fault cut short.
   if (recorded && !excluded && frame.start() > format::kOpenUntimed) {
     close_timed(calls, now, event_flags);

@@ -3,6 +3,7 @@
 #include "agent/calls/entering.h"
 #include "agent/calls/leaving.h"
 #include "agent/calls/saved_calls.h"
+#include "agent/platform/cpu.h"
 
 namespace hperf::agent {
 namespace {
@@ -17,9 +18,19 @@ struct MovedScope {
   bool counted;
 };
 
+// It matches no function's call.
+uint64_t scope_key() { return ~load_acquire(g_epoch.value); }
+
+bool has_name(const format::Function& scope, const char* name) {
+  for (const char letter : text_at(scope.scope_name)) {
+    if (*name++ != letter) return false;
+  }
+  return *name == '\0';
+}
+
 // A scope lives in its caller's machine frame, like an inlined function.
 ShadowFrame* push_scope(ThreadCalls& calls, format::Function* function, std::string_view label) {
-  const uintptr_t site = function != nullptr ? hash_text(text_at(function->scope_name)) : 0;
+  const uint32_t site = function != nullptr ? function->scope_name : 0;
   ShadowFrame* frame = push_pending(calls, function, site, tls.top->limit, tls.top->call_site, kScopeFrame);
   if (frame != nullptr && !label.empty()) frame->label = calls.labels.open(label);
   return frame;
@@ -28,11 +39,44 @@ ShadowFrame* push_scope(ThreadCalls& calls, format::Function* function, std::str
 }  // namespace
 
 void enter_scope(ThreadCalls& calls, std::string_view name, std::string_view label, uintptr_t sp, format::Ticks began) {
+  const uint64_t key = scope_key();
   const bool enabled = is_enabled();
   drop_dead(calls, sp, began);
   if (enabled) open_pending(calls);
   ShadowFrame* frame = push_scope(calls, calls.tree.scope_named(name), label);
-  if (frame != nullptr && enabled) open_frame(calls, *frame, began);
+  if (frame == nullptr || !enabled) return;
+  open_frame(calls, *frame, began);
+  if (frame->flags != kScopeFrame || (frame->node->flags & format::kExcluded) != 0) return;
+  frame->node->key = key;
+  calls.tree.note_recent_scope(frame[-1].node, name.data(), *frame->node);
+}
+
+// The name is compared anew each time, since it may lie in a buffer.
+bool enter_known_scope(ThreadCalls& calls, const char* name, uintptr_t sp) {
+  ShadowFrame* top = tls.top;
+  format::Node* node = calls.tree.recent_scope(top->node, name);
+  if (node == nullptr || node->key != scope_key() || !calls.stack.takes_predictions() || calls.top_is_dead_at(sp))
+    return false;
+  format::Function& function = function_of(*node);
+  if (!has_name(function, name)) return false;
+  top[1] = {.node = node,
+            .limit = top->limit,
+            .prediction = &node->first_child,
+            .call_site = top->call_site,
+            .function = &function,
+            .flags = kScopeFrame,
+            .site = function.scope_name};
+  tls.top = top + 1;
+  ++node->calls;
+  node->start = read_ticks();
+  return true;
+}
+
+bool is_plain_scope_on_top(const ThreadCalls& calls, const char* name, uintptr_t sp) {
+  const ShadowFrame& top = *tls.top;
+  return top.key == 0 && top.flags == kScopeFrame && top.label == 0 && top.node->key == scope_key() &&
+         top.waited == 0 && top.earlier == 0 && top.node->start > format::kOpenUntimed && !calls.top_is_dead_at(sp) &&
+         has_name(*top.function, name);
 }
 
 void leave_scope(ThreadCalls& calls, std::string_view name, uintptr_t sp, format::Ticks now) {

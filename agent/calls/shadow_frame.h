@@ -32,6 +32,7 @@ enum FrameFlag : uint16_t {
   kFoldedFrame = 1U << 10,      // see recursion.h
   kOwnStartFrame = 1U << 11,    // its node's `start` is not the call's
   kAllCountedFrame = 1U << 12,  // it and every frame below it are counted
+  kUnhookedFrame = 1U << 13,    // its exit hook may never come: see unhooking.h
 };
 
 // A frame's key is its function and the epoch. A node's also holds the site, and the one gives the other back.
@@ -60,7 +61,7 @@ struct ShadowFrame {
   format::Ticks waited;
   format::Ticks earlier;  // what a scope or a fiber's call spent on other paths, less the hooks' share
   format::Ticks started;  // with kOwnStartFrame
-  uintptr_t site;         // for a scope, a hash of its name
+  uintptr_t site;         // for a scope, the Text of its name
 
   bool has(unsigned flag) const { return key == 0 && (flags & flag) != 0; }
   uintptr_t hook_site() const { return key == 0 ? site : node_key(key, node->key); }

@@ -32,9 +32,9 @@ class ShadowStack {
   // Of the innermost call, as the timeline counts it.
   uint32_t depth() const;
 
-  bool has_room_to_push() const { return size() + 1 < capacity_; }
+  bool has_room_to_push(size_t tree_height = 0) const { return size() + tree_height + 1 < capacity_; }
   bool make_room_to_push(size_t tree_height) {
-    while (size() + tree_height + 1 >= capacity_) {
+    while (!has_room_to_push(tree_height)) {
       if (!grow()) return false;
     }
     return true;

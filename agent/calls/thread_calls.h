@@ -6,6 +6,7 @@
 //   exit_policy.h   decides which calls may end on the fast path, and which go untimed
 //   recursion.h     folds recursive calls, once they have made many paths
 //   flat_calls.h    sums the calls past the limit on paths
+//   pending_calls.h keeps track of calls while recording is off
 //   scopes.h        named scopes
 //   saved_calls.h   carries open calls into a fork, or over a fiber's pause
 //   charges.h       charges the agent's time, counters and waiting to the innermost call
@@ -32,6 +33,13 @@
 
 namespace hperf::agent {
 
+// What a hook site's last call was, while recording was off.
+struct PendingSite {
+  uint64_t key;  // as a node's
+  format::Function* function;
+  uintptr_t frame_size;
+};
+
 struct ThreadCalls {
   ShadowStack stack;
   MachineStacks machine;
@@ -40,6 +48,8 @@ struct ThreadCalls {
   ContextTree tree;
   ThreadCounters counters;
   EventLog events;
+  PendingSite pending_sites[256];
+  bool has_pending_sites;
 
   // `stack_top` is the upper end of the thread's own machine stack.
   bool start(Arena& arena, format::Thread& thread, EventBudget budget, uintptr_t stack_top);

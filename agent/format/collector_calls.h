@@ -17,4 +17,8 @@ inline constexpr char kRetractFlag[] = "--retract";
 // others.
 inline constexpr char kSelectCommand[] = "select";
 
+// `hperf sites RECORDING MODULE_ID ADDRESS` writes to stdout the HookSites of the chunk of code that starts at that
+// run-time address, in the order of their addresses.
+inline constexpr char kSitesCommand[] = "sites";
+
 }  // namespace hperf::format

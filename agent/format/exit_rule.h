@@ -17,7 +17,8 @@ class ExitRule {
   }
   // So many calls are only counted.
   static constexpr ExitRule untimed_for(uint32_t calls) { return ExitRule(-calls << 16); }
-  static constexpr ExitRule untimed_for_long() { return untimed_for(0x8000); }
+  static constexpr uint32_t kLongGap = 1024;
+  static constexpr ExitRule untimed_for_long() { return untimed_for(kLongGap); }
 
   constexpr ExitRule() = default;
 

@@ -20,10 +20,12 @@
 // layouts.h.
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 
 #include "agent/format/heap.h"
+#include "agent/format/hook_sites.h"
 #include "agent/format/samples.h"
 #include "agent/format/units.h"
 #include "agent/format/waits.h"
@@ -57,6 +59,9 @@ enum HeaderFlag : uint32_t {
   kWaitsRecorded = 1U << 7,
   kOrIfBusy = 1U << 8,        // with kOnlyIfInstrumented: it gets reports too if it has used kBusyProcessNs of CPU time
   kLeftToAncestor = 1U << 9,  // a brief fork has ended, and leaves its reports to the collector of an ancestor
+  kLeanTiming = 1U << 10,
+  kCompress = 1U << 11,     // the reports
+  kTakesPauses = 1U << 12,  // its hooks read Header::pause_switches
 };
 inline constexpr uint64_t kBusyProcessNs = 100'000'000;
 
@@ -78,6 +83,7 @@ enum Note : uint32_t {
   kTreeLimitReached = 1U << 13,     // kMaxTreeFrames: further stacks hold their innermost frame alone
   kSamplesUnsafe = 1U << 14,        // they might interrupt a system call: an old kernel, or valgrind
   kNoSampleTimer = 1U << 15,        // some thread could not get one
+  kPatchingRefused = 1U << 16,      // lean timing fell back to fast
 };
 
 inline constexpr uint32_t kMaxNodes = 1'250'000;          // in the running threads of a process
@@ -145,6 +151,7 @@ struct Thread {
   uint32_t folded_threads;  // of a sum: how many it holds. It has no events, and the id of the first
   Ref kept_sites;           // of a sum
   Ref stack_frames;
+  uint32_t pause_switches_seen;  // behind the header's, its open calls may have ended during a pause
   ThreadCpu cpu;
   ThreadWaits waiting;
   Ref* link;              // private: what points here
@@ -172,6 +179,8 @@ struct Calibration {
   uint64_t counter_inside[kMaxCounters];
   uint64_t counter_outside[kMaxCounters];
 };
+
+inline constexpr uint32_t kPauseSwitchesKept = 16;
 
 struct Header {
   uint64_t magic;  // stored last: a file without it is being created, or its process died doing so
@@ -234,7 +243,19 @@ struct Header {
   SampleSource sample_source;
   uint64_t sample_period_ns;  // of CPU time, as it was asked for
   uint64_t tick_ns;           // the scheduler's: a CPU timer fires no more often
+  Ref unhooked_functions;
+
+  // `hperf pause` and `resume` write these, and the count last. It is odd while the process is paused.
+  alignas(kUnit) uint32_t pause_switches;
+  Ticks switched_at[kPauseSwitchesKept];  // by the count that each switch made
+  Ticks paused_before;                    // the pauses that have ended
 };
+
+// When the first pause since that count began. Of those that are forgotten, the oldest known stands in.
+inline Ticks first_pause_after(const Header& header, uint32_t switches) {
+  const uint32_t oldest = header.pause_switches - std::min(header.pause_switches, kPauseSwitchesKept - 2);
+  return header.switched_at[(std::max(switches, oldest) | 1) % kPauseSwitchesKept];
+}
 
 static_assert(sizeof(Module) == 128 && sizeof(Header) <= 4096);
 

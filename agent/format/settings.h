@@ -13,6 +13,8 @@ namespace hperf::format {
 
 enum class Follow { kAuto, kInstrumented, kAll, kNone, kFirst, kListed };
 
+enum class Timing { kExact, kFast, kLean };
+
 // Samples a second of CPU time.
 inline constexpr uint64_t kUsualSampleRate = 250;
 inline constexpr uint64_t kRateIfHarmless = UINT64_MAX;  // the usual one, on a kernel whose timers interrupt nothing
@@ -34,7 +36,9 @@ struct Settings {
   uint64_t sample_rate = kRateIfHarmless;
   bool waits = true;
   bool heap = true;
-  bool fast_timing = false;
+  Timing timing = Timing::kExact;
+  bool starts_paused = false;
+  bool compress = false;
   bool cycle_clock = true;
   bool cpu_time = false;
   size_t counter_count = 0;
@@ -89,9 +93,19 @@ inline constexpr Setting kSettings[] = {
      .store = store_in<&Settings::heap>},
     {.variable = "HPERF_TIMING",
      .flags = "--timing",
-     .help = "Time every call, or sample the tiny hot ones",
-     .choices = {{"exact", false}, {"fast", true}},
-     .store = store_in<&Settings::fast_timing>},
+     .help = "Time every call; time some of the tiny hot ones; or take their hooks out",
+     .choices = {{"exact", Timing::kExact}, {"fast", Timing::kFast}, {"lean", Timing::kLean}},
+     .store = store_in<&Settings::timing>},
+    {.variable = "HPERF_START",
+     .flags = "--start",
+     .help = "Whether to record at once, or wait for `hperf resume`",
+     .choices = {{"recording", false}, {"paused", true}},
+     .store = store_in<&Settings::starts_paused>},
+    {.variable = "HPERF_COMPRESS",
+     .flags = "--compress",
+     .help = "Whether to gzip the reports",
+     .choices = {{"off", false}, {"on", true}},
+     .store = store_in<&Settings::compress>},
     {.variable = "HPERF_COUNTERS",
      .flags = "--counters",
      .help = "What else to count",

@@ -6,6 +6,7 @@
 #include "agent/base/spare_stack.h"
 #include "agent/calls/fast_path.h"
 #include "agent/calls/scopes.h"
+#include "agent/calls/unhooking.h"
 #include "agent/process/image.h"
 #include "agent/process/threads.h"
 #include "agent/recording/recording_clock.h"
@@ -184,6 +185,7 @@ void calibrate() {
                            real.calls.machine.stack_top())) {
     scratch->calls.tree.ignore_patterns();
     scratch->calls.counters = real.calls.counters;
+    scratch->patches_seen = g_unhooking.generation;
     tls.context = scratch;
     const format::Calibration costs = run_experiments(scratch->calls);
     HookCosts hook_costs{
@@ -201,6 +203,7 @@ void calibrate() {
   }
   tls.context = &real;
   tls.top = real_top;
+  tls.pause_switches_seen = real.record->pause_switches_seen;
   release_array(scratch, 1);
 }
 
@@ -210,11 +213,13 @@ void calibrate_ahead() {
   if (load_relaxed(g_image.calibrated) || !is_enabled() || system_calls_forbidden() ||
       !atomic_replace(g_image.calibrated, false, true))
     return;
+  const uint32_t switches = pause_switches();
   on_spare_stack([] {  // and without signals: a handler's calls would go to the scratch tree
     const SignalSet held = std::exchange(tls.held_signals, 0);
     calibrate();
     tls.held_signals = held;
   });
+  if (pause_switches() != switches) store_relaxed(g_image.calibrated, false);  // paused hooks cost nothing
 }
 
 void calibrate_once() {

@@ -82,6 +82,7 @@ void note_catch(const void* exception, Registers catcher) {
 Unloading::Unloading() {
   atomic_add(g_suspensions.unloading, 1);
   forget_addresses();
+  if (const InsideAgent inside; !inside.is_nested() && is_recording()) finish_patching();
 }
 
 Unloading::~Unloading() {

@@ -2,6 +2,7 @@
 #include "agent/calls/entering.h"
 #include "agent/calls/fast_path.h"
 #include "agent/calls/leaving.h"
+#include "agent/calls/pending_calls.h"
 #include "agent/hooks/calibration.h"
 #include "agent/hooks/slow_path.h"
 #include "agent/process/image.h"
@@ -63,6 +64,23 @@ bool was_cancelled_in_hook() {
 
 bool may_record() { return try_enter_agent() || was_cancelled_in_hook(); }
 
+// While recording is switched off, calls are only pushed, so that their paths are right afterwards.
+[[gnu::noinline]] void enter_while_disabled(uintptr_t function, uintptr_t call_site, uintptr_t site, uintptr_t sp) {
+  if (!push_known_pending(tls.context->calls, {function, call_site, site, sp}))
+    return enter_slowly(function, call_site, site, sp);
+  leave_agent();
+}
+
+[[gnu::noinline]] void exit_slowly(uintptr_t function, uintptr_t call_site, uintptr_t site, uintptr_t sp) {
+  hold_cancellation();
+  const SlowHook thread;
+  if (!thread) return;
+  const HookCall call{function, call_site, site, sp};
+  is_unhooking() ? review_and_leave_call(*thread, call, g_clock.now()) : leave_call(thread->calls, call, g_clock.now());
+}
+
+}  // namespace
+
 [[gnu::noinline]] void enter_without_fast_path(uintptr_t function, uintptr_t call_site, uintptr_t site, uintptr_t sp) {
   if (!is_relocated()) return;
   if (may_record()) return enter_slowly(function, call_site, site, sp);
@@ -70,13 +88,13 @@ bool may_record() { return try_enter_agent() || was_cancelled_in_hook(); }
 }
 
 [[gnu::noinline]] void exit_without_fast_path(uintptr_t function, uintptr_t call_site, uintptr_t site, uintptr_t sp) {
-  if (is_relocated() && may_record()) exit_unmatched(function, call_site, site, sp);
+  if (is_relocated() && may_record()) exit_slowly(function, call_site, site, sp);
 }
-
-}  // namespace
 
 template <HookMode kMode>
 void enter_unpredicted(uintptr_t function, uintptr_t call_site, uintptr_t site, uintptr_t sp) {
+  if (kMode != kWatchesSwitches && load_relaxed(g_suspensions.disabled) != 0) [[unlikely]]
+    return enter_while_disabled(function, call_site, site, sp);
   const uint64_t key = function ^ g_epoch.value;
   format::Node* node = known_node(tls.context->calls, {function, call_site, site, sp}, node_key(key, site));
   if (node == nullptr || (kMode == kWatchesSwitches && *tls.switches != tls.switches_seen)) [[unlikely]] {
@@ -99,9 +117,8 @@ void enter_unusual(uintptr_t function, uintptr_t call_site, uintptr_t site, uint
 }
 
 void exit_unmatched(uintptr_t function, uintptr_t call_site, uintptr_t site, uintptr_t sp) {
-  hold_cancellation();
-  const SlowHook thread;
-  if (thread) leave_call(thread->calls, {function, call_site, site, sp}, g_clock.now());
+  if (!pop_plain_pending(function, sp)) return exit_slowly(function, call_site, site, sp);
+  leave_agent();
 }
 
 void exit_notable(format::Ticks duration) {
@@ -109,7 +126,7 @@ void exit_notable(format::Ticks duration) {
   ThreadCalls& calls = tls.context->calls;
   format::Ticks now = tls.top->node->start + duration;
   if (g_settings.cpu_time && charge_waiting(calls, now)) now = g_clock.now();
-  leave_top(calls, now);
+  is_unhooking() ? review_and_leave_top(*tls.context, now) : leave_top(calls, now);
   leave_agent();
 }
 

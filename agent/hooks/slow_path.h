@@ -2,6 +2,7 @@
 #pragma once
 
 #include "agent/calls/charges.h"
+#include "agent/hooks/lean_hooks.h"
 #include "agent/process/threads.h"
 #include "agent/recording/recording_clock.h"
 #include "agent/stacks/stack_switches.h"
@@ -14,6 +15,7 @@ class SlowHook {
   [[gnu::always_inline]] SlowHook() : thread_(current_thread()) {
     if (thread_ == nullptr) return;
     follow_stack_switch(thread_->calls, thread_->walker, current_registers());
+    follow_patches(*thread_);
     if (tls.mode < kWatchesSwitches) return;
     if (g_settings.counter_count > 0) charge_counts(thread_->calls);
     if (g_settings.cpu_time) charge_waiting(thread_->calls, g_clock.now());

@@ -26,7 +26,8 @@ void begin_wait(const BlockingCall& call, const Registers& caller) {
 void end_wait(WaitOutcome outcome, const Registers& caller) {
   const format::Ticks now = g_clock.now();
   with_waits([&](ThreadWaits& waits) {
-    if (tls.waits->open.sp == caller.sp) waits.end(outcome, &caller, now);
+    const format::Ref stack = tls.waits->open.sp == caller.sp ? waits.end(outcome, &caller, now) : 0;
+    if (stack != 0) reconsider_unhooked(stack, now);
     g_clock.refresh_anchor(now);
   });
 }

@@ -1,4 +1,5 @@
 // The agent's side of <hperf/probe.h>.
+#include "agent/calls/fast_path.h"
 #include "agent/calls/scopes.h"
 #include "agent/hooks/calibration.h"
 #include "agent/hooks/heap_hooks.h"
@@ -44,21 +45,32 @@ size_t tick_drain(hperf_tick_record* records, size_t room) {
   return thread && records != nullptr ? ticks.drain({records, room}) : 0;
 }
 
+// Call inside the agent.
+bool has_fast_path() {
+  return tls.mode > kAllTimed && tls.mode < kWatchesSwitches && tls.pause_switches_seen == pause_switches();
+}
+
 void scope_enter(const char* name, const char* label) {
-  if (!try_enter_agent()) return;
+  if (is_paused() || !try_enter_agent()) return;
+  const auto sp = reinterpret_cast<uintptr_t>(__builtin_dwarf_cfa());
+  const bool is_plain = name != nullptr && (label == nullptr || label[0] == '\0');
+  if (is_plain && has_fast_path() && enter_known_scope(tls.context->calls, name, sp)) return leave_agent();
   const SlowHook thread;
   if (!thread) return;
   const format::Ticks began = g_clock.now();
   calibrate_once();
-  enter_scope(thread->calls, text_or_empty(name), text_or_empty(label),
-              reinterpret_cast<uintptr_t>(__builtin_dwarf_cfa()), began);
+  enter_scope(thread->calls, text_or_empty(name), text_or_empty(label), sp, began);
 }
 
 void scope_leave(const char* name) {
-  if (!try_enter_agent()) return;
+  if (is_paused() || !try_enter_agent()) return;
+  const auto sp = reinterpret_cast<uintptr_t>(__builtin_dwarf_cfa());
+  if (name != nullptr && has_fast_path() && is_plain_scope_on_top(tls.context->calls, name, sp)) {
+    return tls.mode == (kAllTimed | kInside) ? end_timed_call<kAllTimed>(tls.top, *tls.top->node)
+                                             : end_timed_call<kSomeUntimed>(tls.top, *tls.top->node);
+  }
   const SlowHook thread;
-  if (thread)
-    leave_scope(thread->calls, text_or_empty(name), reinterpret_cast<uintptr_t>(__builtin_dwarf_cfa()), g_clock.now());
+  if (thread) leave_scope(thread->calls, text_or_empty(name), sp, g_clock.now());
 }
 
 void mem_alloc(const void* block, size_t size) {

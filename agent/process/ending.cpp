@@ -63,6 +63,7 @@ bool has_access() { return !is_confined() && !g_recording.is_guest() && !g_recor
 bool ensure_file() {
   if (!has_access() || g_recording.is_in_place()) return true;
   const long result = g_recording.rewrite(is_single_threaded());
+  map_control_page();
   if (result < 0)
     warn("the recording was removed, and cannot be written again in ", g_recording.place().folder, ": ",
          describe_error(result));

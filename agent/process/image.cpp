@@ -10,6 +10,7 @@
 #include "agent/base/next.h"
 #include "agent/base/own_mappings.h"
 #include "agent/calls/filter.h"
+#include "agent/calls/unhooking.h"
 #include "agent/heap/thread_heap.h"
 #include "agent/launch/collector.h"
 #include "agent/launch/confinement.h"
@@ -74,8 +75,9 @@ bool is_first_malloc() {
 HookMode choose_mode() {
   if (g_settings.counter_count > 0 || !g_clock.uses_cycles()) return kAlwaysSlow;
   if (g_settings.cpu_time) return kWatchesSwitches;
-  return g_settings.fast_timing || g_settings.has_patterns || g_settings.max_depth < UINT32_MAX ? kSomeUntimed
-                                                                                                : kAllTimed;
+  return g_settings.timing != format::Timing::kExact || g_settings.has_patterns || g_settings.max_depth < UINT32_MAX
+             ? kSomeUntimed
+             : kAllTimed;
 }
 
 void describe_image(format::Header& to, std::string_view image_id, long parent_pid) {
@@ -110,6 +112,7 @@ struct Heritage {
   uint32_t notes;
   format::Calibration calibration;
   long parent_pid;
+  uint32_t pause_switches;
 };
 
 bool fill_header(const Heritage& heritage, std::string_view image_id) {
@@ -117,7 +120,10 @@ bool fill_header(const Heritage& heritage, std::string_view image_id) {
   header().notes = heritage.notes;
   header().calibration = heritage.calibration;
   describe_image(header(), image_id, heritage.parent_pid);
+  header().pause_switches = heritage.pause_switches;
+  std::ranges::fill(header().switched_at, header().start);
   if ((header().notes & format::kOutOfRoom) != 0) return false;
+  map_control_page();
   store_release(header().magic, format::kMagic);
   return true;
 }
@@ -173,12 +179,17 @@ bool start_first_recording() {
   description.exclude_patterns = keep(g_settings.exclude_patterns);
   find_collector();
   g_image.mode = choose_mode();
+  g_unhooking.is_possible = g_settings.timing == format::Timing::kLean || g_settings.has_patterns;
   g_image.sees_allocator = is_first_malloc();
   const bool own_allocator = g_settings.heap && !g_image.sees_allocator;
-  const uint32_t flags = (first ? format::kFirstProcess : 0U) | (g_settings.fast_timing ? format::kFastTiming : 0U) |
+  const uint32_t flags = (first ? format::kFirstProcess : 0U) | (has_fast_timing() ? format::kFastTiming : 0U) |
+                         (g_settings.timing == format::Timing::kLean ? format::kLeanTiming : 0U) |
+                         (g_settings.compress ? format::kCompress : 0U) |
                          (g_settings.heap && !own_allocator ? format::kHeapRecorded : 0U) |
                          (g_settings.waits ? format::kWaitsRecorded : 0U) | (first ? 0U : conditions_for_reports());
-  if (!create_recording({flags, own_allocator ? format::kOwnAllocator : 0U, {}, sys(SYS_getppid)})) return false;
+  if (!create_recording(
+          {flags, own_allocator ? format::kOwnAllocator : 0U, {}, sys(SYS_getppid), g_settings.starts_paused}))
+    return false;
   say(format::LogLevel::kDebug, "recording in ", g_recording.place().path);
   if (page_size() == sizeof g_epoch) sys(SYS_madvise, &g_epoch, sizeof g_epoch, MADV_WIPEONFORK);
   return true;
@@ -206,11 +217,11 @@ void start_image() {
 
 RecordingMap start_forked_recording(long pid) {
   constexpr uint32_t kLastingNotes =
-      format::kNoUnwinder | format::kOwnAllocator | format::kHeapGaveWay | format::kConfined;
+      format::kNoUnwinder | format::kOwnAllocator | format::kHeapGaveWay | format::kConfined | format::kPatchingRefused;
   format::Header& parent = header();
-  const Heritage heritage{(parent.flags & ~format::kFirstProcess) | format::kForked,
-                          (parent.notes & kLastingNotes) | (is_enabled() ? 0U : format::kWasDisabled),
-                          parent.calibration, g_image.pid};
+  const Heritage heritage{(parent.flags & ~(format::kFirstProcess | format::kTakesPauses)) | format::kForked,
+                          (parent.notes & kLastingNotes) | (g_suspensions.disabled == 0 ? 0U : format::kWasDisabled),
+                          parent.calibration, g_image.pid, pause_switches()};
   const bool knows_modules = !g_process_records.lock.is_held();
   g_image.pid = pid;
   g_image.cpu_ns_at_start = 0;
@@ -236,6 +247,8 @@ RecordingMap start_forked_recording(long pid) {
   if (!keeps_ids) forget_modules();
   filters_after_fork(keeps_ids);
   g_rules.after_fork(keeps_ids);
+  unhooking_after_fork(recording, keeps_ids);
+  if (!recording) unmap_control_page();
   announce_phase(recording);
   return as_guest ? RecordingMap() : parents_map;
 }

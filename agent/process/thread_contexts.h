@@ -25,6 +25,7 @@ struct ThreadContext {
   pthread_t handle;
   int destructor_rounds;
   size_t calls_at_vfork;
+  uint32_t patches_seen;
   format::Thread* record;
   Arena arena;
   StackWalker walker;

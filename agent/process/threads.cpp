@@ -8,12 +8,14 @@
 
 #include "agent/calls/charges.h"
 #include "agent/calls/leaving.h"
+#include "agent/calls/unhooking.h"
 #include "agent/process/ended_threads.h"
 #include "agent/process/fork.h"
 #include "agent/process/image.h"
 #include "agent/process/sampling.h"
 #include "agent/recording/recording_clock.h"
 #include "agent/signals/alternate_stack.h"
+#include "agent/stacks/missed_calls.h"
 
 namespace hperf::agent {
 namespace {
@@ -96,6 +98,8 @@ bool begin_recording(ThreadContext& context, uintptr_t stack_top) {
   if (!record || !context.calls.start(context.arena, *record.record, g_settings.budget, stack_top)) return false;
   context.calls.events.share_with({retire_gone_threads, limit_ended_events});
   record->tid = context.tid;
+  record->pause_switches_seen = tls.pause_switches_seen;
+  context.patches_seen = load_acquire(g_unhooking.generation);
   const format::Ticks birth = std::exchange(own_birth, 0);
   record->start = birth != 0 ? birth : g_clock.now();
   note_own_stack(context);
@@ -136,7 +140,17 @@ ThreadContext* attach_thread() {
   notice_fork();
   if (load_acquire(g_image.phase) == Phase::kOff) detach_thread();
   if (is_recording() && tls.context == nullptr && tls.mode == (kUnattached | kInside)) attach_new_thread();
+  if (tls.context != nullptr) follow_pauses(*tls.context, current_registers());
   return tls.context;
+}
+
+void follow_pauses(ThreadContext& context, const Registers& frame) {
+  const uint32_t switches = load_acquire(g_control.header.pause_switches);
+  if (std::exchange(tls.pause_switches_seen, switches) == switches || context.record == nullptr) return;
+  close_calls_at_pause(context.calls, *context.record);
+  store_release(context.record->pause_switches_seen, switches);
+  if (switches % 2 == 0)
+    open_missed_calls(context.calls, context.walker, frame, std::max(last_resumption(), context.record->start));
 }
 
 void detach_thread() {

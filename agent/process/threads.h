@@ -5,13 +5,17 @@
 
 namespace hperf::agent {
 
-// Starts the image, notices a fork and attaches the thread, as needed. Null if this thread does not record.
+// Starts the image, notices a fork or a pause, and attaches the thread, as needed. Null if this thread does not record.
 ThreadContext* attach_thread();
 
 // Call inside the agent.
 [[gnu::always_inline]] inline ThreadContext* current_thread() {
-  return tls.context != nullptr && g_epoch.value != 0 ? tls.context : attach_thread();
+  return tls.context != nullptr && g_epoch.value != 0 && tls.pause_switches_seen == pause_switches() ? tls.context
+                                                                                                     : attach_thread();
 }
+
+// `frame` is one of the present stack.
+void follow_pauses(ThreadContext& context, const Registers& frame);
 
 // Gives the calling thread new records. `stack_top` is the upper end of its stack.
 bool begin_recording(ThreadContext& context, uintptr_t stack_top);

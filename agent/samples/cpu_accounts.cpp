@@ -8,6 +8,7 @@
 
 #include "agent/base/files.h"
 #include "agent/base/own_descriptors.h"
+#include "agent/calls/hook_state.h"
 #include "agent/recording/recording_clock.h"
 
 namespace hperf::agent {
@@ -15,7 +16,7 @@ namespace {
 
 using format::Ticks;
 
-constexpr uint64_t kShortestEventMicroseconds = 50;
+constexpr uint64_t kShortestEventMicroseconds = 50, kShortestPreemptionMicroseconds = 5;
 
 uint64_t less(uint64_t value, uint64_t part) { return value - std::min(value, part); }
 
@@ -77,13 +78,21 @@ CpuAccounts::Stretch CpuAccounts::read() {
 void CpuAccounts::add_event(const Stretch& stretch, Ticks waited) {
   const Ticks off_cpu = less(stretch.off_cpu, waited);
   const bool was_blocked = stretch.has_blocked && (waited == 0 || !stretch.was_preempted);
-  if (off_cpu < g_clock.ticks_in_microseconds(kShortestEventMicroseconds) || !(was_blocked || stretch.was_preempted))
-    return;
+  // A hypervisor takes the CPU away with no context switch.
+  if (!was_blocked && off_cpu >= g_clock.ticks_in_microseconds(kShortestPreemptionMicroseconds))
+    preempted_[preempted_count_++ % std::size(preempted_)] = {.end = stretch.end, .off_cpu = off_cpu};
+  if (off_cpu < g_clock.ticks_in_microseconds(kShortestEventMicroseconds) || !g_settings.waits || !is_enabled()) return;
   const uint64_t microseconds = std::min<uint64_t>(g_clock.nanoseconds_in(off_cpu) / 1000, UINT32_MAX);
   events_->add_wait({.start = stretch.start,
                      .duration = less(stretch.end - stretch.start, waited),
                      .off_cpu_microseconds = static_cast<uint32_t>(microseconds)},
                     off_cpu, was_blocked ? 0 : format::kPreempted);
+}
+
+Ticks CpuAccounts::preempted_since(Ticks moment) const {
+  Ticks sum = 0;
+  for (const Stretch& stretch : preempted_) sum += stretch.end > moment ? stretch.off_cpu : 0;
+  return sum;
 }
 
 void CpuAccounts::read_in_full() {

@@ -27,6 +27,8 @@ class CpuAccounts {
   }
   // Puts on the timeline what is left after the wait that ended the stretch, if one did.
   void add_event(const Stretch& stretch, format::Ticks waited);
+  // As far as the last few stretches tell.
+  format::Ticks preempted_since(format::Ticks moment) const;
   // With the time for which the thread was pre-empted, which is slower to read.
   void read_in_full();
 
@@ -47,6 +49,8 @@ class CpuAccounts {
   Reading last_;
   format::Ticks noted_ticks_;
   uint64_t noted_waits_;
+  Stretch preempted_[8];
+  size_t preempted_count_;
 };
 
 }  // namespace hperf::agent

@@ -15,6 +15,8 @@ using format::Settings;
 
 inline Settings g_settings;
 
+inline bool has_fast_timing() { return g_settings.timing == format::Timing::kFast; }
+
 // Without surrounding spaces; empty if unset. It does not call getenv, which programs such as bash replace.
 std::string_view variable(std::string_view name);
 bool parse_number(std::string_view text, uint64_t& number);

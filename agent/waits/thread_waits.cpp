@@ -66,9 +66,9 @@ void ThreadWaits::resume(const OpenWait& wait) {
   store_release(open.start, now);
 }
 
-void ThreadWaits::end(WaitOutcome outcome, const Registers* caller, Ticks now) {
+Ref ThreadWaits::end(WaitOutcome outcome, const Registers* caller, Ticks now) {
   OpenWait open = thread_->waiting.open;
-  if (open.start != 0) finish(open, outcome, caller, now);
+  return open.start != 0 && finish(open, outcome, caller, now) != 0 ? open.stack : 0;
 }
 
 OpenWait ThreadWaits::suspend(const Registers& interrupted, Ticks now) {
@@ -81,6 +81,7 @@ OpenWait ThreadWaits::suspend(const Registers& interrupted, Ticks now) {
 // Returns how long it counts for.
 Ticks ThreadWaits::finish(OpenWait& open, WaitOutcome outcome, const Registers* caller, Ticks now) {
   store_release(thread_->waiting.open.start, 0);
+  open.start = std::max(open.start, last_resumption());
   format::WaitEvent event{.start = open.start, .duration = std::max(now, open.start) - open.start};
   CpuAccounts::Stretch stretch{};
   const bool counts = outcome != WaitOutcome::kRefused && is_enabled() && !system_calls_forbidden();

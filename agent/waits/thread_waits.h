@@ -40,7 +40,8 @@ class ThreadWaits {
 
   void begin(const BlockingCall& call, const Registers& caller);
   // `caller` is needed if the wait has no stack yet.
-  void end(WaitOutcome outcome, const Registers* caller, format::Ticks now);
+  // Returns the stack of a wait that was recorded.
+  format::Ref end(WaitOutcome outcome, const Registers* caller, format::Ticks now);
   // Tells those who wait for the object.
   void note_release(const void* object, const Registers& caller);
 
