@@ -1,6 +1,7 @@
 # The layers, lowest first. Each is a folder and a namespace, and includes only those before it.
 set(HPERF_COLLECTOR_LAYERS
-  support symbols model capture totals report importer input collect analysis exports text page launch doctor cli)
+  support symbols disassembly model capture totals report importer input collect analysis exports text page launch doctor
+  cli)
 
 find_package(CLI11 REQUIRED)
 find_package(fmt REQUIRED)
@@ -11,6 +12,7 @@ find_package(spdlog REQUIRED)
 find_package(Threads REQUIRED)
 find_package(ZLIB REQUIRED)
 find_path(BOOST_MATH_INCLUDE_DIR boost/math/distributions/students_t.hpp REQUIRED)
+find_path(CAPSTONE_INCLUDE_DIR capstone/capstone.h REQUIRED)
 find_path(PROTOZERO_INCLUDE_DIR protozero/pbf_builder.hpp REQUIRED)
 
 # A switch over kinds has no default, so that a new kind stops the build wherever it must be handled.
@@ -35,7 +37,9 @@ endfunction()
 
 add_library(hperf_model STATIC)
 hperf_add_layers(hperf_model support totals)
-target_link_libraries(hperf_model PUBLIC fmt::fmt Threads::Threads PRIVATE spdlog::spdlog)
+target_link_libraries(hperf_model PUBLIC fmt::fmt Threads::Threads PRIVATE spdlog::spdlog ${CMAKE_DL_LIBS})
+# Capstone is loaded only when hooks are to be patched out: its tables would slow every start of hperf.
+target_include_directories(hperf_model SYSTEM PRIVATE ${CAPSTONE_INCLUDE_DIR})
 include(symbols/libraries.cmake)
 
 add_library(hperf_reports STATIC)

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "agent/base/log.h"
 #include "agent/calls/filter.h"
 #include "agent/calls/hook_state.h"
 #include "agent/patching/hook_sites.h"
@@ -64,7 +63,6 @@ void give_up_patching() {
   store_relaxed(g_settings.timing, format::Timing::kFast);
   atomic_or(header().flags, format::kFastTiming);
   add_note(format::kPatchingRefused);
-  warn("this process may not change its own code, so HPERF_TIMING=lean falls back to fast");
 }
 
 void change_state(FunctionHistory& history, State state) {
@@ -78,9 +76,10 @@ bool learn_sites_around(uintptr_t site) {
   if (const Locked locked(patching.lock); !locked || knows_sites_around(site)) return static_cast<bool>(locked);
   if (!atomic_replace(patching.is_disassembling, false, true)) return false;
   const auto sites = find_sites_around(site);
-  if (const Locked locked(patching.lock); locked) add_sites_around(site, sites);
+  if (const Locked locked(patching.lock); locked && sites) add_sites_around(site, *sites);
+  if (!sites) give_up_patching();
   store_release(patching.is_disassembling, false);
-  return true;
+  return sites.has_value();
 }
 
 void unhook(FunctionHistory& history, uintptr_t site) {

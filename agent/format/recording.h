@@ -27,6 +27,7 @@
 #include "agent/format/heap.h"
 #include "agent/format/hook_sites.h"
 #include "agent/format/samples.h"
+#include "agent/format/stacks.h"
 #include "agent/format/units.h"
 #include "agent/format/waits.h"
 

@@ -74,12 +74,12 @@ bool knows_sites_around(uintptr_t address) {
   return chunks.count == kMaxChunks || !is_within_module(address) || chunk_around(address) != nullptr;
 }
 
-std::span<const HookSite> find_sites_around(uintptr_t address) {
+std::optional<std::span<const HookSite>> find_sites_around(uintptr_t address) {
   const format::CodeAddress start = chunk_start(address);
   const auto answer = query_module(format::kSitesCommand, format::module_of(start),
                                    FixedText<24>().add(format::address_of(start)).c_str());
-  if (!answer) return {};
-  return {reinterpret_cast<const HookSite*>(answer->data()), answer->size() / sizeof(HookSite)};
+  if (!answer) return std::nullopt;
+  return std::span{reinterpret_cast<const HookSite*>(answer->data()), answer->size() / sizeof(HookSite)};
 }
 
 void add_sites_around(uintptr_t address, std::span<const HookSite> sites) {

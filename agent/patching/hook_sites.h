@@ -1,6 +1,7 @@
 // The process's format::HookSites, as far as they are known. Call all of it under the lock of unhooking.cpp.
 #pragma once
 
+#include <optional>
 #include <span>
 
 #include "agent/format/hook_sites.h"
@@ -10,8 +11,8 @@ namespace hperf::agent {
 bool may_change_code(uintptr_t address);
 
 bool knows_sites_around(uintptr_t address);
-// Runs the collector, which takes milliseconds. It alone needs no lock.
-std::span<const format::HookSite> find_sites_around(uintptr_t address);
+// Runs the collector, which takes milliseconds. It alone needs no lock. Nothing if that fails.
+std::optional<std::span<const format::HookSite>> find_sites_around(uintptr_t address);
 void add_sites_around(uintptr_t address, std::span<const format::HookSite> sites);
 // In the order of their addresses.
 std::span<const format::HookSite> sites_of_machine_function(uintptr_t start);

@@ -50,7 +50,10 @@ bool is_busy() { return read_clock_ns(CLOCK_PROCESS_CPUTIME_ID) - g_image.cpu_ns
 bool deserves_reports(Ending ending) {
   const uint32_t flags = header().flags;
   if ((flags & format::kInstrumented) != 0) return true;
-  if ((flags & format::kOrIfBusy) != 0 && is_busy()) return true;
+  if ((flags & format::kOrIfBusy) != 0 && is_busy()) {
+    __atomic_fetch_and(&header().flags, ~format::kOnlyIfInstrumented, __ATOMIC_RELAXED);  // for the collector
+    return true;
+  }
   const bool mere_launcher = ending == Ending::kExec && (flags & format::kForked) != 0 &&
                              g_settings.follow != Follow::kAll && !(g_settings.follow == Follow::kAuto && is_busy());
   return (flags & format::kOnlyIfInstrumented) == 0 && !mere_launcher;

@@ -8,6 +8,8 @@
 #include <tuple>
 
 #include "collector/analysis/overhead.h"
+#include "collector/model/cpu.h"
+#include "collector/support/units.h"
 #include "collector/symbols/shown_name.h"
 
 namespace hperf::analysis {
@@ -78,8 +80,13 @@ std::vector<std::string> remarks(const Profile& profile) {
   };
 
   const auto instrumented = [](const Process& process) { return process.instrumented; };
-  if (std::none_of(profile.processes.begin(), profile.processes.end(), instrumented)) {
+  if (std::ranges::none_of(profile.processes, instrumented) && !is_sampled(profile)) {
     say("No instrumented function ran, so there are no calls or times. Rebuild with -finstrument-functions -g.");
+  }
+  if (const std::optional<SampleTotals> samples = cpu_totals(profile).samples; samples && samples->cut != 0) {
+    say(fmt::format(
+        "The stacks of {} in {} could not be followed to their start; they lie under [outer frames not kept].",
+        count_of(samples->cut, "sample"), format_count(samples->count)));
   }
   if (const std::optional<std::string> advice = overhead_advice(profile)) say(*advice);
   for (const Counter& counter : profile.counters) {

@@ -1,8 +1,26 @@
 #include "collector/analysis/plumbing.h"
+#include "collector/symbols/origin.h"
 
 #include <algorithm>
 
 namespace hperf::analysis {
+
+namespace {
+
+bool is_in_runtime_library(const Function& function) {
+  return !function.timed() && symbols::is_standard_library("", "", function.module);
+}
+
+void move_samples(TreeBuilder& tree, Index from, Index function, const Costs& costs) {
+  const Index to = tree.child(from, function);
+  for (const auto field :
+       std::initializer_list<int64_t Costs::*>{&Costs::cpu_self_ns, &Costs::samples, &Costs::own_cpu_ns}) {
+    tree.costs(from).*field -= costs.*field;
+    tree.costs(to).*field += costs.*field;
+  }
+}
+
+}  // namespace
 
 CallTree fold_plumbing(const Profile& profile, const CallTree& tree) {
   std::vector<bool> hidden;
@@ -13,6 +31,7 @@ CallTree fold_plumbing(const Profile& profile, const CallTree& tree) {
   const auto count = static_cast<Index>(tree.nodes.size());
   std::vector<Index> places(count);
   std::vector<bool> in_user_code(count);
+  std::vector<Index> entered(count, kNone);  // The library function that the user's code called on the way here.
   for (Index node = 0; node < count; ++node) {
     const auto [parent, function, costs] = tree.nodes[node];
     const bool under_user = parent != kNone && in_user_code[parent];
@@ -30,11 +49,17 @@ CallTree fold_plumbing(const Profile& profile, const CallTree& tree) {
       folded.costs(places[node]).calls -= costs.calls;
       folded.costs(places[node]).total_ns -= costs.total_ns;
       folded.costs(places[node]).outermost_ns -= costs.outermost_ns;
+      folded.costs(places[node]).folded_ns -= costs.folded_ns;
     }
     folded.add(places[node], tree, node);
+    if (!hidden[function] || !under_user) continue;
+    entered[node] =
+        entered[parent] == kNone && is_in_runtime_library(profile.functions[function]) ? function : entered[parent];
+    if (entered[node] != kNone && costs.samples != 0) move_samples(folded, places[node], entered[node], costs);
   }
   for (Node& node : folded.tree().nodes) {
-    if (hidden[node.function]) node.costs.outermost_ns = node.costs.total_ns;  // a root, less the user's code
+    if (hidden[node.function] && node.parent == kNone)
+      node.costs.outermost_ns = node.costs.total_ns;  // a root, less the user's code
   }
   return folded.take();
 }
@@ -44,7 +69,7 @@ void hide_plumbing(Profile& profile) {
   const auto fold = [&](CallTree& tree) {
     tree = fold_plumbing(profile, tree);
     for (Node& node : tree.nodes) {
-      if (!is_plumbing(profile.functions[node.function])) continue;
+      if (node.parent != kNone || !is_plumbing(profile.functions[node.function])) continue;
       node.function = runtime;
       node.costs.calls = 0;
     }
@@ -55,6 +80,8 @@ void hide_plumbing(Profile& profile) {
   fold(profile.tree);
   for (Thread& thread : profile.threads) fold(thread.tree);
   if (profile.heap) profile.heap->sites.clear();
+  profile.samples.clear();
+  for (Wait& wait : profile.waits) static_cast<Stack&>(wait) = {kNone, wait.frame};
   sum_functions(profile);
 }
 

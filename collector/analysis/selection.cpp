@@ -15,8 +15,8 @@ std::vector<Index> select_functions(const Profile& profile, const FunctionChoice
   const bool by_name = selection.sort == "name";
   const Metric metric = require_function_metric(profile, by_name ? "" : selection.sort);
   const auto badness = [&](const Function& function) {
-    const Value value = metric.of(function);
-    return !value.known() ? -HUGE_VALL : metric.worse == Worse::kMore ? value.amount : -value.amount;
+    const std::optional<Amount> rank = metric.rank_of(function);
+    return !rank ? -HUGE_VALL : metric.worse == Worse::kMore ? *rank : -*rank;
   };
   const std::vector<Index> named =
       selection.name.empty() ? std::vector<Index>() : find_functions(profile, selection.name);

@@ -7,6 +7,7 @@
 
 #include "agent/platform/clock.h"
 #include "collector/capture/capture_thread.h"
+#include "collector/capture/lock_holders.h"
 
 namespace hperf::capture {
 namespace {
@@ -68,6 +69,32 @@ void copy_curve(RecordingReader& file, Capture& copy) {
   std::stable_sort(copy.curve.begin(), copy.curve.end(), [](const auto& a, const auto& b) { return a.time < b.time; });
 }
 
+void add_what_proc_knows(const LiveProcess& process, const format::Header& header, CapturedThread& thread) {
+  if (thread.open_wait && thread.open_wait->record.descriptor >= 0)
+    thread.open_wait->file = process.name_of_descriptor(thread.open_wait->record.descriptor);
+  const std::optional<format::ThreadTimes> times = process.thread_times(thread.record.tid);
+  if (!times) return;
+  thread.cpu_ns = times->user_ns + times->kernel_ns;
+  format::ThreadCpu& cpu = thread.record.cpu;
+  // The thread that ends the process has read its own, before it started us.
+  if (header.layout_version == 1 || (header.ending != format::Ending::kNone && header.ending_tid == thread.record.tid))
+    return;
+  const uint64_t running_ns = std::max(*thread.cpu_ns, cpu.latest.user_ns + cpu.latest.kernel_ns);
+  const uint64_t kernel_ns = std::min(running_ns, std::max(times->kernel_ns, cpu.latest.kernel_ns));
+  cpu.latest = {running_ns - kernel_ns, kernel_ns, times->preempted_ns};
+  cpu.latest_at = thread.end;
+  thread.has_live_times = true;
+}
+
+// Threads are read one after another. Only those that have not moved since then were all blocked at one moment.
+void keep_lasting_waits(RecordingReader& file, Capture& copy) {
+  for (CapturedThread& thread : copy.threads) {
+    format::Thread now;
+    if (thread.open_wait && file.read(thread.ref, now) && now.waiting.open.start != thread.open_wait->record.start)
+      thread.open_wait->record.is_endless = 0;
+  }
+}
+
 void copy_threads(RecordingReader& file, Capture& copy, const CaptureOptions& options) {
   const auto clock = [&] { return options.snapshot ? read_clock(copy.header.clock) : 0; };
   ThreadCopier copier(file, copy, clock);
@@ -82,7 +109,7 @@ void copy_threads(RecordingReader& file, Capture& copy, const CaptureOptions& op
     if (thread.record.end != 0) return;
     thread.end = std::max(thread.end, clock());
     if (!options.process) return;
-    if (copy.header.has_cpu_time != 0) thread.cpu_ns = options.process->thread_cpu_ns(thread.record.tid);
+    add_what_proc_knows(*options.process, copy.header, thread);
     thread.name = options.process->thread_name(thread.record.tid).value_or(thread.name);
   });
   std::reverse(copy.threads.begin(), copy.threads.end());
@@ -107,6 +134,7 @@ Capture copy_between_removals(RecordingReader& file, const CaptureOptions& optio
     copy_texts(file, copy);
     copy_curve(file, copy);
     copy_threads(file, copy, options);
+    keep_lasting_waits(file, copy);
     file.reread_header();
     // At the process's end, a thread may have been stopped for good in the middle of a removal.
     const bool may_go_on = options.snapshot && copy.header.removals % 2 != 0;
@@ -120,6 +148,17 @@ Capture copy_between_removals(RecordingReader& file, const CaptureOptions& optio
   }
 }
 
+// A thread that has not run a hook since a pause does not know which of its calls are still open.
+void follow_pauses(const format::Header& header, CapturedThread& thread) {
+  const uint32_t switches = header.pause_switches;
+  const auto switched_at = [&](uint32_t count) { return header.switched_at[count % format::kPauseSwitchesKept]; };
+  thread.recording_since = switches < 2 ? 0 : switched_at(switches & ~1U);
+  thread.recording_until = switches % 2 == 0 ? thread.end : std::min(thread.end, switched_at(switches));
+  if (thread.record.pause_switches_seen == switches || thread.record.end != 0) return;
+  for (OpenCall& call : thread.open)
+    call.seen_at = std::max<format::Ticks>(1, format::first_pause_after(header, thread.record.pause_switches_seen));
+}
+
 void settle_ends(Capture& copy) {
   const format::Header& header = copy.header;
   copy.end = std::max({header.start, header.ending == format::Ending::kNone ? latest_anchor(header).ticks : header.end,
@@ -128,6 +167,7 @@ void settle_ends(Capture& copy) {
   // In a snapshot each thread ends when it was read.
   for (CapturedThread& thread : copy.threads) {
     if (thread.record.end == 0 && !copy.snapshot) thread.end = copy.end;
+    follow_pauses(header, thread);
   }
 }
 
@@ -152,10 +192,22 @@ std::vector<symbols::LoadedModule> read_modules(RecordingReader& file) {
   return modules;
 }
 
+symbols::LoadedModule read_module(RecordingReader& file, uint32_t id) {
+  for (symbols::LoadedModule& module : read_modules(file)) {
+    if (module.id == id) return std::move(module);
+  }
+  throw InputError(file.path().native() + " has no module " + std::to_string(id));
+}
+
 Capture take_capture(RecordingReader& file, const CaptureOptions& options) {
   Capture copy = copy_between_removals(file, options);
   copy.modules = read_modules(file);
   copy_ticks(file, copy);
+  file.walk<format::UnhookedFunction>(file.header().unhooked_functions,
+                                      [&](format::Ref, const format::UnhookedFunction& function) {
+                                        copy.unhooked.push_back(copy.entries.add(function.address));
+                                      });
+  find_lock_holders(copy);
   file.release_pages();
 
   format::Header& header = copy.header;

@@ -31,7 +31,7 @@ struct Callee {
 struct CapturedNode {
   uint32_t parent;  // an earlier one, or kNoIndex
   uint32_t callee;  // in CapturedThread::callees; kNoIndex only with kExcluded
-  uint32_t extra;   // or kNoIndex
+  uint32_t extra;   // or kNoIndex. Its `folded_into` is a node, and its `flat_caller` a callee, or kNoIndex
   uint16_t flags;
   uint64_t calls;
   format::Ticks total;
@@ -68,19 +68,66 @@ struct CapturedSite {
   std::vector<std::pair<uint32_t, int64_t>> sizes;  // class and blocks
 };
 
+// The next few name a stack by its index in CapturedThread::stacks, and a place by that in Capture::places.
+struct CapturedSample {
+  uint32_t stack;
+  int64_t count;
+  int64_t sampled_ns;
+};
+
+struct CapturedMoment {
+  format::Ticks time;
+  uint32_t stack;
+};
+
+// As format::WaitObject. The indices may be kNoIndex.
+struct CapturedObject {
+  uint32_t variable;  // in Capture::variables
+  uint32_t allocated_at;
+  std::string name;
+};
+
+struct CapturedWait {
+  format::WaitKind kind;
+  uint32_t stack;
+  uint32_t object;  // in Capture::objects, or kNoIndex
+  int64_t count = 0;
+  format::Ticks total = 0;
+  format::Ticks max = 0;
+  std::vector<std::pair<uint32_t, format::Ticks>> causes;  // by place
+};
+
+struct CapturedOpenWait {
+  format::OpenWait record;
+  CapturedWait wait;
+  std::string file;  // of its descriptor, where /proc knew
+  std::vector<uint32_t> held_by;
+};
+
 struct CapturedThread {
+  format::Ref ref = 0;
   format::Thread record{};
   std::string name;
   format::Ticks start = 0;
   format::Ticks end = 0;           // no tick of this thread is later
   std::optional<uint64_t> cpu_ns;  // its CPU clock at `end`, where it had not ended and /proc knew
 
+  bool has_live_times = false;  // `record.cpu.latest` comes from /proc
+  // The latest stretch in which the process was not paused.
+  format::Ticks recording_since = 0;
+  format::Ticks recording_until = 0;
   std::vector<Callee> callees;
   std::vector<CapturedBucket> latency;
   std::deque<CapturedNode> nodes;
   std::vector<format::NodeExtra> extras;
   std::vector<OpenCall> open;  // in the order of `nodes`
   std::vector<CapturedSite> sites;
+  std::vector<CapturedStack> stacks;
+  std::vector<CapturedSample> samples;
+  std::vector<CapturedMoment> moments;  // in order
+  std::vector<CapturedWait> waits;
+  std::vector<format::Event> wait_events;  // in order; their Refs are indices
+  std::optional<CapturedOpenWait> open_wait;
 
   // In no order. `function` is an index in `callees`. Each has Capture::words_per_event() in `event_words`.
   LargeVector<format::Event> events;
@@ -122,6 +169,10 @@ struct Capture {
   std::vector<symbols::LoadedModule> modules;
   KeyIndex entries;  // of CodeAddresses
   KeyIndex returns;
+  KeyIndex variables;
+  std::vector<uint32_t> unhooked;  // in `entries`
+  std::vector<CapturedStack> places;
+  std::vector<CapturedObject> objects;
   std::vector<std::string> scopes;
   std::vector<CapturedThread> threads;  // oldest first, and at least one
   std::vector<TickTag> ticks;
@@ -140,5 +191,7 @@ Capture take_capture(RecordingReader& file, const CaptureOptions& options);
 // Throws InputError unless it can serve as part of a file's name.
 std::string read_image_id(RecordingReader& file);
 std::vector<symbols::LoadedModule> read_modules(RecordingReader& file);
+// Throws InputError if there is none.
+symbols::LoadedModule read_module(RecordingReader& file, uint32_t id);
 
 }  // namespace hperf::capture

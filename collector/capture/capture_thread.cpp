@@ -17,6 +17,7 @@ bool is_known(format::EventKind kind) {
     case format::EventKind::kCall:
     case format::EventKind::kAlloc:
     case format::EventKind::kFree:
+    case format::EventKind::kWait:
     case format::EventKind::kLabel: return true;
   }
   return false;
@@ -29,20 +30,28 @@ int64_t sum_of_live(int64_t own, int64_t foreign) {
 }  // namespace
 
 CapturedThread ThreadCopier::copy(format::Ref ref) {
-  CapturedThread thread;
+  CapturedThread thread{.ref = ref};
+  stacks_ = {};
   const auto current = [&]() -> const format::Thread& {
     file_.read(ref, thread.record);
     return thread.record;
   };
   copy_events(current().pages, thread);
   copy_sites(current(), thread);
+  current();
+  copy_waits(thread);
+  copy_samples(thread);
+  current();
+  copy_open_wait(thread);
+  const format::Thread at_open_wait = thread.record;
   copy_nodes(current().nodes, thread);
   copy_functions(current().functions, thread);
+  thread.record.waiting = at_open_wait.waiting;
   const format::Thread& record = thread.record;
   thread.name.assign(record.name, strnlen(record.name, sizeof record.name));
   if (record.folded_threads != 0 && thread.name.empty()) thread.name = "[other threads]";
   thread.start = std::max(record.start, capture_.header.start);
-  thread.end = std::max({thread.end, thread.start, record.end, record.cpu_synced});
+  thread.end = std::max({thread.end, thread.start, record.end, record.cpu_synced, record.cpu.latest_at});
   return thread;
 }
 
@@ -90,6 +99,10 @@ void ThreadCopier::copy_page(const format::EventPage& page, CapturedThread& thre
       case format::EventKind::kCall: thread.end = std::max(thread.end, event.call.start + event.call.duration); break;
       case format::EventKind::kAlloc:
       case format::EventKind::kFree: thread.end = std::max(thread.end, event.heap.time); break;
+      case format::EventKind::kWait:
+        thread.end = std::max(thread.end, event.wait.start + event.wait.duration);
+        thread.wait_events.push_back(event);
+        continue;
       case format::EventKind::kLabel:
         thread.labels[serial_of(event)].append(event.label, strnlen(event.label, sizeof event.label));
         continue;
@@ -185,6 +198,8 @@ void ThreadCopier::copy_nodes(format::Ref head, CapturedThread& thread) {
   uint32_t index = 0;
   for (CapturedNode& node : thread.nodes) node.parent = index_of(node.parent, index++);
   for (CapturedSite& site : thread.sites) site.stack.node = index_of(site.stack.node, count);
+  for (CapturedStack& stack : thread.stacks) stack.node = index_of(stack.node, count);
+  for (format::NodeExtra& extra : thread.extras) extra.folded_into = index_of(extra.folded_into, count);
   for (OpenCall& call : thread.open) call.node = count - 1 - call.node;
   std::reverse(thread.open.begin(), thread.open.end());
 }
@@ -226,6 +241,7 @@ void ThreadCopier::copy_functions(format::Ref head, CapturedThread& thread) {
     node.flags = format::kExcluded;
     file_.mark_damaged();
   }
+  for (format::NodeExtra& extra : thread.extras) extra.flat_caller = callees.find(extra.flat_caller);
   for (format::Event& event : thread.events) {
     if (event.kind == format::EventKind::kCall) event.function = callees.find(event.function);
   }

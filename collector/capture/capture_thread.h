@@ -23,6 +23,12 @@ class ThreadCopier {
   void copy_page(const format::EventPage& page, CapturedThread& thread);
   void copy_sites(const format::Thread& record, CapturedThread& thread);
   void copy_site(format::Ref ref, const format::Site& site, format::Ref node, CapturedThread& thread);
+  void copy_samples(CapturedThread& thread);
+  void copy_waits(CapturedThread& thread);
+  void copy_open_wait(CapturedThread& thread);
+  uint32_t copy_stack(format::Ref innermost, CapturedThread& thread);
+  uint32_t copy_place(format::Ref ref);
+  uint32_t copy_object(format::Ref ref);
   void copy_nodes(format::Ref head, CapturedThread& thread);
   void copy_functions(format::Ref head, CapturedThread& thread);
   format::Ticks settle_open_call(format::Ref ref, format::Node& node);
@@ -31,6 +37,7 @@ class ThreadCopier {
   Capture& capture_;
   std::function<format::Ticks()> clock_;
   std::map<std::string, uint32_t> scopes_;
+  KeyIndex stacks_, places_, objects_;  // by Ref; the first is the present thread's
 };
 
 }  // namespace hperf::capture

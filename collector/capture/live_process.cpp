@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <filesystem>
 #include <fstream>
+#include <sstream>
 
 #include "agent/format/recording.h"
 
@@ -55,10 +56,28 @@ std::optional<std::string> LiveProcess::thread_name(uint32_t tid) const {
   return name;
 }
 
-std::optional<uint64_t> LiveProcess::thread_cpu_ns(uint32_t tid) const {
-  uint64_t ns = 0;
-  std::ifstream(task_file(tid, "schedstat")) >> ns;
-  return ns != 0 ? std::optional(ns) : std::nullopt;
+std::optional<format::ThreadTimes> LiveProcess::thread_times(uint32_t tid) const {
+  uint64_t running_ns = 0, queued_ns = 0, slices = 0;
+  std::ifstream(task_file(tid, "schedstat")) >> running_ns >> queued_ns >> slices;
+  if (slices == 0) return std::nullopt;
+
+  // These two are in coarse ticks, and serve only to split the first.
+  constexpr int kFieldsAfterTheName = 11;
+  std::string line, skipped;
+  std::getline(std::ifstream(task_file(tid, "stat")), line, '\0');
+  std::istringstream fields(line.substr(line.rfind(')') + 1));
+  for (int field = 0; field < kFieldsAfterTheName; ++field) fields >> skipped;
+  double user = 0, kernel = 0;
+  fields >> user >> kernel;
+  const auto kernel_ns = uint64_t(kernel > 0 ? double(running_ns) * kernel / (user + kernel) : 0);
+  return format::ThreadTimes{running_ns - kernel_ns, kernel_ns, queued_ns};
+}
+
+std::string LiveProcess::name_of_descriptor(int descriptor) const {
+  std::error_code error;
+  const std::string target = std::filesystem::read_symlink(fmt::format("{}/fd/{}", folder_, descriptor), error);
+  if (target.starts_with("pipe:") || target.starts_with("socket:")) return target.substr(0, target.find(':'));
+  return target.starts_with('/') ? target : "";
 }
 
 uint64_t LiveProcess::resident_bytes() const {

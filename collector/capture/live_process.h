@@ -6,6 +6,8 @@
 #include <string>
 #include <vector>
 
+#include "agent/format/samples.h"
+
 namespace hperf::capture {
 
 class LiveProcess {
@@ -21,7 +23,9 @@ class LiveProcess {
   const std::vector<std::string>& recordings() const { return recordings_; }
 
   std::optional<std::string> thread_name(uint32_t tid) const;
-  std::optional<uint64_t> thread_cpu_ns(uint32_t tid) const;
+  std::optional<format::ThreadTimes> thread_times(uint32_t tid) const;
+  // As a wait names it: a path, "pipe", "socket" or nothing.
+  std::string name_of_descriptor(int descriptor) const;
   uint64_t resident_bytes() const;  // 0 if unknown
 
  private:

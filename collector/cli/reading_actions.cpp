@@ -11,6 +11,7 @@
 #include "collector/cli/page_actions.h"
 #include "collector/exports/exports.h"
 #include "collector/exports/json_output.h"
+#include "collector/model/cpu.h"
 #include "collector/page/budget.h"
 #include "collector/support/error.h"
 #include "collector/support/log.h"
@@ -21,6 +22,7 @@ namespace hperf::cli {
 namespace {
 
 constexpr size_t kTopFunctions = 15;
+constexpr size_t kTopLines = 12;
 constexpr size_t kTopChanges = 8;
 constexpr size_t kTopOfEach = 5;
 constexpr size_t kTopOfGroup = 3;
@@ -35,6 +37,17 @@ std::vector<std::string> patterns_of(const Suppressions& suppressions) {
     for (std::string& pattern : analysis::read_suppressions(file)) patterns.push_back(std::move(pattern));
   }
   return patterns;
+}
+
+std::vector<analysis::HotLine> find_hot_lines(const Profile& profile, const ReportRequest& request) {
+  if (!is_sampled(profile))
+    throw InputError("this run was not sampled, so it has no lines; run again without HPERF_SAMPLE=off");
+  std::vector<analysis::HotLine> lines = analysis::hot_lines(profile, !request.json && !request.no_fold);
+  const std::vector<bool> chosen =
+      mask_of(profile, request.function.empty() ? analysis::select_functions(profile, request.selection)
+                                                : analysis::require_functions(profile, request.function));
+  std::erase_if(lines, [&](const analysis::HotLine& line) { return !chosen[line.place.function]; });
+  return lines;
 }
 
 Profile load_heap(const std::vector<std::string>& paths, const input::LoadOptions& options) {
@@ -77,7 +90,8 @@ std::vector<analysis::Budget> gather_budgets(const CheckRequest& request, const 
     const std::string limit = (request.max_growth.starts_with('+') ? "=" : "=+") + request.max_growth;
     // A figure that only one run has must be an error, not a budget fewer.
     const Profile& other = baseline != nullptr ? *baseline : profile;
-    if (!is_heap_only(profile) || !is_heap_only(other)) rules.push_back({"calls" + limit, "--max-growth"});
+    if (has_timed_calls(profile) || has_timed_calls(other) || !(profile.heap || other.heap))
+      rules.push_back({"calls" + limit, "--max-growth"});
     for (const char* metric : {"allocs", "alloc-bytes", "leaked-bytes", "peak-bytes"}) {
       if (profile.heap || other.heap) rules.push_back({metric + limit, "--max-growth"});
     }
@@ -109,14 +123,17 @@ void run_report(ReportRequest request) {
   const bool tree = request.tree || request.tree_view.inverted;
   if (request.json + request.threads + tree + !request.function.empty() > 1)
     throw InputError("give only one of --json, --threads, --tree and --function");
-  if (!tree && !request.tree_view.metric.empty())
-    throw InputError("--metric goes with --tree or --inverted; to order the table, use --sort");
+  if (request.lines && (request.threads || tree)) throw InputError("--lines goes with --json or --function, or alone");
+  if (!tree && request.function.empty() && !request.tree_view.metric.empty())
+    throw InputError("--metric goes with --tree, --inverted or --function; to order the table, use --sort");
   request.load.thread_trees = request.threads;
   Profile profile = load_run(request.paths, request.load);
+  const std::vector<analysis::HotLine> lines =
+      request.lines ? find_hot_lines(profile, request) : std::vector<analysis::HotLine>();
   if (request.json) {
     std::vector<Index> functions = analysis::select_functions(profile, request.selection);
     analysis::keep_top(functions, request.top.value_or(0));
-    return print(exports::summary_json(profile, functions));
+    return print(exports::summary_json(profile, functions, request.lines ? &lines : nullptr));
   }
   analysis::excuse_leaks(profile, {});
   const std::vector<Index> chosen =
@@ -126,12 +143,16 @@ void run_report(ReportRequest request) {
   if (!request.no_fold && !asks_for_library) analysis::hide_plumbing(profile);
 
   text::Terminal out = text::Terminal::for_stdout();
-  if (!chosen.empty()) {
-    text::print_callers_and_callees(profile, chosen, request.top.value_or(kTopFunctions), out);
+  if (!chosen.empty() && !request.lines) {
+    text::print_callers_and_callees(profile, chosen, request.tree_view.metric, request.top.value_or(kTopFunctions),
+                                    out);
     return print(out.text());
   }
   text::print_overview(profile, out);
-  if (tree) {
+  text::print_deadlocks(profile, analysis::find_deadlocks(profile), out);
+  if (request.lines) {
+    text::print_hot_lines(profile, lines, request.top.value_or(kTopLines), out);
+  } else if (tree) {
     text::print_tree(profile, request.tree_view, out);
   } else if (request.threads) {
     text::print_threads(profile, request.selection, request.top.value_or(kTopOfEach), out);
@@ -165,6 +186,15 @@ void run_slow(SlowRequest request) {
   if (request.json) return print(exports::slow_json(profile, slow));
   text::Terminal out = text::Terminal::for_stdout();
   text::print_slow_calls(profile, slow, request.top.value_or(kTopOfGroup), out);
+  print(out.text());
+}
+
+void run_waits(const WaitsRequest& request) {
+  const Profile profile = load_run(request.paths, request.load);
+  if (!has_waits(profile)) throw InputError("this run did not record waits; run again without HPERF_WAITS=off");
+  if (request.json) return print(exports::waits_json(profile));
+  text::Terminal out = text::Terminal::for_stdout();
+  text::print_waits(profile, {request.top.value_or(kTopChanges), request.stacks}, out);
   print(out.text());
 }
 
@@ -242,8 +272,11 @@ void run_export(ExportRequest request) {
   if (format.needs_timelines && is_thinned(profile)) {
     print_notice("the timeline leaves calls out, so sums made from it fall short; HPERF_EVENTS=all keeps every call");
   }
-  const Metric metric = require_path_metric(profile, request.metric);
-  if (is_heap_only(profile) && metric.source != Source::kHeap)
+  const bool has_only_samples = !has_timed_calls(profile) && is_sampled(profile);
+  const Metric metric = require_path_metric(profile, !request.metric.empty() ? request.metric
+                                                     : has_only_samples      ? "cpu-ns"
+                                                                             : "self-ns");
+  if (!has_timed_calls(profile) && profile.heap && (metric.source == Source::kCalls || metric.is_timed()))
     print_notice("no instrumented function ran, so there are no calls or times; --metric allocs weighs by the heap");
   const Index deeper = add_marker(profile, "[deeper]");
   const exports::Export what{profile, metric, request.max_depth, deeper};

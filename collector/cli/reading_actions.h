@@ -27,6 +27,7 @@ struct ReportRequest : ReadingRequest {
   analysis::FunctionChoice selection;
   bool no_fold = false;
   bool threads = false;
+  bool lines = false;
   bool tree = false;
   text::TreeView tree_view;
   std::string function;
@@ -35,6 +36,10 @@ struct ReportRequest : ReadingRequest {
 struct SlowRequest : ReadingRequest {
   std::string function;
   std::string over;
+};
+
+struct WaitsRequest : ReadingRequest {
+  bool stacks = false;
 };
 
 struct HeapRequest : ReadingRequest {
@@ -61,7 +66,7 @@ struct CheckRequest : ReadingRequest {
 
 struct ExportRequest : ReadingRequest {
   std::string format;
-  std::string metric = "self-ns";
+  std::string metric;
   size_t max_depth = 1000;
   bool arguments = false;
   std::string output;
@@ -73,6 +78,7 @@ struct SuggestRequest : ReadingRequest {
 
 void run_report(ReportRequest request);
 void run_slow(SlowRequest request);
+void run_waits(const WaitsRequest& request);
 void run_heap(HeapRequest request);
 void run_diff(DiffRequest request);
 bool run_check(const CheckRequest& request);  // Whether every budget was kept.

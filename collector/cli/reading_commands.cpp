@@ -113,6 +113,7 @@ void add_report(CLI::App& app) {
   add_name_or_counter(command, "-s,--sort", "KEY", request->selection.sort, "", sort_keys());
   add_text(command, "--name", "PATTERN", request->selection.name, "List only functions with this in their name");
   add_text(command, "--file", "PATTERN", request->selection.file, "List only functions with this in their source path");
+  command.add_flag("--lines", request->lines, "Show the source lines that take the most CPU time");
   command.add_flag("--threads", request->threads, "Show each thread's functions");
   command.add_flag("--tree", request->tree, "Show the call tree from the top down");
   command.add_flag("--inverted", request->tree_view.inverted,
@@ -120,7 +121,7 @@ void add_report(CLI::App& app) {
   add_text(command, "--function", "NAME", request->function, "Show one function's callers and callees");
   add_json(command, *request);
   add_name_or_counter(command, "--metric", "METRIC", request->tree_view.metric,
-                      "What a tree shows: ", path_metric_keys());
+                      "What a tree or the callers show: ", path_metric_keys());
   command.add_option("--min-percent", request->tree_view.min_percent, "Leave smaller paths out of a tree (default 1)")
       ->type_name("P")
       ->check(CLI::Range(0.0, 100.0).description(""));
@@ -161,6 +162,16 @@ void add_slow(CLI::App& app) {
   add_raw(command, *request);
   add_runs(command, *request);
   command.callback([request] { run_slow(*request); });
+}
+
+void add_waits(CLI::App& app) {
+  auto request = std::make_shared<WaitsRequest>();
+  CLI::App& command = *app.add_subcommand("waits", "Show who waited, for what, and who kept them waiting");
+  command.add_flag("--stacks", request->stacks, "Show each row's longest stack");
+  add_top(command, *request);
+  add_json(command, *request);
+  add_runs(command, *request);
+  command.callback([request] { run_waits(*request); });
 }
 
 void add_heap(CLI::App& app) {
@@ -230,7 +241,7 @@ void add_export(CLI::App& app) {
       ->description(fmt::format("One of {}", fmt::join(formats, ", ")))
       ->required();
   add_name_or_counter(command, "--metric", "METRIC", request->metric,
-                      "What to write, by default self-ns: ", path_metric_keys());
+                      "What to write, by default self-ns, or cpu-ns for a program without hooks: ", path_metric_keys());
   command.add_option("--max-depth", request->max_depth, "Sum deeper frames into one named [deeper] (default 1000)")
       ->type_name("N")
       ->check(at_least(0));
@@ -255,7 +266,8 @@ void add_suggest(CLI::App& app) {
 }  // namespace
 
 void add_reading_commands(CLI::App& app) {
-  for (const auto add : {add_report, add_view, add_slow, add_heap, add_diff, add_check, add_export, add_suggest})
+  for (const auto add :
+       {add_report, add_view, add_slow, add_waits, add_heap, add_diff, add_check, add_export, add_suggest})
     add(app);
 }
 

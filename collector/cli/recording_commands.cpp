@@ -10,6 +10,7 @@
 #include "collector/cli/setting_texts.h"
 #include "collector/collect/collect.h"
 #include "collector/collect/select.h"
+#include "collector/collect/sites.h"
 #include "collector/collect/snapshot.h"
 #include "collector/launch/record.h"
 #include "collector/support/output_file.h"
@@ -93,20 +94,31 @@ void add_collect(CLI::App& app) {
   });
 }
 
-void add_select(CLI::App& app) {
+// Only the agent runs these, so they are hidden.
+void add_module_queries(CLI::App& app) {
   struct Options {
     std::string recording;
     uint32_t module_id = 0;
+    uint64_t address = 0;
   };
   const auto options = std::make_shared<Options>();
-  CLI::App* command = app.add_subcommand(format::kSelectCommand, "Apply a recording's filters for the agent");
-  command->group("");  // hidden
-  command->add_option("RECORDING", options->recording)->required();
-  command->add_option("MODULE_ID", options->module_id)->required();
-  command->callback([options] {
-    const std::vector<uint64_t> words = collect::filter_module(options->recording, options->module_id);
-    write_file("-", {reinterpret_cast<const char*>(words.data()), words.size() * sizeof words[0]});
-  });
+  const auto add = [&](const char* name, const char* help, auto answer) {
+    CLI::App* command = app.add_subcommand(name, help)->group("");
+    command->add_option("RECORDING", options->recording)->required();
+    command->add_option("MODULE_ID", options->module_id)->required();
+    return command->callback([options, answer] {
+      const auto records = answer(*options);
+      write_file("-", {reinterpret_cast<const char*>(records.data()), records.size() * sizeof records[0]});
+    });
+  };
+  add(format::kSelectCommand, "Apply a recording's filters for the agent",
+      [](const Options& given) { return collect::filter_module(given.recording, given.module_id); });
+  add(format::kSitesCommand, "Find the hooks' calls for the agent",
+      [](const Options& given) {
+        return collect::hook_sites_of_chunk(given.recording, given.module_id, given.address);
+      })
+      ->add_option("ADDRESS", options->address)
+      ->required();
 }
 
 }  // namespace
@@ -115,7 +127,7 @@ void add_recording_commands(CLI::App& app, std::span<char* const> arguments) {
   add_record(app, arguments);
   add_snapshot(app);
   add_collect(app);
-  add_select(app);
+  add_module_queries(app);
 }
 
 }  // namespace hperf::cli

@@ -65,7 +65,7 @@ void announce_missing_counters(const Process& process, const Log& log) {
 
 void announce(const totals::NamedImage& image, const fs::path& folder, const Log& log) {
   const capture::Capture& capture = image.capture;
-  if (!capture.has(format::kInstrumented) && !run_has_other_images(capture, folder)) {
+  if (!capture.has(format::kInstrumented) && !image.process.sampling && !run_has_other_images(capture, folder)) {
     log.warn(fmt::format("no instrumented function ran{}; to see calls, build with -finstrument-functions",
                          capture.has(format::kHeapRecorded) ? ", so the reports show only the heap" : ""));
   }
@@ -86,8 +86,24 @@ capture::KnownEnding ending_of(int wait_status) {
   return {format::Ending::kExit, WEXITSTATUS(wait_status)};
 }
 
-bool deserves_reports(const format::Header& header) {
-  return (header.flags & format::kOnlyIfInstrumented) == 0 || (header.flags & format::kInstrumented) != 0;
+// By what the threads last read of their CPU clocks, since the process may have been killed.
+bool was_busy(capture::RecordingReader& file) {
+  uint64_t cpu_ns = 0;
+  for (const format::Ref list : {file.header().threads, file.header().sums}) {
+    file.walk<format::Thread>(list, [&](format::Ref, const format::Thread& thread) {
+      const format::ThreadCpu& cpu = thread.cpu;
+      cpu_ns +=
+          capture::excess(cpu.latest.user_ns + cpu.latest.kernel_ns, cpu.at_start.user_ns + cpu.at_start.kernel_ns);
+    });
+  }
+  file.forget_visits();
+  return cpu_ns >= format::kBusyProcessNs;
+}
+
+bool deserves_reports(capture::RecordingReader& file) {
+  const uint32_t flags = file.header().flags;
+  return (flags & format::kOnlyIfInstrumented) == 0 || (flags & format::kInstrumented) != 0 ||
+         ((flags & format::kOrIfBusy) != 0 && was_busy(file));
 }
 
 void write_image(capture::RecordingReader& file, const FinishOptions& options, bool is_guest, const Log& log) {
@@ -123,7 +139,7 @@ bool finish_images(capture::RecordingReader& file, const FinishOptions& options,
     const bool has_ended = !in_use || (options.for_its_agent && image == 0) || header.ending == format::Ending::kExit ||
                            header.ending == format::Ending::kSignal;
     if (has_ended && header.is_finished == 0) {
-      if (deserves_reports(header)) write_image(file, options, image != 0, log);
+      if (deserves_reports(file)) write_image(file, options, image != 0, log);
       file.store(&format::Header::is_finished, 1);
     }
     done &= !leads_to_running_programs(file, options) && has_ended;

@@ -1,9 +1,5 @@
 #include "collector/collect/select.h"
 
-#include <fmt/format.h>
-
-#include <algorithm>
-
 #include "collector/collect/collect.h"
 #include "collector/symbols/binary.h"
 #include "collector/symbols/filter.h"
@@ -12,23 +8,21 @@ namespace hperf::collect {
 
 std::vector<uint64_t> filter_module(const std::filesystem::path& recording, uint32_t module_id) {
   capture::RecordingReader file(recording);
-  const std::vector<symbols::LoadedModule> modules = capture::read_modules(file);
-  const auto module = std::find_if(modules.begin(), modules.end(),
-                                   [&](const symbols::LoadedModule& one) { return one.id == module_id; });
-  if (module == modules.end()) throw InputError(fmt::format("{} has no module {}", recording.native(), module_id));
+  const symbols::LoadedModule module = capture::read_module(file, module_id);
+  file.forget_visits();
   const symbols::Filter filter{symbols::parse_patterns(file.text(file.header().include_patterns)),
                                symbols::parse_patterns(file.text(file.header().exclude_patterns))};
   const std::optional<capture::LiveProcess> process = owner_of(file);
   const std::string proc_folder = process ? process->folder() : "";
 
   symbols::PathPool paths;
-  symbols::Binary binary(*module, proc_folder, paths);
-  if (!binary.found()) throw InputError("cannot read the symbols of " + module->path);
+  symbols::Binary binary(module, proc_folder, paths);
+  if (!binary.found()) throw InputError("cannot read the symbols of " + module.path);
   symbols::SymbolRequest request{.with_sources = filter.needs_sources()};
   for (const uint64_t address : binary.entry_points()) {
-    request.entries.push_back(format::code_address(module_id, format::address_of(address + module->bias)));
+    request.entries.push_back(format::code_address(module_id, format::address_of(address + module.bias)));
   }
-  const symbols::Symbols symbols = symbols::symbolize(modules, proc_folder, request);
+  const symbols::Symbols symbols = symbols::symbolize(capture::read_modules(file), proc_folder, request);
 
   symbols::NamedFunction without_symbol;
   without_symbol.module = binary.path();

@@ -7,25 +7,13 @@
 #include "collector/analysis/overhead.h"
 #include "collector/analysis/overview.h"
 #include "collector/analysis/ranks.h"
+#include "collector/exports/time_json.h"
 #include "collector/model/metric.h"
 
 namespace hperf::exports {
 namespace {
 
-using OrderedJson = nlohmann::ordered_json;
-
-// ASCII, so that no name can reach a terminal as a control character.
-std::string dump(const OrderedJson& value, int indent) {
-  return value.dump(indent, ' ', true, OrderedJson::error_handler_t::replace);
-}
-
-std::string document(const char* filetype, const OrderedJson& body) {
-  OrderedJson whole = {{"filetype", filetype}, {"version", 1}};
-  whole.update(body);
-  return dump(whole, 1) + "\n";
-}
-
-// The same, with the `count` rows of the list under `key` made and written one at a time. As one tree they would
+// A document with the `count` rows of the list under `key` made and written one at a time. As one tree they would
 // take several times the memory of their text.
 template <typename MakeRow, typename Write>
 void write_document(const char* filetype, const OrderedJson& body, const char* key, size_t count, const MakeRow& row,
@@ -45,23 +33,9 @@ void write_document(const char* filetype, const OrderedJson& body, const char* k
   write((count == 0 ? "" : "\n ") + frame.substr(inside));
 }
 
-template <typename T>
-OrderedJson or_null(const std::optional<T>& value) {
-  return value ? OrderedJson(*value) : OrderedJson();
-}
-
-OrderedJson or_null(const std::string& text) { return text.empty() ? OrderedJson() : OrderedJson(text); }
-
 OrderedJson number_of(const Value& value, Unit unit) {
-  if (!value.known()) return {};
+  if (!value.known() || value.standing == Standing::kAtLeast) return {};
   return is_whole(unit) ? OrderedJson(value.rounded()) : OrderedJson(static_cast<double>(value.amount));
-}
-
-template <typename Items, typename Convert>
-OrderedJson list_of(const Items& items, Convert convert) {
-  OrderedJson list = OrderedJson::array();
-  for (const auto& item : items) list.push_back(convert(item));
-  return list;
 }
 
 OrderedJson place_of(const Function& function, const std::string& file, int32_t line) {
@@ -118,8 +92,13 @@ auto function_rows(const Profile& profile, const std::vector<Index>& functions) 
     row["module"] = or_null(function.module);
     row["kind"] = kind_name(function.kind);
     add_values(metrics, function, row);
-    if (function.costs.estimated) row["estimated"] = true;
-    if (function.costs.self_estimated()) row["self-estimated"] = true;
+    if (function.unhooked) row["calls-at-least"] = function.costs.calls;
+    if (function.costs.estimated || function.total_range) row["estimated"] = true;
+    if (function.costs.self_estimated() || function.self_range) row["self-estimated"] = true;
+    for (const Metric& metric : metrics) {
+      if (metric.range == nullptr || !(function.*metric.range)) continue;
+      row[std::string(metric.name()) + "-range-ns"] = {(function.*metric.range)->low, (function.*metric.range)->high};
+    }
     if (function.too_short) row["too-short"] = true;
     if (profile.ranks.size() < 2 || !function.timed()) return row;
     for (const Metric& metric : metrics) {
@@ -145,14 +124,16 @@ OrderedJson process_row(const Process& process) {
 }
 
 OrderedJson thread_row(const Profile& profile, const Thread& thread) {
-  return {{"id", thread.id},
-          {"name", or_null(thread.name)},
-          {"pid", or_null(profile.processes[thread.process].pid)},
-          {"calls", thread.calls},
-          {"total-ns", thread.total_ns},
-          {"events", thread.events},
-          {"dropped-events", thread.dropped_events},
-          {"open", names_of(profile, thread.open)}};
+  OrderedJson row = {{"id", thread.id},
+                     {"name", or_null(thread.name)},
+                     {"pid", or_null(profile.processes[thread.process].pid)},
+                     {"calls", thread.calls},
+                     {"total-ns", thread.total_ns},
+                     {"events", thread.events},
+                     {"dropped-events", thread.dropped_events},
+                     {"open", names_of(profile, thread.open)}};
+  row.update(life_json(thread));
+  return row;
 }
 
 OrderedJson counter_row(const Counter& counter) {
@@ -250,26 +231,29 @@ OrderedJson check_row(const analysis::CheckResult& result) {
 
 }  // namespace
 
-std::string summary_json(const Profile& profile, const std::vector<Index>& functions) {
+std::string summary_json(const Profile& profile, const std::vector<Index>& functions,
+                         const std::vector<analysis::HotLine>* lines) {
+  OrderedJson body = {
+      {"run-id", or_null(profile.run_id)},
+      {"snapshot", profile.snapshot},
+      {"raw", profile.raw},
+      {"processes", analysis::process_count(profile)},
+      {"threads", thread_count(profile)},
+      {"ranks", profile.ranks.size()},
+      {"wall-ns", profile.end_ns - profile.start_ns},
+      {"overhead-ns", or_null(analysis::overhead_ns(profile))},
+      {"cpu", cpu_json(profile)},
+      {"notes", analysis::remarks(profile)},
+      {"functions", OrderedJson::array()},
+      {"heap", heap_totals(profile)},
+      {"counters", list_of(profile.counters, counter_row)},
+      {"ticks", list_of(profile.ticks, tick_row)},
+      {"process-list", list_of(profile.processes, process_row)},
+      {"thread-list", list_of(profile.threads, [&](const Thread& thread) { return thread_row(profile, thread); })}};
+  if (lines != nullptr) body["lines"] = lines_json(profile, *lines);
   std::string text;
-  write_document(
-      "hperf-summary",
-      {{"run-id", or_null(profile.run_id)},
-       {"snapshot", profile.snapshot},
-       {"raw", profile.raw},
-       {"processes", analysis::process_count(profile)},
-       {"threads", thread_count(profile)},
-       {"ranks", profile.ranks.size()},
-       {"wall-ns", profile.end_ns - profile.start_ns},
-       {"overhead-ns", or_null(analysis::overhead_ns(profile))},
-       {"notes", analysis::remarks(profile)},
-       {"functions", OrderedJson::array()},
-       {"heap", heap_totals(profile)},
-       {"counters", list_of(profile.counters, counter_row)},
-       {"ticks", list_of(profile.ticks, tick_row)},
-       {"process-list", list_of(profile.processes, process_row)},
-       {"thread-list", list_of(profile.threads, [&](const Thread& thread) { return thread_row(profile, thread); })}},
-      "functions", functions.size(), function_rows(profile, functions), [&](const std::string& part) { text += part; });
+  write_document("hperf-summary", body, "functions", functions.size(), function_rows(profile, functions),
+                 [&](const std::string& part) { text += part; });
   return text;
 }
 

@@ -7,6 +7,7 @@
 #include "collector/analysis/check.h"
 #include "collector/analysis/diff.h"
 #include "collector/analysis/heap_sites.h"
+#include "collector/analysis/hot_lines.h"
 #include "collector/analysis/leaks.h"
 #include "collector/analysis/slow_calls.h"
 #include "collector/model/profile.h"
@@ -14,7 +15,9 @@
 
 namespace hperf::exports {
 
-std::string summary_json(const Profile& profile, const std::vector<Index>& functions);
+std::string summary_json(const Profile& profile, const std::vector<Index>& functions,
+                         const std::vector<analysis::HotLine>* lines = nullptr);
+std::string waits_json(const Profile& profile);
 std::string slow_json(const Profile& profile, const analysis::SlowCalls& slow);
 // Each site has a stack, so these can be far larger than the profile.
 void write_heap_json(const Profile& profile, const std::vector<analysis::SiteGroup>& groups,

@@ -42,14 +42,17 @@ void merge_latency(std::vector<LatencyBucket>& into, std::vector<LatencyBucket> 
 
 // The sum of its counts, times and sizes.
 double magnitude_of(const ThreadProfile& part, bool raw) {
-  double sum = 0;
+  double sum = magnitude_of_times(part);
   const auto add = [&](auto... amounts) { sum += (static_cast<double>(amounts) + ...); };
   const Thread& thread = part.thread;
   add(thread.overhead_ns.value_or(0), thread.filtered_calls, thread.events, thread.dropped_events);
   for (const Function& function : part.functions) {
     for (const LatencyBucket& bucket : function.latency) add(bucket.calls);
   }
-  for (const Row& row : part.rows) std::apply(add, fields_of(row.costs.choose(raw)));
+  for (const Row& row : part.rows) {
+    std::apply(add, fields_of(row.costs.choose(raw)));
+    add(std::abs(row.folded_ns.choose(raw)), 2 * static_cast<double>(row.hooks_ns));
+  }
   for (const std::optional<CounterColumn>& column : part.counters) {
     if (!column) continue;
     for (const int64_t value : column->choose(raw)) add(value);
@@ -64,10 +67,16 @@ double magnitude_of(const ThreadProfile& part, bool raw) {
   return sum;
 }
 
-// A frame that is in no node stands below an instrumented function, which has its allocations.
+// A frame below an instrumented function leaves its allocations to that.
 void mark_allocating_for_callers(Profile& profile) {
   for (Function& function : profile.functions) function.allocates_for_caller = !function.timed();
-  for (const Node& node : profile.tree.nodes) profile.functions[node.function].allocates_for_caller = false;
+  std::vector<bool> below_a_call;
+  for (const Node& node : profile.tree.nodes) {
+    Function& function = profile.functions[node.function];
+    below_a_call.push_back(node.costs.total_ns != 0 || node.costs.calls != 0 ||
+                           (node.parent != kNone && below_a_call[node.parent]));
+    if (!below_a_call.back() || node.costs.allocs != 0) function.allocates_for_caller = false;
+  }
 }
 
 void forget_peak(CallTree& tree) {
@@ -84,6 +93,7 @@ void Merger::add(ThreadProfile part) {
   thread.process = add_process(part);
   CallTree tree = take_tree(part);
   attach_sites(part, tree);
+  attach_samples_and_waits(part, tree);
 
   Renumbering renumber;
   renumber.functions.reserve(part.functions.size());
@@ -105,6 +115,8 @@ void Merger::add(ThreadProfile part) {
   renumber.nodes = tree_.merge(tree);
   renumber.frames = frames_.add(part.unwound, renumber.functions);
   if (part.heap) heap_.add(*part.heap, thread.process, renumber);
+  renumber.frames = frames_.add(part.time_stacks, renumber.functions);
+  times_.add(part, renumber);
   if (options_.thread_trees) {
     TreeBuilder own;
     own.merge(tree);
@@ -138,10 +150,13 @@ CallTree Merger::take_tree(ThreadProfile& part) const {
   }
   CallTree tree;
   tree.nodes.reserve(part.rows.size() + part.unwound.frames.size());
-  for (const auto& [parent, function, costs] : std::exchange(part.rows, {})) {
+  for (const auto& [parent, function, costs, folded_ns, hooks_ns] : std::exchange(part.rows, {})) {
     const bool estimated = part.estimated[tree.nodes.size()];
     tree.nodes.push_back({parent, function, {costs.choose(options_.raw)}});
-    tree.nodes.back().costs.estimated = estimated;
+    Costs& added = tree.nodes.back().costs;
+    added.estimated = estimated;
+    added.folded_ns = folded_ns.choose(options_.raw);
+    added.hooks_ns = hooks_ns;
     if (estimated && parent != kNone) tree.nodes[parent].costs.callee_estimated = true;
   }
   return tree;
@@ -163,7 +178,8 @@ void Merger::attach_sites(ThreadProfile& part, CallTree& tree) {
       part.functions.push_back(
           {.name = "[unknown caller]", .signature = "[unknown caller]", .kind = FunctionKind::kUnwound});
     }
-    tree.nodes[site.node].costs += heap_.costs_of(site, part.thread.process);
+    const Index owner = site.instrumented ? grafter.owner_of(site, part.functions) : site.node;
+    tree.nodes[owner].costs += heap_.costs_of(site, part.thread.process);
   }
 }
 
@@ -182,6 +198,7 @@ Index Merger::add_function(Function function) {
       known.kind = function.kind;
       known.address = function.address;
     }
+    known.unhooked |= function.unhooked;
     if (function.min_ns && function.max_ns) known.widen(*function.min_ns, *function.max_ns);
   }
   merge_latency(profile_.functions[entry->second].latency, std::move(latency));
@@ -286,6 +303,7 @@ void Merger::finish_functions() {
   for (Function& function : profile_.functions) {
     sort_latency(function);
     function.too_short =
+        !function.unhooked && function.costs.calls > 0 &&
         static_cast<double>(function.costs.total_ns) < hook * static_cast<double>(function.costs.calls);
   }
 }
@@ -331,6 +349,7 @@ Profile Merger::finish() {
   });
   profile_.unwound = frames_.take();
   profile_.heap = heap_.take();
+  times_.finish(profile_);
   for (auto& [tag, tick] : ticks_) profile_.ticks.push_back(std::move(tick));
   for (auto& [number, rank] : ranks_) {
     rank.functions.resize(profile_.functions.size());

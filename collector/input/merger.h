@@ -8,6 +8,7 @@
 
 #include "collector/input/heap_merger.h"
 #include "collector/input/load.h"
+#include "collector/input/time_merger.h"
 #include "collector/model/thread_profile.h"
 #include "collector/report/allowance.h"
 
@@ -49,6 +50,7 @@ class Merger {
   TreeBuilder tree_;
   FrameMerger frames_;
   HeapMerger heap_;
+  TimeMerger times_;
   std::map<std::string, SeenImage> images_;
   std::unordered_map<std::string, Index> functions_;
   std::map<std::string, Tick> ticks_;

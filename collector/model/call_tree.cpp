@@ -74,7 +74,8 @@ void set_outermost_times(CallTree& tree) {
   const std::vector<bool> outermost = outermost_nodes(tree);
   for (size_t node = 0; node < outermost.size(); ++node) {
     Costs& costs = tree.nodes[node].costs;
-    costs.outermost_ns = outermost[node] ? costs.total_ns : 0;
+    if (!outermost[node]) costs.folded_ns = 0;
+    costs.outermost_ns = outermost[node] ? costs.total_ns + costs.folded_ns : 0;
   }
 }
 

@@ -78,7 +78,7 @@ void walk(const CallTree& tree, Enter enter, Leave leave) {
 // For each node, whether no ancestor has its function.
 std::vector<bool> outermost_nodes(const CallTree& tree);
 
-// The one rule for what each node gives to its function's total, `Costs::outermost_ns`: all of its total time, or none
+// The one rule for what each node gives to its function's total, `Costs::outermost_ns`: all of its time, or none
 // if it is inside another call of the function. Past the limit on paths, a row below "[paths not kept]" comes with only
 // the time that no other row of its function holds, so the rule stays exact. Everything else only adds these up.
 void set_outermost_times(CallTree& tree);

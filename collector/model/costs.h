@@ -27,10 +27,26 @@ struct HeapCosts {
   int64_t temporaries = 0;
 };
 
-// Of a node or a function. Everything but `total_ns` and `outermost_ns` leaves callees out.
-struct Costs : CallCosts, HeapCosts {
+// From samples and waits, for the innermost frame of each stack.
+struct StackCosts {
+  int64_t cpu_self_ns = 0;
+  int64_t samples = 0;
+  int64_t blocked_ns = 0;
+};
+
+// What the metrics that are not recorded follow from.
+struct DerivedCosts {
   // The part of `total_ns` that counts towards the function's total: see `set_outermost_times`.
   int64_t outermost_ns = 0;
+  int64_t folded_ns = 0;  // What `total_ns` lacks of that, where recursion was folded.
+  int64_t hooks_ns = 0;   // Taken out of `self_ns` on the calibration's word.
+  // Within `self_ns`, which holds the callees that have no hooks.
+  int64_t own_cpu_ns = 0;
+  int64_t own_blocked_ns = 0;
+};
+
+// Of a node or a function. Everything but `total_ns` and `outermost_ns` leaves callees out.
+struct Costs : CallCosts, HeapCosts, StackCosts, DerivedCosts {
   bool estimated = false;  // Some calls were counted but not timed.
   bool callee_estimated = false;
 
@@ -41,7 +57,7 @@ struct Costs : CallCosts, HeapCosts {
 template <typename Group>
 inline constexpr size_t kFieldCount = sizeof(Group) / sizeof(int64_t);
 
-// Every field of CallCosts or HeapCosts, so that a new one cannot be forgotten.
+// Every field of a group, so that a new one cannot be forgotten.
 template <typename Group>
 auto fields_of(const Group& costs) {
   return std::bit_cast<std::array<int64_t, kFieldCount<Group>>>(costs);
@@ -62,7 +78,8 @@ inline void operator-=(HeapCosts& a, const HeapCosts& b) { a = combine(a, b, std
 inline void operator+=(Costs& a, const Costs& b) {
   a += static_cast<const CallCosts&>(b);
   a += static_cast<const HeapCosts&>(b);
-  a.outermost_ns += b.outermost_ns;
+  static_cast<StackCosts&>(a) = combine<StackCosts>(a, b, std::plus());
+  static_cast<DerivedCosts&>(a) = combine<DerivedCosts>(a, b, std::plus());
   a.estimated |= b.estimated;
   a.callee_estimated |= b.callee_estimated;
 }

@@ -23,5 +23,11 @@ Index StackGrafter::graft(const Stack& stack) {
   return above;
 }
 
+Index StackGrafter::owner_of(const Stack& stack, const std::vector<Function>& functions) {
+  Index frame = stack.frame;
+  while (frame != kNone && !functions[frames_[frame].function].unhooked) frame = frames_[frame].parent;
+  return graft({stack.node, frame, true});
+}
+
 }  // namespace model
 }  // namespace hperf

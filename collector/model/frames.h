@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "collector/model/call_tree.h"
+#include "collector/model/function.h"
 #include "collector/support/key_index.h"
 
 namespace hperf {
@@ -40,6 +41,8 @@ class StackGrafter {
 
   // The node of the stack's innermost frame. With no frame, that is `stack.node`.
   Index graft(const Stack& stack);
+  // For a stack below an instrumented call: that call's node or, if a function on the way had lost its hooks, its node.
+  Index owner_of(const Stack& stack, const std::vector<Function>& functions);
 
  private:
   CallTree& tree_;

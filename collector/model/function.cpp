@@ -50,6 +50,11 @@ bool is_plumbing(const Function& function) {
   return function.system && symbols::is_standard_library(function.name, function.file, function.module);
 }
 
+bool is_runtime_frame(const Function& function) {
+  return is_plumbing(function) || (function.system && (function.kind == FunctionKind::kMarker ||
+                                                       function.file.find("/bits/") != std::string::npos));
+}
+
 const char* kind_name(FunctionKind kind) {
   switch (kind) {
     case FunctionKind::kFunction: break;

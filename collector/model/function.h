@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "collector/model/call_tree.h"
+#include "collector/model/value.h"
 
 namespace hperf {
 inline namespace model {
@@ -18,6 +19,12 @@ struct LatencyBucket {
   int64_t calls = 0;
 };
 
+// Holds the true time.
+struct TimeRange {
+  int64_t low;
+  int64_t high;
+};
+
 // One function, summed over all threads and processes.
 struct Function {
   std::string name;
@@ -28,6 +35,7 @@ struct Function {
   std::optional<uint64_t> address;
   FunctionKind kind = FunctionKind::kFunction;
   bool system = false;
+  bool unhooked = false;  // It was without its hooks for a while, so only some of its calls were recorded.
 
   Costs costs;
   std::optional<int64_t> min_ns;
@@ -35,6 +43,11 @@ struct Function {
   std::vector<LatencyBucket> latency;  // Ascending.
   std::vector<int64_t> counters;       // Self values, one for each of Profile::counters.
   bool too_short = false;              // Its mean call is shorter than the hooks around it, so its times are rough.
+  // These are set by `sum_functions`. A time has a range where the hooks' cost drowns it.
+  int64_t cpu_total_ns = 0;
+  std::optional<TimeRange> self_range, total_range, median_range;
+  Value running;  // Its own time on a CPU, by the clock or, where that cannot tell, by samples.
+  Value waiting;
   // It is not timed, and what it allocates counts for an instrumented caller: its own zeros say nothing.
   bool allocates_for_caller = false;
 
@@ -57,6 +70,9 @@ std::string display_name(const Function& function);
 
 // Whether it belongs to a standard library or runtime. Other system libraries are worth seeing.
 bool is_plumbing(const Function& function);
+
+// The same, or a wrapper in one of libc's headers, or a marker: nothing for a user to look at.
+bool is_runtime_frame(const Function& function);
 
 const char* kind_name(FunctionKind kind);
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "collector/model/cpu.h"
 #include "collector/support/error.h"
 #include "collector/support/text.h"
 
@@ -14,12 +15,12 @@ MetricDefinition operand_named(std::string_view key) {
   return row != nullptr ? *row : counter_definition(key);
 }
 
-bool answers_to(const Metric& metric, std::string_view name) { return metric.key == name || metric.name() == name; }
-
 // For a metric of the table that the run lacks.
 [[noreturn]] void refuse_unmeasured(const MetricDefinition& metric, std::string_view name) {
   std::string cause = "it did not record that";
   if (metric.source == Source::kHeap && metric.in_every_report) cause = "it did not record the heap";
+  if (metric.source == Source::kSamples) cause = "it was not sampled";
+  if (metric.source == Source::kWaits) cause = "it did not record waits";
   if (metric.source == Source::kCounters) {
     std::vector<std::string> counters;
     for (const std::string_view key : metric.is_counter() ? decltype(metric.operands){metric.key} : metric.operands) {
@@ -36,6 +37,15 @@ Metric::Metric(const MetricDefinition& definition, const Profile& profile) : Met
   if (formula != nullptr) {
     for (const std::string_view operand : operands)
       available_ &= operands_.emplace_back(operand_named(operand), profile).available();
+    if (!available_ && of_function != nullptr && has_waits(profile)) {
+      available_ = true;
+      formula = nullptr;
+      source = Source::kWaits;
+      aggregation = Aggregation::kOfFunction;
+      listing = Listing::kOnRequest;
+    }
+  } else if (source == Source::kSamples || source == Source::kWaits) {
+    available_ = source == Source::kSamples ? is_sampled(profile) : has_waits(profile);
   } else if (is_counter()) {
     counter_ = counter_index(profile, key);
     available_ = counter_ != kNone;
@@ -59,13 +69,35 @@ std::optional<Amount> Metric::amount_of(const Function& function) const {
     const std::optional<Amount> first = operands_[0].amount_of(function), second = operands_[1].amount_of(function);
     return first && second ? formula(*first, *second) : std::nullopt;
   }
-  if (source != Source::kHeap && !function.timed()) return std::nullopt;
+  if (of_function != nullptr)
+    return of_function(function).known() ? std::optional(of_function(function).amount) : std::nullopt;
+  if (stack_cost == nullptr && source != Source::kHeap && !function.timed()) return std::nullopt;
   return is_counter() ? function.counters[counter_] : field_of(function.costs);
 }
 
 Value Metric::of(const Function& function) const {
-  if (of_single_calls != nullptr) return Value::of_one_call(amount_of(function), is_estimate(function.costs), hook_ns_);
-  return Value::measured(amount_of(function), is_estimate(function.costs));
+  const std::optional<Amount> amount = amount_of(function);
+  if (!amount || (function.unhooked && is_timed())) return {};
+  if (function.unhooked && source == Source::kCalls) return {*amount, Standing::kAtLeast, *amount};
+  if (of_function != nullptr && formula == nullptr) return of_function(function);
+  if (range != nullptr && function.*range)
+    return Value::range(*amount, (function.*range)->low, (function.*range)->high);
+  if (of_single_calls != nullptr)
+    return Value::of_one_call(amount, is_estimate(function.costs) || function.total_range, hook_ns_);
+  return is_of_samples() ? Value{*amount, Standing::kSampled} : Value::measured(amount, is_estimate(function.costs));
+}
+
+std::optional<Amount> Metric::rank_of(const Function& function) const {
+  const bool is_self = call_cost == &CallCosts::self_ns;
+  const Value value = of(function);
+  const bool is_unsure = value.standing == Standing::kRange || function.unhooked;
+  if (is_unsure && function.running.standing == Standing::kSampled && is_self)
+    return function.running.amount + function.waiting.amount;
+  if (!value.known()) return std::nullopt;
+  if (value.standing != Standing::kRange) return value.amount;
+  if (call_cost == &CallCosts::total_ns && function.cpu_total_ns > 0)
+    return std::clamp<Amount>(function.cpu_total_ns, value.low, value.high);
+  return (value.low + value.high) / 2;
 }
 
 Value Metric::own_value(const Function& function) const {
@@ -108,8 +140,10 @@ std::vector<Metric> path_metrics(const Profile& profile) {
 
 std::vector<Metric> measured_path_metrics(const Profile& profile) {
   std::vector<Metric> metrics = path_metrics(profile);
-  if (is_heap_only(profile))
-    std::erase_if(metrics, [](const Metric& metric) { return metric.source != Source::kHeap; });
+  if (has_timed_calls(profile) || (!profile.heap && !is_sampled(profile))) return metrics;
+  std::erase_if(metrics, [](const Metric& metric) { return metric.source == Source::kCalls || metric.is_timed(); });
+  if (overall_costs(profile).samples > 0 || !profile.heap)
+    std::ranges::stable_partition(metrics, [](const Metric& metric) { return metric.source == Source::kSamples; });
   return metrics;
 }
 
@@ -117,7 +151,7 @@ Metric require_function_metric(const Profile& profile, std::string_view name) {
   if (name.empty()) return measured_path_metrics(profile)[0];
   std::vector<std::string> names;
   for (const Metric& metric : function_metrics(profile)) {
-    if (answers_to(metric, name)) return metric;
+    if (metric.answers_to(name)) return metric;
     names.emplace_back(metric.name());
   }
   const MetricDefinition* row = find_definition(name);
@@ -129,7 +163,7 @@ Metric require_path_metric(const Profile& profile, std::string_view name) {
   if (name.empty()) return measured_path_metrics(profile)[0];
   std::vector<std::string> keys;
   for (const Metric& metric : path_metrics(profile)) {
-    if (answers_to(metric, name)) return metric;
+    if (metric.answers_to(name)) return metric;
     keys.emplace_back(metric.key);
   }
   const MetricDefinition* row = find_definition(name);

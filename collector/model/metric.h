@@ -23,18 +23,26 @@ class Metric : public MetricDefinition {
 
   // Of one function, or of a sum such as `whole_run`.
   Value of(const Function& function) const;
-  // The same, but absent where a zero only means that the cost counts for another function.
+  // What to order functions by. For a time that has a range, that is not the guess.
+  std::optional<Amount> rank_of(const Function& function) const;
+  // As `of`, but absent where a zero only means that the cost counts for another function.
   Value own_value(const Function& function) const;
   Value of(const HeapCosts& costs) const { return of(Function{.costs = {{}, costs}}); }
   // A node's own part, if it `adds_up` and is available.
   int64_t of(const CallTree& tree, Index node) const;
 
   // Marks a sum of such parts, if some calls in it were not timed.
-  Value marked(int64_t amount, bool estimated) const { return Value::measured(amount, estimated && is_timed()); }
+  Value marked(int64_t amount, bool estimated) const {
+    return is_of_samples() ? Value{static_cast<Amount>(amount), Standing::kSampled}
+                           : Value::measured(amount, estimated && is_timed());
+  }
   bool is_estimate(const Costs& costs) const;
 
  private:
-  int64_t field_of(const Costs& costs) const { return call_cost != nullptr ? costs.*call_cost : costs.*heap_cost; }
+  int64_t field_of(const Costs& costs) const {
+    return call_cost != nullptr ? costs.*call_cost : heap_cost != nullptr ? costs.*heap_cost : costs.*stack_cost;
+  }
+  bool is_of_samples() const { return source == Source::kSamples && unit != Unit::kCount; }
   std::optional<Amount> amount_of(const Function& function) const;
 
   bool available_ = true;
@@ -54,7 +62,7 @@ std::vector<Metric> heap_metrics(const Profile& profile);
 // The available ones that add up along paths, self time first.
 std::vector<Metric> path_metrics(const Profile& profile);
 
-// The same, but of a program that is not instrumented only those of the heap.
+// The same without those of calls, if the program is not instrumented. CPU time then comes first.
 std::vector<Metric> measured_path_metrics(const Profile& profile);
 
 // By key or name. Each throws an InputError that says what there is. No name gives the first of the measured ones.

@@ -26,7 +26,8 @@ constexpr MetricDefinition kMetrics[] = {
      .page_heading = "Total",
      .description = "Wall time with callees. Recursion counts once",
      .call_cost = &CallCosts::total_ns,
-     .in_every_report = true},
+     .in_every_report = true,
+     .range = &Function::total_range},
     {.key = "self-ns",
      .unit = Unit::kNanoseconds,
      .source = Source::kTimes,
@@ -36,7 +37,8 @@ constexpr MetricDefinition kMetrics[] = {
      .graph_title = "Wall time",
      .description = "Wall time in the function itself",
      .call_cost = &CallCosts::self_ns,
-     .in_every_report = true},
+     .in_every_report = true,
+     .range = &Function::self_range},
     {.key = "min-ns",
      .unit = Unit::kNanoseconds,
      .source = Source::kTimes,
@@ -61,7 +63,8 @@ constexpr MetricDefinition kMetrics[] = {
      .label = "median of single calls",
      .page_heading = "p50",
      .description = "Half of all calls took at most this long",
-     .of_single_calls = [](const Function& function) { return percentile_ns(function, 0.5); }},
+     .of_single_calls = [](const Function& function) { return percentile_ns(function, 0.5); },
+     .range = &Function::median_range},
     {.key = "p90-ns",
      .unit = Unit::kNanoseconds,
      .source = Source::kTimes,
@@ -141,7 +144,8 @@ constexpr MetricDefinition kMetrics[] = {
      .unit = Unit::kNanoseconds,
      .source = Source::kCounters,
      .label = "waiting",
-     .description = "Wall time less CPU time, in the function itself",
+     .description = "Time off the CPU, in the function itself",
+     .of_function = [](const Function& function) { return function.waiting; },
      .operands = {"self-ns", "cpu-time"},
      .formula = surplus},
     {.key = "ipc",
@@ -169,6 +173,50 @@ constexpr MetricDefinition kMetrics[] = {
      .counter_heading = "cache missed",
      .operands = {"cache-misses", "cache-references"},
      .formula = quotient},
+    {.key = "cpu-self-ns",
+     .synonym = "cpu-ns",
+     .unit = Unit::kNanoseconds,
+     .source = Source::kSamples,
+     .listing = Listing::kOnRequest,
+     .label = "CPU time",
+     .page_heading = "CPU",
+     .description = "Sampled CPU time in the function itself, and in the kernel on its behalf",
+     .stack_cost = &StackCosts::cpu_self_ns},
+    {.key = "cpu-total-ns",
+     .unit = Unit::kNanoseconds,
+     .source = Source::kSamples,
+     .aggregation = Aggregation::kWithCallees,
+     .listing = Listing::kOnRequest,
+     .label = "CPU time with callees",
+     .page_heading = "CPU total",
+     .description = "Sampled CPU time with callees. Recursion counts once",
+     .of_function =
+         [](const Function& function) {
+           return Value{static_cast<Amount>(function.cpu_total_ns), Standing::kSampled};
+         }},
+    {.key = "samples",
+     .source = Source::kSamples,
+     .listing = Listing::kOnRequest,
+     .label = "samples",
+     .description = "Samples in the function itself",
+     .stack_cost = &StackCosts::samples},
+    {.key = "blocked-ns",
+     .unit = Unit::kNanoseconds,
+     .source = Source::kWaits,
+     .listing = Listing::kOnRequest,
+     .label = "blocked time",
+     .page_heading = "Blocked",
+     .description = "Time in the waits that the function itself began",
+     .stack_cost = &StackCosts::blocked_ns},
+    {.key = "running-ns",
+     .unit = Unit::kNanoseconds,
+     .source = Source::kWaits,
+     .aggregation = Aggregation::kOfFunction,
+     .listing = Listing::kOnRequest,
+     .label = "running time",
+     .page_heading = "Running",
+     .description = "Self time less waiting or, where the clock cannot tell, sampled CPU time",
+     .of_function = [](const Function& function) { return function.running; }},
 };
 
 template <typename Group>
@@ -178,6 +226,7 @@ constexpr bool has_every_field(int64_t Group::*MetricDefinition::*field) {
 }
 static_assert(has_every_field(&MetricDefinition::call_cost), "each field of CallCosts needs a row");
 static_assert(has_every_field(&MetricDefinition::heap_cost), "each field of HeapCosts needs a row");
+static_assert(has_every_field(&MetricDefinition::stack_cost), "each field of StackCosts needs a row");
 
 }  // namespace
 
@@ -186,7 +235,7 @@ std::span<const MetricDefinition> metric_table() { return kMetrics; }
 const MetricDefinition* find_definition(std::string_view name) {
   const std::string wanted = lower_case(name);
   for (const MetricDefinition& row : kMetrics) {
-    if (row.key == wanted || row.name() == wanted) return &row;
+    if (row.answers_to(wanted)) return &row;
   }
   return nullptr;
 }

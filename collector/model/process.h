@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "collector/model/heap.h"
+#include "collector/model/samples.h"
 
 namespace hperf {
 inline namespace model {
@@ -36,6 +37,11 @@ struct Counter {
   HookCost hook_cost;
 };
 
+enum class Timing : uint8_t { kExact, kFast, kLean };
+
+// As in reports.
+const char* timing_name(Timing timing);
+
 // One program image of one process.
 struct Process {
   std::string image_id;
@@ -53,7 +59,9 @@ struct Process {
   int64_t threads = 0;  // How many thread profiles it has; 0 if unknown.
   ProcessEnding ending;
   std::string clock;
-  bool fast_timing = false;
+  Timing timing = Timing::kExact;
+  std::optional<Sampling> sampling;
+  bool records_waits = false;
   bool instrumented = false;
   std::optional<HookCost> hook_ns;
   std::vector<Counter> counters;  // Those that were requested.

@@ -1,4 +1,5 @@
 #include "collector/model/profile.h"
+#include "collector/model/cpu.h"
 
 #include <algorithm>
 #include <tuple>
@@ -22,6 +23,33 @@ int64_t time_in_any(const CallTree& tree, const std::vector<bool>& functions) {
   return ns;
 }
 
+int64_t cpu_in_any(const CallTree& tree, const std::vector<bool>& functions) {
+  std::vector<bool> inside;
+  int64_t ns = 0;
+  for (const Node& node : tree.nodes) {
+    inside.push_back(functions[node.function] || (node.parent != kNone && inside[node.parent]));
+    if (inside.back()) ns += node.costs.cpu_self_ns;
+  }
+  return ns;
+}
+
+// Each range of the sum is as wide as those of its parts together.
+void join_ranges(const Profile& profile, const std::vector<Index>& functions, Function& sum) {
+  const auto join = [&](std::optional<TimeRange> Function::*range, auto amount_of) {
+    std::optional<TimeRange>& joined = (sum.*range = std::nullopt);
+    for (const Index index : functions) {
+      const Function& part = profile.functions[index];
+      if (!(part.*range)) continue;
+      if (!joined) joined = {amount_of(sum), amount_of(sum)};
+      joined->low = std::max<int64_t>(0, joined->low - (amount_of(part) - (part.*range)->low));
+      joined->high += (part.*range)->high - amount_of(part);
+    }
+  };
+  join(&Function::self_range, [](const Function& function) { return function.costs.self_ns; });
+  join(&Function::total_range, [](const Function& function) { return function.costs.total_ns; });
+  join(&Function::median_range, [](const Function& function) { return percentile_ns(function, 0.5).value_or(0); });
+}
+
 }  // namespace
 
 const char* ending_name(EndingKind kind) {
@@ -34,6 +62,15 @@ const char* ending_name(EndingKind kind) {
     case EndingKind::kRunning: return "running";
   }
   return "";
+}
+
+const char* timing_name(Timing timing) {
+  switch (timing) {
+    case Timing::kExact: break;
+    case Timing::kFast: return "fast";
+    case Timing::kLean: return "lean";
+  }
+  return "exact";
 }
 
 const Process& first_process(const Profile& profile) {
@@ -62,7 +99,10 @@ Costs overall_costs(const Profile& profile) {
 
 Function whole_run(const Profile& profile) {
   Function run{.costs = overall_costs(profile), .counters = std::vector<int64_t>(profile.counters.size())};
-  if (run.costs.calls == 0) run.kind = FunctionKind::kUnwound;
+  if (!has_timed_calls(profile)) run.kind = FunctionKind::kUnwound;
+  run.costs.cpu_self_ns = run.cpu_total_ns = cpu_totals(profile).own_ns();
+  run.running = {static_cast<Amount>(run.cpu_total_ns), is_sampled(profile) ? Standing::kSampled : Standing::kAbsent};
+  run.waiting = Value::exact(run.costs.blocked_ns);
   run.costs.estimated = run.costs.callee_estimated = false;
   if (profile.heap) static_cast<HeapCosts&>(run.costs) = profile.heap->totals;
   for (const Function& function : profile.functions) {
@@ -71,23 +111,9 @@ Function whole_run(const Profile& profile) {
   return run;
 }
 
-bool is_heap_only(const Profile& profile) {
+bool has_timed_calls(const Profile& profile) {
   const Costs overall = overall_costs(profile);
-  return profile.heap && overall.calls == 0 && overall.total_ns == 0;
-}
-
-void sum_functions(Profile& profile) {
-  const CallTree& tree = profile.tree;
-  const std::vector<Costs> sums = costs_by_function(tree, profile.functions.size());
-  for (size_t function = 0; function < sums.size(); ++function) {
-    profile.functions[function].costs = sums[function];
-    profile.functions[function].counters.assign(profile.counters.size(), 0);
-  }
-  for (size_t which = 0; which < tree.counters.size(); ++which) {
-    for (size_t node = 0; node < tree.nodes.size(); ++node) {
-      profile.functions[tree.nodes[node].function].counters[which] += tree.counters[which][node];
-    }
-  }
+  return overall.calls != 0 || overall.total_ns != 0;
 }
 
 std::vector<bool> mask_of(const Profile& profile, const std::vector<Index>& functions) {
@@ -103,12 +129,18 @@ Function sum_of(const Profile& profile, const std::vector<Index>& functions) {
     const Function& other = profile.functions[functions[at]];
     if (other.timed()) sum.kind = other.kind;
     sum.costs += other.costs;
+    sum.unhooked |= other.unhooked;
+    sum.running = sum.running + other.running;
+    sum.waiting = sum.waiting + other.waiting;
     if (other.min_ns && other.max_ns) sum.widen(*other.min_ns, *other.max_ns);
     sum.latency.insert(sum.latency.end(), other.latency.begin(), other.latency.end());
     for (size_t which = 0; which < sum.counters.size(); ++which) sum.counters[which] += other.counters[which];
   }
   sort_latency(sum);
-  sum.costs.total_ns = sum.costs.outermost_ns = time_in_any(profile.tree, mask_of(profile, functions));
+  const std::vector<bool> mask = mask_of(profile, functions);
+  sum.costs.total_ns = sum.costs.outermost_ns = time_in_any(profile.tree, mask);
+  sum.cpu_total_ns = cpu_in_any(profile.tree, mask);
+  join_ranges(profile, functions, sum);
   return sum;
 }
 
@@ -127,12 +159,18 @@ bool is_thinned(const Profile& profile) {
   });
 }
 
-double hook_ns(const Profile& profile) {
-  double most = 0;
+HookCost costliest_hooks(const Profile& profile) {
+  HookCost most;
   for (const Process& process : profile.processes) {
-    if (process.hook_ns) most = std::max(most, process.hook_ns->inside + process.hook_ns->outside);
+    if (process.hook_ns && process.hook_ns->inside + process.hook_ns->outside > most.inside + most.outside)
+      most = *process.hook_ns;
   }
   return most;
+}
+
+double hook_ns(const Profile& profile) {
+  const HookCost most = costliest_hooks(profile);
+  return most.inside + most.outside;
 }
 
 int64_t thread_count(const Profile& profile) {

@@ -1,6 +1,7 @@
 // A whole run, as every command and the page read it. collector/input sums it from thread profiles.
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <optional>
 #include <set>
@@ -31,6 +32,10 @@ struct Thread {
   int64_t merged_threads = 0;  // How many threads that had ended it is the sum of; 0 for one of its own.
   int64_t events = 0;
   int64_t dropped_events = 0;
+  std::optional<ThreadTimes> times;
+  std::optional<SampleTotals> samples;
+  std::optional<OpenWait> open_wait;
+  std::array<int64_t, static_cast<size_t>(WaitKind::kPreempted)> waited_ns = {};  // By kind.
   std::vector<Index> open;    // Functions open at the end, outermost first.
   CallTree tree;              // Only with LoadOptions::thread_trees.
   bool tree_omitted = false;  // Given up by LoadOptions::trim_threads.
@@ -68,6 +73,8 @@ struct Profile {
   FrameTable unwound;
   std::set<std::string_view> unrecorded;  // Keys of optional metrics that some thread lacks.
   std::optional<Heap> heap;               // If absent, every heap figure must be shown as missing.
+  std::vector<Sample> samples;
+  std::vector<Wait> waits;
   std::vector<Tick> ticks;
   std::vector<Rank> ranks;            // Ascending; empty outside MPI and Slurm.
   std::vector<std::string> warnings;  // About the input, not about the program.
@@ -88,10 +95,10 @@ Costs overall_costs(const Profile& profile);
 // The run as one function, which is timed if any was. Estimates only move time between functions, so it has none.
 Function whole_run(const Profile& profile);
 
-// Whether it has allocations to show, but no calls or times.
-bool is_heap_only(const Profile& profile);
+// Whether an instrumented function or a scope ran.
+bool has_timed_calls(const Profile& profile);
 
-// Sets each function's `costs` and `counters` from `tree`.
+// Sets each function's `costs`, its `counters` and what follows from them, from `tree`.
 void sum_functions(Profile& profile);
 
 // For each of the profile's functions, whether it is among these.
@@ -107,6 +114,7 @@ Index add_marker(Profile& profile, const std::string& name);
 bool is_thinned(const Profile& profile);
 
 // The most that the hooks add to one timed call in any process; 0 if unknown.
+HookCost costliest_hooks(const Profile& profile);
 double hook_ns(const Profile& profile);
 
 int64_t thread_count(const Profile& profile);

@@ -33,6 +33,8 @@ struct Row {
   Index parent = kNone;  // An earlier row.
   Index function = kNone;
   CorrectedAndRaw<CallCosts> costs;
+  CorrectedAndRaw<int64_t> folded_ns = {};  // Like the next, as in DerivedCosts.
+  int64_t hooks_ns = 0;
 };
 
 // The shortest and longest timed call.
@@ -71,8 +73,11 @@ struct ThreadProfile {
   std::vector<bool> estimated;                         // For each row: some calls were counted but not timed.
   std::vector<std::optional<CounterColumn>> counters;  // For each of Process::counters, as are the timeline's.
 
-  FrameTable unwound;
+  FrameTable unwound;  // Of the heap's sites.
   std::optional<ThreadAllocations> heap;
+  FrameTable time_stacks;  // Of the next two.
+  std::vector<Sample> samples;
+  std::vector<Wait> waits;
   std::vector<Tick> ticks;
   // The keys of those recorded metrics that it has and that not every report has.
   std::vector<std::string_view> optional_metrics;

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "collector/model/index.h"
+#include "collector/model/waits.h"
 
 namespace hperf {
 inline namespace model {
@@ -38,8 +39,26 @@ struct HeapEvent {
   bool is_free = false;
 };
 
+struct SampleEvent {
+  int64_t time_ns = 0;
+  Index sample = kNone;  // Its stack, in the profile's samples.
+};
+
+// A wait or, with no `wait`, a stretch in which the thread was off the CPU for `off_cpu_ns`, at moments not known.
+struct WaitEvent {
+  int64_t start_ns = 0;
+  int64_t end_ns = 0;
+  int64_t off_cpu_ns = 0;
+  WaitKind kind = WaitKind::kOther;
+  Index wait = kNone;
+  Index cause = kNone;       // The frame of the chief one.
+  int64_t cause_thread = 0;  // Its id, or 0.
+};
+
 struct Timeline {
-  std::vector<Call> calls;  // In the order entered, so a call's descendants follow it directly.
+  std::vector<SampleEvent> samples;  // In order. Of a long run, a random choice.
+  std::vector<WaitEvent> waits;      // In order. Past the budget, the longest.
+  std::vector<Call> calls;           // In the order entered, so a call's descendants follow it directly.
   std::vector<HeapEvent> heap_events;
   std::vector<std::string> labels;
   int64_t omitted_calls = 0;  // Recorded, but given up by LoadOptions::trim_threads.

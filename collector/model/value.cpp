@@ -7,6 +7,13 @@
 namespace hperf {
 inline namespace model {
 
+Value operator+(const Value& a, const Value& b) {
+  if (!a.known() || !b.known()) return a.known() ? a : b;
+  const auto low = [](const Value& value) { return value.standing > Standing::kSampled ? value.low : value.amount; };
+  const auto high = [](const Value& value) { return value.standing > Standing::kSampled ? value.high : value.amount; };
+  return {a.amount + b.amount, std::max(a.standing, b.standing), low(a) + low(b), high(a) + high(b)};
+}
+
 std::string format_amount(Amount amount, Unit unit) {
   switch (unit) {
     case Unit::kCount: break;

@@ -37,6 +37,7 @@ struct Value {
   static Value measured(std::optional<Amount> amount, bool estimated = false) {
     return amount ? Value{*amount, estimated ? Standing::kEstimated : Standing::kExact} : Value{};
   }
+  static Value range(Amount guess, Amount low, Amount high) { return {guess, Standing::kRange, low, high}; }
   // A single call that is shorter than its hooks overlaps them, so its figure is noise.
   static Value of_one_call(std::optional<Amount> ns, bool estimated, double hook_ns) {
     return ns && *ns < hook_ns ? Value{*ns, Standing::kAtMost, 0, hook_ns} : measured(ns, estimated);
@@ -45,6 +46,9 @@ struct Value {
   bool known() const { return standing != Standing::kAbsent; }
   int64_t rounded() const { return std::llround(amount); }
 };
+
+// It has the standing of the less certain part.
+Value operator+(const Value& a, const Value& b);
 
 inline constexpr const char* kMissing = "-";
 

@@ -37,6 +37,8 @@ void thin(Timeline& timeline, size_t count) {
   if (timeline.calls.size() <= count) return;
   Timeline kept{.omitted_calls = timeline.omitted_calls + static_cast<int64_t>(timeline.calls.size() - count)};
   kept.labels = std::move(timeline.labels);
+  kept.samples = std::move(timeline.samples);
+  kept.waits = std::move(timeline.waits);
   kept.calls.reserve(count);
   kept.counters.resize(timeline.counters.size());
   std::vector<Index> places(timeline.calls.size(), kNone);

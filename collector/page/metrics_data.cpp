@@ -23,6 +23,8 @@ const char* name_of(Source source) {
     case Source::kTimes: return "times";
     case Source::kHeap: return "heap";
     case Source::kCounters: return "counters";
+    case Source::kSamples: return "samples";
+    case Source::kWaits: return "waits";
   }
   return "calls";
 }

@@ -32,7 +32,8 @@ Json metric_columns(const CallTree& tree, const std::vector<Metric>& metrics) {
 }
 
 Json edges_data(const Profile& profile) {
-  const Metric metric = require_path_metric(profile, is_heap_only(profile) ? "alloc-bytes" : "self-ns");
+  const Metric metric =
+      require_path_metric(profile, profile.heap && !has_timed_calls(profile) ? "alloc-bytes" : "self-ns");
   const std::vector<analysis::CallEdge> edges = analysis::call_edges(profile.tree, {metric});
   return {{"caller", column(edges, &analysis::CallEdge::caller)},
           {"callee", column(edges, &analysis::CallEdge::callee)},

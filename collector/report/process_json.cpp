@@ -30,6 +30,12 @@ JsonTree calibration_json(const Process& process) {
   return {{"inside-ns", process.hook_ns->inside}, {"outside-ns", process.hook_ns->outside}, {"counters", counters}};
 }
 
+JsonTree sampling_json(const std::optional<Sampling>& sampling) {
+  if (!sampling) return nullptr;
+  return {
+      {"period-ns", sampling->period_ns}, {"tick-ns", sampling->tick_ns}, {"perf-events", sampling->uses_perf_events}};
+}
+
 JsonTree counters_json(const Process& process) {
   JsonTree list = JsonTree::array();
   for (const Counter& counter : process.counters) {
@@ -58,7 +64,8 @@ std::string process_json(const Process& process) {
                {"threads", process.threads},
                {"ending", ending_json(process.ending)},
                {"clock", process.clock},
-               {"timing", process.fast_timing ? "fast" : "exact"},
+               {"timing", timing_name(process.timing)},
+               {"sampling", sampling_json(process.sampling)},
                {"instrumented", process.instrumented},
                {"calibration", calibration_json(process)},
                {"counters", counters_json(process)},

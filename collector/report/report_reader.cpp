@@ -11,6 +11,7 @@
 #include "collector/report/json_stream.h"
 #include "collector/report/limits.h"
 #include "collector/report/report_tables.h"
+#include "collector/report/time_json.h"
 #include "collector/report/timeline_builder.h"
 #include "collector/support/error.h"
 #include "collector/support/units.h"
@@ -76,7 +77,11 @@ void read_process(const JsonValue& json, Process& process) {
   process.ending = {ending_named(ending["kind"].text()), ending["status"].maybe_integer(), ending["signal"].string(),
                     ending["thread"].maybe_integer()};
   process.clock = json["clock"].text();
-  process.fast_timing = json["timing"].text() == "fast";
+  for (const Timing timing : {Timing::kFast, Timing::kLean}) {
+    if (json["timing"].text() == timing_name(timing)) process.timing = timing;
+  }
+  if (const JsonValue sampling = json["sampling"]; !sampling.is_null())
+    process.sampling = {sampling["period-ns"].amount(), sampling["tick-ns"].amount(), sampling["perf-events"].flag()};
   process.instrumented = json["instrumented"].flag();
   if (const JsonValue hooks = json["calibration"]; !hooks.is_null()) {
     process.hook_ns = {hooks["inside-ns"].number(), hooks["outside-ns"].number()};
@@ -117,6 +122,7 @@ Function read_function(const JsonValue& json) {
   function.module = json["module"].text();
   if (!json["address"].is_null()) function.address = json["address"].address();
   function.system = json["system"].flag();
+  function.unhooked = json["unhooked"].flag();
   for (const FunctionKind kind : {FunctionKind::kScope, FunctionKind::kUnwound, FunctionKind::kMarker}) {
     if (json["kind"].text() == kind_name(kind)) function.kind = kind;
   }
@@ -136,6 +142,7 @@ Tick read_tick(const JsonValue& json) {
 // Keys come in any order, so what joins two of them waits until the end.
 void link_parts(ThreadProfile& profile, std::map<std::string, CounterColumn> counter_columns) {
   check_references(profile);
+  link_time_parts(profile);
   for (const Counter& counter : profile.process.counters) {
     auto column = counter_columns.extract(counter.name);
     profile.counters.push_back(column ? std::optional(std::move(column.mapped())) : std::nullopt);
@@ -170,7 +177,7 @@ Report read_contents(const std::filesystem::path& path, ReadOptions options, Mem
       stream.items(key, [&](const JsonValue& json) { profile.functions.push_back(read_function(json)); });
     } else if (key == "ticks") {
       stream.items(key, [&](const JsonValue& json) { profile.ticks.push_back(read_tick(json)); });
-    } else {
+    } else if (!read_time_part(key, stream, options.timeline, profile)) {
       const JsonValue value = stream.value(key);
       if (key == "unique-id") profile.thread.id = value.integer();
       if (key == "num-events") stated_events = value.maybe_integer();

@@ -4,8 +4,10 @@
 #include <utility>
 
 #include "collector/model/metric_table.h"
+#include "collector/report/column_writer.h"
 #include "collector/report/event_writer.h"
 #include "collector/report/process_json.h"
+#include "collector/report/time_json.h"
 #include "collector/support/folder.h"
 
 namespace hperf::report {
@@ -20,26 +22,6 @@ std::string_view boolean(bool value) { return value ? "true" : "false"; }
 
 std::optional<int64_t> unless(int64_t missing, int64_t value) {
   return value == missing ? std::nullopt : std::optional(value);
-}
-
-struct TextOrNull {
-  std::string_view text;
-};
-
-JsonFile& operator<<(JsonFile& out, TextOrNull text) {
-  return text.text.empty() ? out << "null" : out << Quoted{text.text};
-}
-
-// `write(row)` writes each member.
-template <class Rows, class Write>
-void write_list(JsonFile& out, const Rows& rows, Write write) {
-  out << "[";
-  bool first = true;
-  for (const auto& row : rows) {
-    if (!std::exchange(first, false)) out << ",";
-    write(row);
-  }
-  out << "]";
 }
 
 class ThreadWriter {
@@ -63,16 +45,11 @@ class ThreadWriter {
     } else {
       out_ << "null";
     }
+    write_time_parts(profile_, out_);
     if (!profile_.ticks.empty()) out_ << ",\n\"ticks\":" << ticks_json(profile_.ticks);
   }
 
  private:
-  // `start` is the JSON up to the list, such as `,"calls":`.
-  template <class Rows, class Cell = std::identity>
-  void write_column(std::string_view start, const Rows& rows, Cell cell = {}) {
-    write_list(out_ << start, rows, [&](const auto& row) { out_ << std::invoke(cell, row); });
-  }
-
   bool has(const MetricDefinition& metric) const {
     return metric.in_every_report || std::ranges::count(profile_.optional_metrics, metric.key) != 0;
   }
@@ -82,7 +59,7 @@ class ThreadWriter {
          << WallTime{thread.start_ns} << R"(,"end":)" << WallTime{thread.end_ns} << R"(,"overhead-ns":)"
          << thread.overhead_ns << R"(,"filtered-calls":)" << thread.filtered_calls;
     if (thread.merged_threads != 0) out_ << R"(,"merged-threads":)" << thread.merged_threads;
-    write_column(R"(,"open":)", thread.open);
+    write_column(out_, R"(,"open":)", thread.open);
     out_ << "}";
   }
 
@@ -92,6 +69,7 @@ class ThreadWriter {
            << R"(,"file":)" << TextOrNull{function.file} << R"(,"line":)" << unless(0, function.line) << R"(,"module":)"
            << TextOrNull{function.module} << R"(,"address":)" << function.address << R"(,"kind":)"
            << Quoted{kind_name(function.kind)} << R"(,"system":)" << boolean(function.system);
+      if (function.unhooked) out_ << R"(,"unhooked":true)";
       if (function.timed() && function.kind != FunctionKind::kMarker) {
         write_list(out_ << R"(,"latency":)", function.latency, [&](const LatencyBucket& bucket) {
           out_ << "[" << static_cast<int64_t>(bucket.ns) << "," << bucket.raw_ns << "," << bucket.calls << "]";
@@ -111,7 +89,7 @@ class ThreadWriter {
       if (counter != 0) out_ << ",";
       out_ << Quoted{profile_.process.counters[counter].name};
       if (const std::optional<CounterColumn>& column = profile_.counters[counter]) {
-        write_column(":", column->choose(raw));
+        write_column(out_, ":", column->choose(raw));
       } else {
         out_ << ":null";
       }
@@ -120,57 +98,54 @@ class ThreadWriter {
   }
 
   void write_tree() {
-    write_column(",\n\"tree\":{\"parent\":", profile_.rows, &Row::parent);
-    write_column(",\n\"function\":", profile_.rows, &Row::function);
+    write_column(out_, ",\n\"tree\":{\"parent\":", profile_.rows, &Row::parent);
+    write_column(out_, ",\n\"function\":", profile_.rows, &Row::function);
     for (const MetricDefinition& metric : metric_table()) {
       if (metric.call_cost == nullptr || !has(metric)) continue;
       for (const bool raw : {false, true}) {
         if (raw && !metric.is_timed()) continue;
-        write_column(start_of(metric.key, raw), profile_.rows,
+        write_column(out_, start_of(metric.key, raw), profile_.rows,
                      [raw, field = metric.call_cost](const Row& row) { return row.costs.choose(raw).*field; });
       }
     }
     for (const auto& extreme : {std::pair("min-ns", &Extremes::min_ns), std::pair("max-ns", &Extremes::max_ns)}) {
       for (const bool raw : {false, true}) {
-        write_column(start_of(extreme.first, raw), profile_.extremes,
+        write_column(out_, start_of(extreme.first, raw), profile_.extremes,
                      [&](const auto& row) { return unless(kNotMeasured, row.choose(raw).*extreme.second); });
       }
     }
-    if (profile_.process.fast_timing)
-      write_column(",\n\"estimated\":", profile_.estimated, [](bool estimated) { return int{estimated}; });
+    write_column(out_, start_of("hooks-ns", false), profile_.rows, &Row::hooks_ns);
+    if (std::ranges::any_of(profile_.rows, [](const Row& row) { return row.folded_ns.raw != 0; })) {
+      for (const bool raw : {false, true}) {
+        write_column(out_, start_of("function-total-ns", raw), profile_.rows,
+                     [raw](const Row& row) { return row.costs.choose(raw).total_ns + row.folded_ns.choose(raw); });
+      }
+    }
+    if (profile_.process.timing == Timing::kFast)
+      write_column(out_, ",\n\"estimated\":", profile_.estimated, [](bool estimated) { return int{estimated}; });
     write_counters(false);
     write_counters(true);
     out_ << "}";
   }
 
   void write_curve(const std::vector<HeapSample>& curve) {
-    write_column(",\n\"curve\":{\"offset-ns\":", curve,
+    write_column(out_, ",\n\"curve\":{\"offset-ns\":", curve,
                  [&](const HeapSample& sample) { return sample.time_ns - profile_.process.start_ns; });
-    write_column(R"(,"live-bytes":)", curve, &HeapSample::live_bytes);
-    write_column(R"(,"max-bytes":)", curve, &HeapSample::max_bytes);
-    write_column(R"(,"resident-bytes":)", curve, &HeapSample::resident_bytes);
-    out_ << "}";
-  }
-
-  void write_frames(const FrameTable& table) {
-    write_column(",\n\"files\":", table.files, [](const std::string& file) { return Quoted{file}; });
-    write_column(",\n\"frames\":{\"parent\":", table.frames, &Frame::parent);
-    write_column(R"(,"function":)", table.frames, &Frame::function);
-    write_column(R"(,"file":)", table.frames, &Frame::file);
-    write_column(R"(,"line":)", table.frames, &Frame::line);
-    write_column(R"(,"inlined":)", table.frames, [](const Frame& frame) { return int{frame.inlined}; });
+    write_column(out_, R"(,"live-bytes":)", curve, &HeapSample::live_bytes);
+    write_column(out_, R"(,"max-bytes":)", curve, &HeapSample::max_bytes);
+    write_column(out_, R"(,"resident-bytes":)", curve, &HeapSample::resident_bytes);
     out_ << "}";
   }
 
   void write_sites(const std::vector<Site>& sites) {
-    write_column(",\n\"sites\":{\"node\":", sites, &Site::node);
-    write_column(R"(,"frame":)", sites, &Site::frame);
+    write_column(out_, ",\n\"sites\":{\"node\":", sites, &Site::node);
+    write_column(out_, R"(,"frame":)", sites, &Site::frame);
     for (const MetricDefinition& metric : metric_table()) {
       if (metric.heap_cost == nullptr || !has(metric)) continue;
-      write_column(",\"" + std::string(metric.key) + "\":", sites,
+      write_column(out_, ",\"" + std::string(metric.key) + "\":", sites,
                    [&](const Site& site) { return site.costs.*metric.heap_cost; });
     }
-    write_column(R"(,"runtime":)", sites, [](const Site& site) { return int{site.runtime}; });
+    write_column(out_, R"(,"runtime":)", sites, [](const Site& site) { return int{site.runtime}; });
     write_list(out_ << R"(,"sizes":)", sites, [&](const Site& site) {
       write_list(out_, site.sizes, [&](const auto& size) { out_ << "[" << size.first << "," << size.second << "]"; });
     });
@@ -183,7 +158,7 @@ class ThreadWriter {
     if (whole.peak_time_ns) out_ << R"(,"peak-time":)" << WallTime{*whole.peak_time_ns};
     out_ << R"(,"peak-error-bytes":)" << whole.peak_error_bytes;
     if (!whole.curve.empty()) write_curve(whole.curve);
-    write_frames(profile_.unwound);
+    write_frame_table(out_ << ",\n", profile_.unwound);
     write_sites(own.sites);
     out_ << "}";
   }

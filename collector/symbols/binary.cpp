@@ -67,6 +67,17 @@ void Binary::read_symbols() {
   table_ = SymbolTable(std::move(symbols));
 }
 
+const Symbol* Binary::variable_at(uint64_t address) {
+  if (!variables_) {
+    std::vector<Symbol> symbols;
+    if (debug_file_) symbols = debug_file_->variables(ElfFile::Table::kFull);
+    if (file_ && symbols.empty()) symbols = file_->variables(ElfFile::Table::kFull);
+    if (file_ && symbols.empty()) symbols = file_->variables(ElfFile::Table::kDynamic);
+    variables_.emplace(std::move(symbols));
+  }
+  return variables_->at(address);
+}
+
 std::string_view Binary::file_name() const { return std::string_view(path_).substr(path_.rfind('/') + 1); }
 
 const std::vector<Stub>& Binary::stubs() {

@@ -38,6 +38,8 @@ class Binary {
   const SymbolTable& table() const { return table_; }
 
   Code code_at(uint64_t address);
+  // The variable that holds an address, or null.
+  const Symbol* variable_at(uint64_t address);
   // Every address by which the hooks can know a function, ascending.
   std::vector<uint64_t> entry_points();
   const Symbol* exported(std::string_view name);
@@ -68,6 +70,7 @@ class Binary {
   // These are read on first use.
   std::optional<std::vector<Stub>> stubs_;
   std::optional<SymbolTable> exports_;
+  std::optional<SymbolTable> variables_;
   std::optional<SymbolTable> unlisted_;
   std::optional<DwarfFile> dwarf_;
   std::optional<DebugInfo> debug_info_;

@@ -94,7 +94,7 @@ std::string_view ElfFile::bytes_from(uint64_t address) const {
   return {};
 }
 
-std::vector<Symbol> ElfFile::functions(Table table) const {
+std::vector<Symbol> ElfFile::symbols(Table table, unsigned wanted_type, unsigned other_type) const {
   const GElf_Word wanted = table == Table::kFull ? SHT_SYMTAB : SHT_DYNSYM;
   const std::vector<Section> all = sections();
   const auto section =
@@ -106,7 +106,7 @@ std::vector<Symbol> ElfFile::functions(Table table) const {
   GElf_Sym symbol{};
   for (int index = 1; gelf_getsym(data, index, &symbol) != nullptr; ++index) {
     const unsigned type = GELF_ST_TYPE(symbol.st_info);
-    if (type != STT_FUNC && type != STT_GNU_IFUNC && type != STT_FILE) continue;
+    if (type != wanted_type && type != other_type && type != STT_FILE) continue;
     const char* name = elf_strptr(elf_, section->header.sh_link, symbol.st_name);
     const bool has_name = name != nullptr && *name != '\0';
     if (type == STT_FILE) object_file = has_name ? index : 0;

@@ -61,7 +61,8 @@ class ElfFile {
   std::string_view build_id() const;
   uint16_t machine() const;
   bool has_dwarf() const;
-  std::vector<Symbol> functions(Table table) const;
+  std::vector<Symbol> functions(Table table) const { return symbols(table, STT_FUNC, STT_GNU_IFUNC); }
+  std::vector<Symbol> variables(Table table) const { return symbols(table, STT_OBJECT, STT_COMMON); }
 
   // Those that have contents.
   std::vector<Section> sections() const;
@@ -73,6 +74,8 @@ class ElfFile {
 
  private:
   ElfFile() { elf_version(EV_CURRENT); }
+
+  std::vector<Symbol> symbols(Table table, unsigned wanted_type, unsigned other_type) const;
 
   Elf* elf_ = nullptr;
   std::string path_;

@@ -46,23 +46,24 @@ void find_aarch64_stubs(const Section& section, StubsBySlot& stubs) {
   }
 }
 
-void name_stubs(const ElfFile& file, const Section& relocations, StubsBySlot& unnamed, std::vector<Stub>& named) {
-  Elf_Data* data = elf_getdata(relocations.handle, nullptr);
-  Elf_Scn* table = elf_getscn(file.handle(), relocations.header.sh_link);
-  GElf_Shdr table_header;
-  if (gelf_getshdr(table, &table_header) == nullptr) return;
-  GElf_Rela relocation;
-  for (int index = 0; !unnamed.empty() && gelf_getrela(data, index, &relocation) != nullptr; ++index) {
-    auto found = unnamed.extract(relocation.r_offset);
-    if (!found) continue;
-    Stub& stub = found.mapped();
-    GElf_Sym symbol;
-    const int number = int(GELF_R_SYM(relocation.r_info));
-    if (number != 0 && gelf_getsym(elf_getdata(table, nullptr), number, &symbol) != nullptr) {
-      stub.symbol = elf_strptr(file.handle(), table_header.sh_link, symbol.st_name);
+// Calls `visit(relocation, name)` for the loader's relocations. `name()` gives that of its symbol, or null.
+template <class Visit>
+void for_each_relocation(const ElfFile& file, Visit visit) {
+  for (const Section& section : file.sections()) {
+    if (section.header.sh_type != SHT_RELA || (section.header.sh_flags & SHF_ALLOC) == 0) continue;
+    Elf_Data* data = elf_getdata(section.handle, nullptr);
+    Elf_Scn* table = elf_getscn(file.handle(), section.header.sh_link);
+    GElf_Shdr table_header;
+    if (gelf_getshdr(table, &table_header) == nullptr) continue;
+    GElf_Rela relocation;
+    for (int index = 0; gelf_getrela(data, index, &relocation) != nullptr; ++index) {
+      visit(relocation, [&]() -> const char* {
+        GElf_Sym symbol;
+        const int number = int(GELF_R_SYM(relocation.r_info));
+        if (number == 0 || gelf_getsym(elf_getdata(table, nullptr), number, &symbol) == nullptr) return nullptr;
+        return elf_strptr(file.handle(), table_header.sh_link, symbol.st_name);
+      });
     }
-    stub.resolver = relocation.r_addend;
-    named.push_back(stub);
   }
 }
 
@@ -77,12 +78,24 @@ std::vector<Stub> read_stubs(const ElfFile& file) {
     if (file.machine() == EM_AARCH64) find_aarch64_stubs(section, unnamed);
   }
   std::vector<Stub> stubs;
-  for (const Section& section : sections) {
-    const bool for_the_loader = (section.header.sh_flags & SHF_ALLOC) != 0;
-    if (section.header.sh_type == SHT_RELA && for_the_loader) name_stubs(file, section, unnamed, stubs);
-  }
+  for_each_relocation(file, [&](const GElf_Rela& relocation, auto name) {
+    if (auto found = unnamed.extract(relocation.r_offset))
+      stubs.push_back({found.mapped().start, found.mapped().end, name(), uint64_t(relocation.r_addend)});
+  });
   std::sort(stubs.begin(), stubs.end(), [](const Stub& a, const Stub& b) { return a.start < b.start; });
   return stubs;
+}
+
+std::vector<uint64_t> table_slots_of(const ElfFile& file, std::string_view symbol) {
+  std::vector<uint64_t> slots;
+  for_each_relocation(file, [&](const GElf_Rela& relocation, auto name) {
+    const uint64_t type = GELF_R_TYPE(relocation.r_info);
+    const bool is_slot = file.machine() == EM_X86_64 ? type == R_X86_64_GLOB_DAT || type == R_X86_64_JUMP_SLOT
+                                                     : type == R_AARCH64_GLOB_DAT || type == R_AARCH64_JUMP_SLOT;
+    if (const char* own = is_slot ? name() : nullptr; own != nullptr && own == symbol)
+      slots.push_back(relocation.r_offset);
+  });
+  return slots;
 }
 
 std::optional<uint64_t> jump_target(const ElfFile& file, const Symbol& function) {

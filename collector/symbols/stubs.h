@@ -20,6 +20,9 @@ struct Stub {
 // Ascending.
 std::vector<Stub> read_stubs(const ElfFile& file);
 
+// The entries of the global offset table that the loader fills with a symbol's address.
+std::vector<uint64_t> table_slots_of(const ElfFile& file, std::string_view symbol);
+
 // Where a function leads whose whole body is one jump.
 std::optional<uint64_t> jump_target(const ElfFile& file, const Symbol& function);
 

@@ -37,8 +37,9 @@ class Symbolizer {
 
   Symbols run(const SymbolRequest& request) && {
     for (const format::CodeAddress entry : request.entries) symbols_.of_entry.push_back(draft_entry(entry));
-    const std::vector<Place> calls = draft_frames(request.returns, 1, symbols_.of_return);
-    const std::vector<Place> instructions = draft_frames(request.instructions, 0, symbols_.of_instruction);
+    const std::vector<Place> calls = draft_frames(request.returns);
+    for (const format::CodeAddress variable : request.variables)
+      symbols_.of_variable.push_back(name_variable(variable));
 
     // libdw is not thread-safe, so one thread reads the sources while another demangles.
     std::vector<std::string_view> mangled;
@@ -48,11 +49,10 @@ class Symbolizer {
     SharedWork demangling(mangled.size(), mangled.size() >= kNamesWorthAThread,
                           [&](size_t i) { names[i] = demangle(mangled[i]); });
     if (request.with_sources) {
-      const auto work = double(calls.size() + instructions.size() + drafts_.size());
+      const auto work = double(calls.size() + drafts_.size());
       double done = 0;
       const std::function<void()> step = [&] { request.show_progress(std::min(1.0, ++done / work)); };
       find_positions(calls, symbols_.of_return, step);
-      find_positions(instructions, symbols_.of_instruction, step);
       find_definitions(step);
     }
     demangling.finish();
@@ -138,16 +138,23 @@ class Symbolizer {
     return std::nullopt;
   }
 
-  // Gives each address its outermost frame. A return address is `distance` past the instruction that it stands for.
-  std::vector<Place> draft_frames(const std::vector<format::CodeAddress>& addresses, uint64_t distance,
-                                  std::vector<std::vector<SourceFrame>>& frames) {
+  // Gives each address its outermost frame. A return address lies past the instruction that it stands for.
+  std::vector<Place> draft_frames(const std::vector<format::CodeAddress>& addresses) {
     std::vector<Place> places;
     for (const format::CodeAddress address : addresses) {
       const Place given = place_of(address);
-      places.push_back({given.binary, given.address - distance});
-      frames.push_back({{draft_at(places.back(), given.address), {}, false}});
+      places.push_back({given.binary, given.address - 1});
+      symbols_.of_return.push_back({{draft_at(places.back(), given.address), {}, false}});
     }
     return places;
+  }
+
+  std::string name_variable(format::CodeAddress address) {
+    const Place place = place_of(address);
+    const Symbol* symbol = place.binary != nullptr ? place.binary->variable_at(place.address) : nullptr;
+    if (symbol == nullptr) return name_without_symbol(place.binary, place.address, nullptr).name;
+    const std::string_view name = symbol->name;
+    return demangle(name.substr(0, name.find_first_of(".@", 1))).name;  // C numbers a function's static variables
   }
 
   FunctionId draft_inlined(Place place, const Dwarf_Die& entry) {
@@ -218,10 +225,8 @@ class Symbolizer {
       merged.push_back(entry->second);
     }
     for (FunctionId& function : symbols_.of_entry) function = merged[function];
-    for (auto* stacks : {&symbols_.of_return, &symbols_.of_instruction}) {
-      for (std::vector<SourceFrame>& frames : *stacks) {
-        for (SourceFrame& frame : frames) frame.function = merged[frame.function];
-      }
+    for (std::vector<SourceFrame>& frames : symbols_.of_return) {
+      for (SourceFrame& frame : frames) frame.function = merged[frame.function];
     }
   }
 

@@ -34,9 +34,9 @@ struct SourceFrame {
 };
 
 struct SymbolRequest {
-  std::vector<format::CodeAddress> entries;       // of functions
-  std::vector<format::CodeAddress> returns;       // from calls
-  std::vector<format::CodeAddress> instructions;  // that were about to run, as in a sample
+  std::vector<format::CodeAddress> entries;  // of functions
+  std::vector<format::CodeAddress> returns;  // from calls, or one past the address of a sample
+  std::vector<format::CodeAddress> variables;
   bool with_sources = true;
   std::function<void(double)> show_progress = [](double) {};  // gets the share that is done
 };
@@ -45,9 +45,9 @@ struct Symbols {
   // Each once, however many addresses, clones, inlined copies and loadings it has.
   std::vector<NamedFunction> functions;
   std::vector<FunctionId> of_entry;
-  std::vector<std::vector<SourceFrame>> of_return;       // innermost first, and never empty
-  std::vector<std::vector<SourceFrame>> of_instruction;  // likewise
-  std::vector<std::string> notes;                        // why names are missing or shared
+  std::vector<std::vector<SourceFrame>> of_return;  // innermost first, and never empty
+  std::vector<std::string> of_variable;
+  std::vector<std::string> notes;  // why names are missing or shared
   PathPool paths;
 };
 

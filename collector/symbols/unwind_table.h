@@ -17,6 +17,7 @@ class UnwindTable {
   size_t size() const { return rows_.size() / sizeof(Row); }
   uint64_t start(size_t index) const { return address_ + row(index).function; }
 
+  uint64_t length(size_t index) const;
   // The start of the function that holds an address.
   std::optional<uint64_t> start_of(uint64_t address) const;
 
@@ -28,7 +29,6 @@ class UnwindTable {
   };
 
   Row row(size_t index) const { return *value_at<Row>(rows_, index * sizeof(Row)); }
-  uint64_t length(size_t index) const;
 
   const ElfFile* file_ = nullptr;
   uint64_t address_ = 0;

@@ -4,6 +4,7 @@
 
 #include "collector/analysis/overview.h"
 #include "collector/analysis/ranks.h"
+#include "collector/model/cpu.h"
 #include "collector/support/units.h"
 #include "collector/text/views.h"
 #include "collector/text/wording.h"
@@ -16,14 +17,32 @@ constexpr size_t kTopOfSideTables = 8;
 struct MetricColumn {
   std::string_view key;
   int importance;
+  std::string_view title;  // Or else the metric's name.
 };
 
-std::vector<MetricColumn> columns_for(const Profile& profile, const std::string& sort) {
-  std::vector<MetricColumn> columns = {{"allocs", 9}, {"alloc-bytes", 8}, {"peak-bytes", 6}, {"leaked-bytes", 7}};
-  if (overall_costs(profile).calls > 0) {
+const std::vector<MetricColumn> kCpuColumns = {{"cpu-self-ns", 9, "cpu"}, {"cpu-total-ns", 8, "with callees"}};
+
+// The first one orders the table, and has the shares.
+std::vector<MetricColumn> usual_columns(const Profile& profile) {
+  std::vector<MetricColumn> columns;
+  if (has_timed_calls(profile)) {
     columns = {{"self-ns", 9}, {"total-ns", 8}, {"calls", 8}, {"p50-ns", 3}, {"p99-ns", 5}, {"max-ns", 4}};
-    if (profile.heap) columns.push_back({"allocs", 6});
+    if (has_waits(profile)) {
+      columns[0] = {"waiting-ns", 7};
+      columns.insert(columns.begin(), {"running-ns", 9});
+    }
+  } else if (measured_path_metrics(profile)[0].source == Source::kSamples) {
+    columns = kCpuColumns;
+    if (!profile.waits.empty()) columns.push_back({"blocked-ns", 7, "waiting"});
+  } else {
+    return {{"allocs", 9}, {"alloc-bytes", 8}, {"peak-bytes", 6}, {"leaked-bytes", 7}};
   }
+  if (profile.heap) columns.push_back({"allocs", 6});
+  return columns;
+}
+
+std::vector<MetricColumn> columns_for(const Profile& profile, const std::string& sort) {
+  std::vector<MetricColumn> columns = usual_columns(profile);
   const std::string_view key =
       sort.empty() || sort == "name" ? columns[0].key : require_function_metric(profile, sort).key;
   const auto sorted = std::ranges::find(columns, key, &MetricColumn::key);
@@ -40,11 +59,20 @@ Value listed_value(const Function& function, const Metric& metric) {
   return is_a_sum && metric.call_cost == &CallCosts::calls ? Value() : metric.own_value(function);
 }
 
-std::vector<Index> listed_functions(const Profile& profile, const analysis::FunctionChoice& selection) {
+// Below an instrumented call, whose own time holds its time.
+bool is_within_a_call(const Function& function) { return !function.timed() && function.allocates_for_caller; }
+
+std::vector<Index> listed_functions(const Profile& profile, analysis::FunctionChoice selection) {
+  if (selection.sort.empty()) selection.sort = usual_columns(profile)[0].key;
+  const bool wants_cpu =
+      selection.sort != "name" && require_function_metric(profile, selection.sort).source == Source::kSamples;
   std::vector<Index> functions = analysis::select_functions(profile, selection);
-  std::erase_if(functions, [&](Index function) {
-    const Costs& costs = profile.functions[function].costs;
-    return costs.calls == 0 && costs.total_ns == 0 && costs.allocs == 0;
+  std::erase_if(functions, [&](Index index) {
+    const Function& function = profile.functions[index];
+    const Costs& costs = function.costs;
+    if (wants_cpu && function.cpu_total_ns != 0) return false;
+    return is_within_a_call(function) || (costs.calls == 0 && costs.total_ns == 0 && costs.allocs == 0 &&
+                                          costs.own_cpu_ns == 0 && costs.own_blocked_ns == 0);
   });
   return functions;
 }
@@ -58,6 +86,66 @@ void print_legend(const Profile& profile, const std::vector<Index>& functions, T
                   "* ");
   }
   if (any([](const Function& function) { return function.costs.self_estimated(); })) print_estimate_legend(out);
+  if (any([](const Function& function) { return function.total_range || function.self_range; }))
+    out.paragraph("a range that holds the true time, which the hooks' cost drowns; ~ marks a rough one", Style::kFaint,
+                  ".. ");
+  if (any([](const Function& function) { return function.unhooked; }))
+    out.paragraph("its hooks were taken out, so only some calls were counted", Style::kFaint, "≥ ");
+  if (has_timed_calls(profile) &&
+      any([](const Function& function) { return function.running.standing == Standing::kSampled; }))
+    out.paragraph("by samples of CPU time", Style::kFaint, "≈ ");
+}
+
+void print_table(const Profile& profile, const std::vector<Index>& functions, const std::vector<MetricColumn>& wanted,
+                 Terminal& out) {
+  std::vector<Column> columns;
+  std::vector<Metric> metrics;
+  for (const MetricColumn& column : wanted) {
+    metrics.push_back(require_function_metric(profile, column.key));
+    columns.push_back({std::string(column.title.empty() ? metrics.back().name() : column.title), column.importance});
+  }
+  columns.insert(columns.begin() + 1, {"share", 2});
+  Amount whole = metrics[0].source == Source::kSamples ? cpu_totals(profile).own_ns() : 0;
+  for (const Function& function : profile.functions)
+    whole += metrics[0].source == Source::kSamples ? 0 : metrics[0].of(function).amount;
+
+  Table table(columns, "function");
+  for (const Index index : functions) {
+    const Function& function = profile.functions[index];
+    std::vector<Cell> cells;
+    cells.reserve(columns.size());
+    for (const Metric& metric : metrics) {
+      const Value value = listed_value(function, metric);
+      const bool is_no_wait = metric.source == Source::kWaits && &metric != metrics.data() && value.amount == 0;
+      cells.emplace_back(is_no_wait ? "" : format_value(value, metric.unit));
+    }
+    const Value part = metrics[0].of(function);
+    cells.insert(
+        cells.begin() + 1,
+        {part.known() && part.standing != Standing::kRange ? share(part.rounded(), std::llround(whole)) : kMissing});
+    Subject subject = subject_of(function);
+    if (function.too_short) subject.mark = " *";
+    table.add(std::move(cells), std::move(subject));
+  }
+  table.print(out);
+}
+
+// Those that the first table has not listed.
+void print_library_time(const Profile& profile, analysis::FunctionChoice selection, const std::vector<Index>& listed,
+                        size_t top, Terminal& out) {
+  if (!has_timed_calls(profile) || !is_sampled(profile)) return;
+  selection.sort = kCpuColumns[0].key;
+  std::vector<Index> functions = analysis::select_functions(profile, selection);
+  const std::vector<bool> is_listed = mask_of(profile, listed);
+  const int64_t least_ns = top == 0 ? 1 : cpu_totals(profile).own_ns() / 100 + 1;
+  std::erase_if(functions, [&](Index at) {
+    return is_listed[at] || !is_within_a_call(profile.functions[at]) ||
+           profile.functions[at].costs.cpu_self_ns < least_ns;
+  });
+  analysis::keep_top(functions, top);
+  if (functions.empty()) return;
+  out.heading("Within those, in code without hooks");
+  print_table(profile, functions, kCpuColumns, out);
 }
 
 Column counter_column(const Metric& metric) {
@@ -138,26 +226,41 @@ void print_ticks(const Profile& profile, size_t top, Terminal& out) {
 // One thread's share of each function. Percentiles are not kept by thread.
 void print_thread(const Profile& profile, const Thread& thread, const std::vector<Index>& chosen, size_t top,
                   Terminal& out) {
-  out.heading(fmt::format("{}: {}, {}", analysis::thread_title(profile, thread), count_of(thread.calls, "call"),
-                          duration(thread.calls > 0 ? thread.total_ns : thread.end_ns - thread.start_ns)));
+  const bool is_timed = thread.calls > 0 || thread.total_ns > 0, by_cpu = !is_timed && thread.samples;
+  const std::string running = thread.times ? ", " + duration(thread.times->running_ns()) + " on a CPU" : "";
+  out.heading(fmt::format("{}: {}{}{}", analysis::thread_title(profile, thread),
+                          by_cpu ? "" : count_of(thread.calls, "call") + ", ",
+                          duration(is_timed ? thread.total_ns : thread.end_ns - thread.start_ns), running));
   if (!thread.open.empty()) out.paragraph(open_path(profile, thread), Style::kPlain, "Open at its end: ");
   const std::vector<Costs> costs = costs_by_function(thread.tree, profile.functions.size());
   std::vector<Index> functions;
-  std::copy_if(chosen.begin(), chosen.end(), std::back_inserter(functions),
-               [&](Index at) { return costs[at].calls > 0 || costs[at].total_ns > 0 || costs[at].allocs > 0; });
-  std::stable_sort(functions.begin(), functions.end(), [&](Index a, Index b) {
-    return std::pair(costs[a].self_ns, costs[a].allocs) > std::pair(costs[b].self_ns, costs[b].allocs);
+  std::copy_if(chosen.begin(), chosen.end(), std::back_inserter(functions), [&](Index at) {
+    return costs[at].calls > 0 || costs[at].total_ns > 0 || costs[at].allocs > 0 ||
+           costs[at].own_cpu_ns + costs[at].own_blocked_ns > 0;
   });
+  const auto weight = [&](Index at) {
+    const Costs& own = costs[at];
+    return std::tuple(by_cpu ? own.cpu_self_ns : own.self_ns - own.own_blocked_ns, own.own_blocked_ns, own.allocs);
+  };
+  std::ranges::stable_sort(functions, std::greater(), weight);
   analysis::keep_top(functions, top);
-  Table table({{"self"}, {"share", 1}, {"total", 3}, {"calls", 4}, {"allocs", 2}}, "function");
+
+  Table table({{by_cpu ? "cpu" : "self"}, {"share", 1}, {"waiting", 5}, {"total", 3}, {"calls", 4}, {"allocs", 2}},
+              "function");
   for (const Index index : functions) {
     const Costs& own = costs[index];
-    const bool timed = profile.functions[index].timed();
-    const auto shown = [&](const std::string& text) { return timed ? text : kMissing; };
-    table.add({shown(duration(own.self_ns, own.self_estimated())), shown(share(own.self_ns, thread.total_ns)),
-               shown(duration(own.total_ns, own.estimated)), shown(format_count(own.calls)),
-               profile.heap ? format_count(own.allocs) : ""},
-              subject_of(profile.functions[index]));
+    const Function& function = profile.functions[index];
+    const auto timed = [&](const std::string& text) {
+      return by_cpu ? "" : function.timed() && !function.unhooked ? text : kMissing;
+    };
+    const auto rough = [&](bool estimated, const std::optional<TimeRange>& range) { return estimated || range; };
+    table.add({by_cpu ? sampled_duration(own.cpu_self_ns)
+                      : timed(duration(own.self_ns, rough(own.self_estimated(), function.self_range))),
+               by_cpu ? share(own.cpu_self_ns, thread.samples->cpu_ns) : timed(share(own.self_ns, thread.total_ns)),
+               own.own_blocked_ns != 0 ? duration(own.own_blocked_ns) : "",
+               timed(duration(own.total_ns, rough(own.estimated, function.total_range))),
+               timed(format_count(own.calls)), profile.heap ? format_count(own.allocs) : ""},
+              subject_of(function));
   }
   table.print(out);
 }
@@ -166,28 +269,7 @@ void print_thread(const Profile& profile, const Thread& thread, const std::vecto
 
 void print_function_table(const Profile& profile, const std::vector<Index>& functions, const std::string& sort,
                           Terminal& out) {
-  std::vector<Column> columns;
-  std::vector<Metric> metrics;
-  for (const MetricColumn& column : columns_for(profile, sort)) {
-    metrics.push_back(require_function_metric(profile, column.key));
-    columns.push_back({std::string(metrics.back().name()), column.importance});
-  }
-  columns.insert(columns.begin() + 1, {"share", 2});
-  const Costs overall = overall_costs(profile);
-  const int64_t whole = overall.calls > 0 ? overall.self_ns : overall.allocs;
-  Table table(columns, "function");
-  for (const Index index : functions) {
-    const Function& function = profile.functions[index];
-    std::vector<Cell> cells;
-    cells.reserve(columns.size());
-    for (const Metric& metric : metrics) cells.emplace_back(format_value(listed_value(function, metric), metric.unit));
-    const Value part = metrics[0].of(function);
-    cells.insert(cells.begin() + 1, {part.known() ? share(part.rounded(), whole) : kMissing});
-    Subject subject = subject_of(function);
-    if (function.too_short) subject.mark = " *";
-    table.add(std::move(cells), std::move(subject));
-  }
-  table.print(out);
+  print_table(profile, functions, columns_for(profile, sort), out);
   print_legend(profile, functions, out);
 }
 
@@ -201,7 +283,9 @@ void print_functions(const Profile& profile, const analysis::FunctionChoice& sel
   }
   print_function_table(profile, functions, selection.sort, out);
   print_omitted(all, functions.size(), "function", out);
-  if (top != 0) analysis::keep_top(functions, std::max(kTopOfSideTables, top / 2));
+  const size_t side_top = top == 0 ? 0 : std::max(kTopOfSideTables, top / 2);
+  print_library_time(profile, selection, functions, side_top, out);
+  analysis::keep_top(functions, side_top);
   print_counters(profile, functions, out);
   print_ranks(profile, functions, out);
   print_ticks(profile, top, out);

@@ -6,6 +6,8 @@
 #include "collector/analysis/overhead.h"
 #include "collector/analysis/overview.h"
 #include "collector/analysis/ranks.h"
+#include "collector/analysis/waits.h"
+#include "collector/model/cpu.h"
 #include "collector/support/text.h"
 #include "collector/support/units.h"
 #include "collector/text/views.h"
@@ -77,7 +79,56 @@ void print_open_calls(const Profile& profile, Terminal& out) {
   if (groups.size() > kMostStacks) field("", "--threads shows the other threads", out, Style::kFaint);
 }
 
+std::string count_threads(const Profile& profile) {
+  std::string where = count_of(thread_count(profile), "thread");
+  if (analysis::process_count(profile) > std::max<int64_t>(1, static_cast<int64_t>(profile.ranks.size())))
+    where += " of " + count_of(analysis::process_count(profile), "process");
+  if (profile.ranks.size() > 1) where += " on " + count_of(static_cast<int64_t>(profile.ranks.size()), "rank");
+  return where;
+}
+
+void print_cpu(const Profile& profile, Terminal& out) {
+  constexpr int64_t kFewSamples = 10;
+  const auto [times, samples] = cpu_totals(profile);
+  if (times) {
+    const int64_t running_ns = times->running_ns();
+    // The kernel splits the time by its own ticks.
+    const bool is_split = !samples || samples->count >= kFewSamples;
+    field("CPU",
+          fmt::format("{} in {}{}", duration(running_ns), count_threads(profile),
+                      is_split ? fmt::format(": {} in user code, {} in the kernel", share(times->user_ns, running_ns),
+                                             share(times->kernel_ns, running_ns))
+                               : ""),
+          out);
+  }
+  if (!samples) return;
+  field("Samples",
+        samples->count == 0 ? "none, since the run was too short"
+                            : fmt::format("{}, so a share of CPU time may be off by up to {:.2g} points",
+                                          format_count(samples->count), 100 * sampling_error(0.5, samples->count)),
+        out);
+}
+
+void print_waiting(const Profile& profile, Terminal& out) {
+  if (!has_waits(profile)) return;
+  const std::vector<analysis::WaitGroup> groups = analysis::group_waits(profile);
+  int64_t delay_ns = 0;
+  for (const analysis::WaitGroup& group : groups) delay_ns += group.delays_work() ? group.total_ns : 0;
+  std::vector<std::string> parts;
+  if (const auto worst = std::ranges::find_if(groups, &analysis::WaitGroup::delays_work); worst != groups.end()) {
+    parts.push_back(fmt::format("{} delayed work, {} of it in {} for {}", duration(delay_ns),
+                                worst->total_ns == delay_ns ? "all" : duration(worst->total_ns),
+                                brief_name(profile.functions[worst->place.function]),
+                                analysis::describe_awaited(worst->kind, worst->object)));
+  }
+  const std::optional<ThreadTimes> times = cpu_totals(profile).times;
+  if (times && times->preempted_ns.value_or(0) > times->running_ns() / 10)
+    parts.push_back(duration(*times->preempted_ns) + " went by without a CPU to run on");
+  if (!parts.empty()) field("Waits", join(parts, "; "), out);
+}
+
 void print_sizes(const Profile& profile, Terminal& out) {
+  if (is_sampled(profile) && !has_timed_calls(profile)) return;
   int64_t calls = 0;
   int64_t kept = 0;
   int64_t dropped = 0;
@@ -86,15 +137,14 @@ void print_sizes(const Profile& profile, Terminal& out) {
     kept += thread.events;
     dropped += thread.dropped_events;
   }
-  std::string where = count_of(thread_count(profile), "thread");
-  if (analysis::process_count(profile) > std::max<int64_t>(1, static_cast<int64_t>(profile.ranks.size())))
-    where += " of " + count_of(analysis::process_count(profile), "process");
-  if (profile.ranks.size() > 1) where += " on " + count_of(static_cast<int64_t>(profile.ranks.size()), "rank");
+  const std::string where = count_threads(profile);
   const int64_t time = overall_costs(profile).self_ns;
   field("Calls",
-        calls == 0 ? "none, in " + where
-                   : fmt::format("{} in {}, taking {}{}", format_count(calls), where, duration(time),
-                                 profile.threads.size() > 1 ? " together" : ""),
+        calls == 0
+            ? "none, in " + where
+            : fmt::format("{}{} in {}, taking {}{}",
+                          std::ranges::any_of(profile.functions, &Function::unhooked) ? "at least " : "",
+                          format_count(calls), where, duration(time), profile.threads.size() > 1 ? " together" : ""),
         out);
   if (calls == 0) return;
   const std::optional<int64_t> overhead = analysis::overhead_ns(profile);
@@ -113,12 +163,17 @@ void print_sizes(const Profile& profile, Terminal& out) {
 void print_heap_line(const Profile& profile, Terminal& out) {
   if (!profile.heap) return field("Heap", "not recorded", out);
   const HeapCosts& totals = profile.heap->totals;
-  field(
-      "Heap",
-      fmt::format("{} of {} in all, {} at the {}peak, {} {}", count_of(totals.allocs, "allocation"),
-                  bytes(totals.alloc_bytes), bytes(totals.peak_bytes), profile.chosen_threads ? "whole process's " : "",
-                  totals.leaks == 0 ? "nothing" : bytes(totals.leaked_bytes), leak_word(profile)),
-      out);
+  const bool has_several =
+      std::ranges::count_if(profile.processes, [](const Process& process) { return process.heap.has_value(); }) > 1;
+  field("Heap",
+        fmt::format("{} of {} in all, {} at the {}peak, {} {}{}", count_of(totals.allocs, "allocation"),
+                    bytes(totals.alloc_bytes), bytes(totals.peak_bytes),
+                    has_several              ? "largest process's "
+                    : profile.chosen_threads ? "whole process's "
+                                             : "",
+                    totals.leaks == 0 ? "nothing" : bytes(totals.leaked_bytes), leak_word(profile),
+                    has_several && totals.leaks != 0 ? " by all processes together" : ""),
+        out);
 }
 
 void print_imbalance(const Profile& profile, Terminal& out) {
@@ -137,6 +192,8 @@ void print_imbalance(const Profile& profile, Terminal& out) {
 void print_overview(const Profile& profile, Terminal& out) {
   print_endings(profile, out);
   print_open_calls(profile, out);
+  print_cpu(profile, out);
+  print_waiting(profile, out);
   print_sizes(profile, out);
   print_heap_line(profile, out);
   print_imbalance(profile, out);
@@ -146,7 +203,8 @@ void print_overview(const Profile& profile, Terminal& out) {
 void print_further_commands(const Profile& profile, Terminal& out) {
   out.gap();
   out.paragraph(
-      fmt::format("More: --tree, --function NAME, {}{}hperf view",
+      fmt::format("More: {}--tree, --function NAME, {}{}{}hperf view", is_sampled(profile) ? "--lines, " : "",
+                  profile.waits.empty() ? "" : "hperf waits, ",
                   overall_costs(profile).calls > 0 ? "hperf slow NAME, " : "", profile.heap ? "hperf heap, " : ""),
       Style::kFaint);
 }

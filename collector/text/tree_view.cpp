@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "collector/analysis/call_graph.h"
+#include "collector/model/cpu.h"
 #include "collector/support/units.h"
 #include "collector/text/views.h"
 #include "collector/text/wording.h"
@@ -14,7 +15,9 @@ namespace {
 constexpr size_t kMostFunctions = 5;
 
 std::string noun_of(const Metric& metric) {
-  return std::string(metric.call_cost == &CallCosts::self_ns ? "time" : metric.name());
+  return std::string(metric.call_cost == &CallCosts::self_ns         ? "time"
+                     : metric.stack_cost == &StackCosts::cpu_self_ns ? "CPU time"
+                                                                     : metric.name());
 }
 
 void print_edges(const Profile& profile, std::vector<analysis::CallEdge> edges, Index analysis::CallEdge::*other,
@@ -26,12 +29,17 @@ void print_edges(const Profile& profile, std::vector<analysis::CallEdge> edges, 
   const size_t all = edges.size();
   analysis::keep_top(edges, top);
   Table table({{noun_of(metric)}, {"calls"}}, other == &analysis::CallEdge::caller ? "called by" : "calls into");
+  const bool has_calls = has_timed_calls(profile) || !is_sampled(profile);
   for (const analysis::CallEdge& edge : edges) {
     const Function& callee = profile.functions[edge.callee];
-    table.add({edge.recursive ? "recursion"
-                              : format_value(metric.marked(edge.inclusive[0], callee.costs.estimated), metric.unit),
-               callee.timed() ? format_count(edge.calls) : kMissing},
-              edge.*other == kNone ? Subject{"(the start of a thread)"} : subject_of(profile.functions[edge.*other]));
+    table.add(
+        {edge.recursive ? "recursion"
+                        : format_value(metric.marked(edge.inclusive[0], callee.costs.estimated || callee.total_range),
+                                       metric.unit),
+         !has_calls                           ? ""
+         : callee.timed() && !callee.unhooked ? format_count(edge.calls)
+                                              : kMissing},
+        edge.*other == kNone ? Subject{"(the start of a thread)"} : subject_of(profile.functions[edge.*other]));
   }
   out.gap();
   table.print(out);
@@ -52,6 +60,7 @@ void print_tree(const Profile& profile, const TreeView& view, Terminal& out) {
 
   Table table({{view.inverted ? "self" : "total"}, {"share", 2}, {"self", 1}, {"calls", 3}}, "function");
   bool estimated = false;
+  bool rough = false;
   bool cut = false;
   for (const analysis::TreeLine& row : rows) {
     const Function& function = profile.functions[row.function];
@@ -59,11 +68,17 @@ void print_tree(const Profile& profile, const TreeView& view, Terminal& out) {
     Subject subject = subject_of(function);
     subject.lead.assign(2 * static_cast<size_t>(row.depth), ' ');
     if (row.cut) subject.mark = " ...";
-    table.add({format_value(metric.marked(row.value, row.estimated), metric.unit), share(row.value, whole),
-               view.inverted ? "" : format_value(metric.marked(row.self, row.self_estimated), metric.unit),
-               row.calls > 0 ? format_count(row.calls) : ""},
-              std::move(subject));
+    table.add(
+        {format_value(
+             metric.marked(row.value, row.estimated || (view.inverted ? function.self_range : function.total_range)),
+             metric.unit),
+         share(row.value, whole),
+         view.inverted ? ""
+                       : format_value(metric.marked(row.self, row.self_estimated || function.self_range), metric.unit),
+         row.calls > 0 ? (function.unhooked ? "≥" : "") + format_count(row.calls) : ""},
+        std::move(subject));
     estimated |= (row.estimated || row.self_estimated) && metric.is_timed();
+    rough |= (function.total_range || function.self_range) && metric.is_timed();
     cut |= row.cut;
   }
   out.heading(fmt::format(
@@ -71,26 +86,37 @@ void print_tree(const Profile& profile, const TreeView& view, Terminal& out) {
       noun_of(metric)));
   table.print(out);
   if (estimated) print_estimate_legend(out);
+  if (rough) out.paragraph("rough: the hooks' cost drowns it; --metric cpu-ns goes by samples", Style::kFaint, "~ ");
   if (cut) out.paragraph("goes deeper; --max-depth shows more", Style::kFaint, "... ");
   if (view.min_percent > 0)
     out.paragraph(fmt::format("Paths under {}% are left out; --min-percent 0 shows all.", view.min_percent),
                   Style::kFaint);
 }
 
-void print_callers_and_callees(const Profile& profile, const std::vector<Index>& functions, size_t top, Terminal& out) {
-  const Metric metric = require_path_metric(profile, "");
+void print_callers_and_callees(const Profile& profile, const std::vector<Index>& functions,
+                               const std::string& metric_name, size_t top, Terminal& out) {
+  // A function without hooks has only its samples.
+  const bool is_timed = std::ranges::any_of(
+      functions, [&](Index at) { return profile.functions[at].timed() && !profile.functions[at].unhooked; });
+  const Metric metric = require_path_metric(
+      profile,
+      metric_name.empty() && !is_timed && has_timed_calls(profile) && is_sampled(profile) ? "cpu-ns" : metric_name);
   const std::vector<analysis::CallEdge> edges = analysis::call_edges(profile.tree, {metric});
   std::vector<Index> shown = functions;
   std::stable_sort(shown.begin(), shown.end(), [&](Index a, Index b) {
-    return profile.functions[a].costs.total_ns > profile.functions[b].costs.total_ns;
+    return std::pair(profile.functions[a].costs.total_ns, profile.functions[a].cpu_total_ns) >
+           std::pair(profile.functions[b].costs.total_ns, profile.functions[b].cpu_total_ns);
   });
   if (top != 0) analysis::keep_top(shown, kMostFunctions);
   for (const Index function : shown) {
     out.heading(profile.functions[function].signature);
-    print_function_table(profile, {function}, "", out);
+    print_function_table(profile, {function},
+                         has_timed_calls(profile) && metric.source == Source::kSamples ? "cpu-total" : "", out);
     std::vector<analysis::CallEdge> callers, callees;
     for (const analysis::CallEdge& edge : edges) {
-      if (edge.callee == function) callers.push_back(edge);
+      if (edge.callee == function &&
+          (edge.calls > 0 || edge.inclusive[0] > 0 || edge.recursive || !is_sampled(profile)))
+        callers.push_back(edge);
       if (edge.caller == function && (edge.calls > 0 || edge.inclusive[0] > 0)) callees.push_back(edge);
     }
     print_edges(profile, std::move(callers), &analysis::CallEdge::caller, metric, top, out);

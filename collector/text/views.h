@@ -8,10 +8,12 @@
 #include "collector/analysis/check.h"
 #include "collector/analysis/diff.h"
 #include "collector/analysis/heap_sites.h"
+#include "collector/analysis/hot_lines.h"
 #include "collector/analysis/leaks.h"
 #include "collector/analysis/selection.h"
 #include "collector/analysis/slow_calls.h"
 #include "collector/analysis/suggest.h"
+#include "collector/analysis/waits.h"
 #include "collector/model/profile.h"
 #include "collector/text/terminal.h"
 
@@ -19,7 +21,7 @@ namespace hperf::text {
 
 struct TreeView {
   bool inverted = false;
-  std::string metric;  // Empty: time, or allocations if nothing was timed.
+  std::string metric;  // Empty: time or, if nothing was timed, CPU time or allocations.
   double min_percent = 1;
   int32_t max_depth = 32;
 };
@@ -31,13 +33,22 @@ struct HeapView {
   bool sizes = false;
 };
 
+struct WaitsView {
+  size_t top = 0;
+  bool stacks = false;
+};
+
 void print_overview(const Profile& profile, Terminal& out);
 void print_further_commands(const Profile& profile, Terminal& out);
 void print_functions(const Profile& profile, const analysis::FunctionChoice& selection, size_t top, Terminal& out);
 // Needs the threads' trees.
 void print_threads(const Profile& profile, const analysis::FunctionChoice& selection, size_t top, Terminal& out);
 void print_tree(const Profile& profile, const TreeView& view, Terminal& out);
-void print_callers_and_callees(const Profile& profile, const std::vector<Index>& functions, size_t top, Terminal& out);
+void print_callers_and_callees(const Profile& profile, const std::vector<Index>& functions,
+                               const std::string& metric_name, size_t top, Terminal& out);
+void print_hot_lines(const Profile& profile, std::vector<analysis::HotLine> lines, size_t top, Terminal& out);
+void print_waits(const Profile& profile, const WaitsView& view, Terminal& out);
+void print_deadlocks(const Profile& profile, const std::vector<analysis::Deadlock>& deadlocks, Terminal& out);
 void print_slow_calls(const Profile& profile, const analysis::SlowCalls& slow, size_t top, Terminal& out);
 void print_heap(const Profile& profile, const analysis::ExcusedLeaks& excused, const HeapView& view, Terminal& out);
 void print_heap_growth(const Profile& before, const Profile& after, const HeapView& view, Terminal& out);

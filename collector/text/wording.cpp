@@ -23,6 +23,16 @@ std::string duration(std::optional<Amount> ns, bool estimated) {
   return format_value(Value::measured(ns, estimated), Unit::kNanoseconds);
 }
 
+std::string sampled_duration(int64_t ns) {
+  return format_value({static_cast<Amount>(ns), Standing::kSampled}, Unit::kNanoseconds);
+}
+
+std::string place_text(const Profile& profile, const analysis::StackEntry& place) {
+  const Function& function = profile.functions[place.function];
+  const std::string where = subject_of(function, place.file, place.line).place;
+  return brief_name(function) + (where.empty() ? "" : " (" + where + ")");
+}
+
 std::string brief_name(const Function& function) {
   constexpr size_t kLongestWholeName = 40;
   const std::string name = display_name(function);

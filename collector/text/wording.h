@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "collector/analysis/stacks.h"
 #include "collector/model/metric.h"
 #include "collector/model/profile.h"
 #include "collector/text/table.h"
@@ -19,12 +20,17 @@ std::string share(int64_t part, int64_t whole);
 // A time, marked if some calls in it were not timed.
 std::string duration(std::optional<Amount> ns, bool estimated);
 
+std::string sampled_duration(int64_t ns);
+
 // For a sentence: a long name loses its template arguments.
 std::string brief_name(const Function& function);
 
 // Its display name and where it is defined or, failing that, its library.
 Subject subject_of(const Function& function);
 Subject subject_of(const Function& function, const std::string& file, int32_t line);
+
+// "serve (main.c:40)"
+std::string place_text(const Profile& profile, const analysis::StackEntry& place);
 
 // "a > b > c", with the middle of a long path left out.
 std::string path_text(const Profile& profile, const std::vector<Index>& path);

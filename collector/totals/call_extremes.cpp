@@ -42,8 +42,8 @@ LargeVector<CorrectedAndRaw<Extremes>> find_extremes(const capture::Capture& cap
     if (capture::has_flag(node, format::kExcluded) || node.min == UINT64_MAX) continue;
     CorrectedAndRaw<Extremes>& row = extremes[totals.row_of_node[index]];
     row.raw.widen(time.ns(double(node.min)), time.ns(double(node.max)));
-    row.corrected.widen(time.ns(double(node.min) - node.min_overhead - inside),
-                        time.ns(double(node.max) - node.max_overhead - inside));
+    row.corrected.widen(time.ns(double(node.min) - std::max(0.0, node.min_overhead + inside)),
+                        time.ns(double(node.max) - std::max(0.0, node.max_overhead + inside)));
   }
   for (const capture::OpenCall& call : thread.open) {
     const capture::CapturedNode& node = thread.nodes[call.node];
@@ -52,7 +52,8 @@ LargeVector<CorrectedAndRaw<Extremes>> find_extremes(const capture::Capture& cap
     const Index row = totals.row_of_node[call.node];
     add_open_call(extremes[row], totals.rows[row], time.ns(thread.elapsed(call)));
   }
-  for (size_t row = 0; row < extremes.size(); ++row) reconcile(extremes[row], totals.rows[row], totals.is_flat(row));
+  for (size_t row = 0; row < extremes.size(); ++row)
+    reconcile(extremes[row], totals.rows[row], totals.is_flat(row) || totals.in_recursion[row]);
   return extremes;
 }
 

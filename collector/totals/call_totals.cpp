@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <tuple>
 
+#include "collector/totals/cpu_totals.h"
 #include "collector/totals/node_times.h"
 
 namespace hperf::totals {
@@ -25,7 +26,10 @@ CallTotals merge_nodes(const NamedImage& image, const capture::CapturedThread& t
     Index row = node.parent == kNoIndex ? kNone : totals.row_of_node[node.parent];
     if (!capture::has_flag(node, format::kExcluded)) {
       if (capture::has_flag(node, format::kFlat)) {
-        row = totals.marker_row = row_for(kNone, image.function_of(Marker::kPathsNotKept));
+        const uint32_t caller = node.extra != kNoIndex ? thread.extras[node.extra].flat_caller : kNoIndex;
+        totals.marker_row = row_for(kNone, image.function_of(Marker::kPathsNotKept));
+        row = row_for(totals.marker_row, caller != kNoIndex ? image.function_of(thread.callees[caller])
+                                                            : image.function_of(Marker::kUnknownCaller));
       }
       row = row_for(row, image.function_of(thread.callees[node.callee]));
       auto& [corrected, raw] = totals.rows[row].costs;
@@ -39,14 +43,15 @@ CallTotals merge_nodes(const NamedImage& image, const capture::CapturedThread& t
 
 class Totaller {
  public:
-  Totaller(const NamedImage& image, const capture::CapturedThread& thread, FunctionTable& functions)
+  Totaller(const NamedImage& image, const capture::CapturedThread& thread, double agent_cpu_ns,
+           FunctionTable& functions)
       : image_(image),
         header_(image.capture.header),
         time_(image.capture.time),
         thread_(thread),
         functions_(functions),
         totals_(merge_nodes(image, thread, functions)),
-        times_(header_.calibration, thread),
+        times_(header_.calibration, thread, agent_cpu_ns / time_.ns_per_tick()),
         inside_(capture::overhead_ticks(header_.calibration.inside)) {}
 
   CallTotals run() && {
@@ -63,9 +68,25 @@ class Totaller {
   Index row_of(uint32_t node) const { return node == kNoIndex ? kNone : totals_.row_of_node[node]; }
   bool is_kept(uint32_t node) const { return times_.owner(node) == node; }
 
+  void add_folded_time(uint32_t node) {
+    const format::NodeExtra& extra = times_.extra(node);
+    const double change =
+        double(extra.total_change) +
+        double(extra.suspended_since != 0 ? capture::excess(thread_.recording_until, extra.suspended_since) : 0);
+    if (change != 0 || capture::has_flag(thread_.nodes[node], format::kFolded))
+      totals_.in_recursion[row_of(node)] = true;
+    const auto add = [&](int64_t& sum, double ticks) {
+      sum = std::clamp(sum + time_.ns(ticks) - time_.ns(-ticks), -capture::kMaxFigure, capture::kMaxFigure);
+    };
+    add(rows()[row_of(node)].folded_ns.raw, change);
+    add(rows()[row_of(node)].folded_ns.corrected,
+        change - capture::overhead_ticks(extra.total_overhead_change) * times_.overhead_scale());
+  }
+
   // Overhead is taken from a row's sum, not from each node, so that the floor at zero adds as little as it can.
   void add_times() {
     totals_.estimated.resize(rows().size());
+    totals_.in_recursion.resize(rows().size());
     LargeVector<double> own_time(rows().size());
     for (uint32_t index = 0; index < thread_.nodes.size(); ++index) {
       if (!is_kept(index)) continue;
@@ -80,15 +101,23 @@ class Totaller {
       row.costs.raw.total_ns = capture::add_figures(row.costs.raw.total_ns, time_.ns(elsewhere));
       row.costs.corrected.total_ns = capture::add_figures(row.costs.corrected.total_ns, time_.ns(elsewhere - overhead));
       if (times_.timed_calls(index) < node.calls) totals_.estimated[row_of(index)] = true;
+      row.hooks_ns = capture::add_figures(row.hooks_ns, time_.ns(times_[index].hooks));
+      add_folded_time(index);
     }
     for (size_t index = rows().size(); index-- > 0;) {
       Row& row = rows()[index];
       row.costs.corrected.self_ns = std::min(time_.ns(own_time[index]), row.costs.raw.self_ns);
       totals_.overhead_ns =
           capture::add_figures(totals_.overhead_ns, row.costs.raw.self_ns - row.costs.corrected.self_ns);
+      row.hooks_ns = std::min(row.hooks_ns, row.costs.raw.self_ns - row.costs.corrected.self_ns);
+      totals_.hooks_ns = capture::add_figures(totals_.hooks_ns, row.hooks_ns);
       for (const bool raw : {true, false}) {
         CallCosts& costs = row.costs.choose(raw);
         if (!totals_.is_flat(index)) costs.total_ns = capture::add_figures(costs.total_ns, costs.self_ns);
+        // The caller of flat rows has its time where its own calls are.
+        int64_t& folded_ns = row.folded_ns.choose(raw);
+        folded_ns = totals_.is_flat_caller(Index(index)) ? -costs.total_ns : std::max(folded_ns, -costs.total_ns);
+        if (!raw) folded_ns = std::min(folded_ns, row.costs.raw.total_ns + row.folded_ns.raw - costs.total_ns);
         if (row.parent == kNone) continue;
         // Flat totals overlap where one such function calls another. Their self times do not.
         int64_t& parent_total_ns = rows()[row.parent].costs.choose(raw).total_ns;
@@ -101,7 +130,7 @@ class Totaller {
   FunctionBucket latency_row(Index function, uint32_t bucket, double mean_overhead, int64_t calls) const {
     const double middle =
         (double(format::latency_bucket_start(bucket)) + double(format::latency_bucket_start(bucket + 1) - 1)) / 2;
-    return {function, time_.ns(middle), time_.ns(middle - mean_overhead), calls};
+    return {function, time_.ns(middle), time_.ns(middle - std::max(0.0, mean_overhead)), calls};
   }
 
   void add_latency() {
@@ -175,7 +204,7 @@ class Totaller {
       const Index row = row_of(node);
       if (row == kNone) continue;
       column.raw[row] = capture::add_figures(column.raw[row], capture::bounded(times_.extra(node).counters[counter]));
-      overhead[row] += inside * double(times_.timed_calls(node));
+      overhead[row_of(times_.goes_on_in(node))] += inside * double(times_.timed_calls(node));
       if (times_.caller(node) == kNoIndex) continue;
       overhead[row_of(times_.caller(node))] += outside * double(times_.timed_calls(node));
     }
@@ -226,8 +255,8 @@ class Totaller {
 
 }  // namespace
 
-CallTotals total_calls(const NamedImage& image, const capture::CapturedThread& thread, FunctionTable& functions) {
-  return Totaller(image, thread, functions).run();
+CallTotals total_calls(const NamedImage& image, size_t which, FunctionTable& functions) {
+  return Totaller(image, image.capture.threads[which], least_agent_cpu_ns(image, which), functions).run();
 }
 
 }  // namespace hperf::totals

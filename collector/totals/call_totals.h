@@ -35,11 +35,15 @@ struct CallTotals {
   std::vector<FunctionBucket> latency;  // by function, then by raw_ns
   int64_t calls = 0;
   int64_t overhead_ns = 0;
-  Index marker_row = kNone;  // of `[paths not kept]`
+  int64_t hooks_ns = 0;      // the part of that which was not measured, but calibrated
+  Index marker_row = kNone;  // of `[paths not kept]`, below which each function stands under its caller
+  std::vector<bool>
+      in_recursion;  // for each row: its calls went on in other rows, so its total says nothing of one call
 
-  bool is_flat(size_t row) const { return marker_row != kNone && rows[row].parent == marker_row; }
+  bool is_flat_caller(Index row) const { return row != kNone && marker_row != kNone && rows[row].parent == marker_row; }
+  bool is_flat(size_t row) const { return is_flat_caller(rows[row].parent); }
 };
 
-CallTotals total_calls(const NamedImage& image, const capture::CapturedThread& thread, FunctionTable& functions);
+CallTotals total_calls(const NamedImage& image, size_t which, FunctionTable& functions);
 
 }  // namespace hperf::totals

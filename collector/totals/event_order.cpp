@@ -92,6 +92,7 @@ EventOrder order_events(const NamedImage& image, const capture::CapturedThread& 
       case format::EventKind::kCall: add_call(event, next->index); break;
       case format::EventKind::kAlloc: add_heap_event(event, {next->index, Step::Kind::kAlloc}); break;
       case format::EventKind::kFree: add_heap_event(event, {next->index, Step::Kind::kFree}); break;
+      case format::EventKind::kWait:
       case format::EventKind::kLabel: break;  // the capture holds these apart
     }
   }

@@ -1,5 +1,6 @@
 #include "collector/totals/named_image.h"
 
+#include "collector/totals/cpu_totals.h"
 #include "collector/totals/process.h"
 
 namespace hperf::totals {
@@ -9,6 +10,7 @@ NamedImage::NamedImage(capture::Capture captured, const Log& log)
       symbols(symbols::symbolize(capture.modules, capture.proc_folder,
                                  {.entries = capture.entries.keys(),
                                   .returns = capture.returns.keys(),
+                                  .variables = capture.variables.keys(),
                                   .show_progress = [&](double share) { log.show_progress("finding names", share); }})),
       first_scope(symbols.functions.size()),
       first_marker(first_scope + capture.scopes.size()) {
@@ -21,6 +23,13 @@ NamedImage::NamedImage(capture::Capture captured, const Log& log)
   add("[paths not kept]");
   add("[outer frames not kept]").system = true;
   add("[unknown caller]").system = true;
+  add("[generated code]");
+  add("[unseen waits]");
+  if (const uint32_t generated = capture.returns.find(format::kGeneratedCode); generated != kNoIndex)
+    symbols.of_return[generated] = {{function_of(Marker::kGeneratedCode), {}, false}};
+  unhooked.resize(symbols.functions.size());
+  for (const uint32_t entry : capture.unhooked) unhooked[symbols.of_entry[entry]] = true;
+  sample_scales = totals::sample_scales(capture);
   process = describe_process(*this);
 }
 

@@ -12,7 +12,7 @@
 
 namespace hperf::totals {
 
-enum class Marker : uint8_t { kPathsNotKept, kFramesNotKept, kUnknownCaller };
+enum class Marker : uint8_t { kPathsNotKept, kFramesNotKept, kUnknownCaller, kGeneratedCode, kUnseenWait };
 
 struct NamedImage {
   NamedImage(capture::Capture captured, const Log& log);
@@ -28,7 +28,9 @@ struct NamedImage {
   symbols::Symbols symbols;  // `functions` ends with the scopes and then the markers
   symbols::FunctionId first_scope;
   symbols::FunctionId first_marker;
-  Process process;  // without the heap's curve
+  std::vector<bool> unhooked;         // for each function
+  std::vector<double> sample_scales;  // for each thread
+  Process process;                    // without the heap's curve
 };
 
 // Numbers the functions of one thread's profile: keys are FunctionIds.

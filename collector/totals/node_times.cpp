@@ -4,7 +4,7 @@
 
 namespace hperf::totals {
 
-NodeTimes::NodeTimes(const format::Calibration& calibration, const capture::CapturedThread& thread)
+NodeTimes::NodeTimes(const format::Calibration& calibration, const capture::CapturedThread& thread, double in_agent)
     : thread_(thread), owners_(thread.nodes.size()), times_(thread.nodes.size()) {
   const uint32_t count = times_.size();
   for (uint32_t node = 0; node < count; ++node) {
@@ -21,6 +21,7 @@ NodeTimes::NodeTimes(const format::Calibration& calibration, const capture::Capt
     if (caller(node) != kNoIndex) times_[caller(node)].children += time.total;
   }
   add_overheads(calibration);
+  add_sampled_excess(in_agent);
   const auto is_sampled = [](const capture::CapturedNode& node) {
     return capture::has_flag(node, format::kPartlyTimed);
   };
@@ -30,9 +31,14 @@ NodeTimes::NodeTimes(const format::Calibration& calibration, const capture::Capt
 }
 
 const format::NodeExtra& NodeTimes::extra(uint32_t node) const {
-  static constexpr format::NodeExtra kNothing{};
+  static constexpr format::NodeExtra kNothing{.flat_caller = kNoIndex, .folded_into = kNoIndex};
   const uint32_t index = thread_.nodes[node].extra;
   return index == kNoIndex ? kNothing : thread_.extras[index];
+}
+
+uint32_t NodeTimes::goes_on_in(uint32_t node) const {
+  const uint32_t target = extra(node).folded_into;
+  return target < node && owner(target) != kNoIndex ? target : node;
 }
 
 uint64_t NodeTimes::timed_calls(uint32_t node) const {
@@ -61,12 +67,34 @@ void NodeTimes::add_overheads(const format::Calibration& calibration) {
     }
     const auto timed = double(timed_calls(node));
     if (owner(node) != kNoIndex) {
-      times_[owner(node)].overhead += record.agent_time + timed * capture::overhead_ticks(calibration.inside);
+      times_[owner(node)].overhead += record.agent_time;
+      times_[owner(goes_on_in(node))].hooks += timed * capture::overhead_ticks(calibration.inside);
     }
     if (caller(node) != kNoIndex) {
-      times_[caller(node)].overhead += timed * capture::overhead_ticks(calibration.outside) +
-                                       (double(record.calls) - timed) * capture::overhead_ticks(calibration.untimed);
+      times_[caller(node)].hooks += timed * capture::overhead_ticks(calibration.outside) +
+                                    (double(record.calls) - timed) * capture::overhead_ticks(calibration.untimed);
     }
+  }
+  for (NodeTime& time : times_) time.overhead += time.hooks;
+}
+
+// In a real program the hooks miss the cache and their guesses, as they never do while they are calibrated. That
+// happens before the enter hook reads the clock and after the exit hook does, so each caller pays by its number of
+// calls.
+void NodeTimes::add_sampled_excess(double in_agent) {
+  constexpr double kLargestScale = 4;
+  double reckoned = 0, calls = 0;
+  for (uint32_t node = 0; node < times_.size() && in_agent > 0; ++node) {
+    reckoned += times_[node].overhead;
+    if (caller(node) != kNoIndex) calls += double(thread_.nodes[node].calls);
+  }
+  if (in_agent <= reckoned || calls == 0 || reckoned <= 0) return;
+  overhead_scale_ = std::min(in_agent / reckoned, kLargestScale);
+  const double each = (overhead_scale_ - 1) * reckoned / calls;
+  for (uint32_t node = 0; node < times_.size(); ++node) {
+    if (caller(node) == kNoIndex) continue;
+    times_[caller(node)].overhead += each * double(thread_.nodes[node].calls);
+    times_[caller(node)].hooks += each * double(thread_.nodes[node].calls);
   }
 }
 

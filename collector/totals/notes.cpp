@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cmath>
 
 #include "collector/support/units.h"
 #include "collector/symbols/filter.h"
@@ -15,9 +16,10 @@ void add_agent_notes(const format::Header& header, std::vector<std::string>& not
     if ((header.notes & note) != 0) notes.push_back(std::move(text));
   };
   add(format::kPathLimitReached,
-      fmt::format("the limit of {} call paths was reached; calls on further paths are summed by function under "
-                  "[paths not kept]",
-                  format_count(format::kMaxNodes)));
+      fmt::format(
+          "the limit of {} call paths was reached; calls on further paths are summed by function and caller under "
+          "[paths not kept]",
+          format_count(format::kMaxNodes)));
   add(format::kDepthLimitReached,
       fmt::format("the limit of {} nested calls was reached; deeper calls are summed by function under "
                   "[paths not kept]",
@@ -41,6 +43,25 @@ void add_agent_notes(const format::Header& header, std::vector<std::string>& not
       "the heap is missing, because the table of its blocks would have taken memory that the program needs; raise "
       "`ulimit -v` or `ulimit -d` if one is set");
   add(format::kEarlyCodeUnseen, "what constructors did while dlmopen was loading their libraries is not counted");
+  add(format::kTreeLimitReached,
+      "the limit on the stacks of samples and waits was reached; further ones show only their innermost function");
+  add(format::kSamplesUnsafe,
+      "CPU time was not sampled, because on this kernel or under valgrind a sample can interrupt a system call; "
+      "HPERF_SAMPLE=250 samples all the same");
+  add(format::kNoSampleTimer,
+      "some threads were not sampled, because the kernel refused them a timer; raise `ulimit -i`");
+  add(format::kPatchingRefused,
+      "HPERF_TIMING=lean fell back to fast, because this process may not change its own code or have it disassembled");
+  if (header.sample_source != format::SampleSource::kNone || (header.flags & format::kWaitsRecorded) != 0)
+    add(format::kConfined, "samples and waits end where the program installed its seccomp filter");
+  if (header.sample_source == format::SampleSource::kCpuTimer && header.sample_period_ns < header.tick_ns &&
+      header.sample_period_ns != 0) {
+    notes.push_back(fmt::format("sampled {} times a second, not {}: more needs perf_event_open, which was not allowed",
+                                format_count(std::llround(1e9 / double(header.tick_ns))),
+                                format_count(std::llround(1e9 / double(header.sample_period_ns)))));
+  }
+  if (header.pause_switches != 0)
+    notes.emplace_back("recording was paused for a while; what the program did then is not counted");
   if (header.lost_forks != 0) {
     notes.push_back(
         count_of(header.lost_forks, "forked process") +

@@ -90,6 +90,12 @@ std::vector<Counter> describe_counters(const capture::Capture& capture) {
   return counters;
 }
 
+std::optional<Sampling> sampling_of(const format::Header& header) {
+  if (header.sample_source == format::SampleSource::kNone) return std::nullopt;
+  return Sampling{capture::bounded(header.sample_period_ns), capture::bounded(header.tick_ns),
+                  header.sample_source == format::SampleSource::kPerfEvents};
+}
+
 int64_t live_bytes_at_end(const capture::Capture& capture) {
   int64_t bytes = 0;
   for (const capture::CapturedThread& thread : capture.threads) {
@@ -130,7 +136,11 @@ Process describe_process(const NamedImage& image) {
           .threads = std::ssize(capture.threads),
           .ending = ending_of(capture),
           .clock = clock_name(header.clock),
-          .fast_timing = capture.has(format::kFastTiming),
+          .timing = capture.has(format::kFastTiming)   ? Timing::kFast
+                    : capture.has(format::kLeanTiming) ? Timing::kLean
+                                                       : Timing::kExact,
+          .sampling = sampling_of(header),
+          .records_waits = capture.has(format::kWaitsRecorded),
           .instrumented = instrumented,
           .hook_ns = instrumented ? std::optional(hook_time(capture)) : std::nullopt,
           .counters = describe_counters(capture),

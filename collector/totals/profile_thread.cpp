@@ -3,12 +3,23 @@
 #include <utility>
 
 #include "collector/totals/call_extremes.h"
+#include "collector/totals/cpu_totals.h"
 #include "collector/totals/heap_totals.h"
 #include "collector/totals/process.h"
 #include "collector/totals/thread_timeline.h"
+#include "collector/totals/wait_totals.h"
 
 namespace hperf::totals {
 namespace {
+
+// A thread may be pre-empted within the agent. That is taken out of its times, but is not the profiler's cost.
+int64_t overhead_on_cpu(const CallTotals& totals, const std::optional<ThreadTimes>& times) {
+  if (!times) return totals.overhead_ns;
+  const auto running = double(times->running_ns()), preempted = double(times->preempted_ns.value_or(0));
+  const double preempted_in_agent =
+      double(totals.overhead_ns - totals.hooks_ns) * preempted / std::max(1.0, running + preempted);
+  return std::min(times->running_ns(), totals.overhead_ns - capture::to_figure(preempted_in_agent));
+}
 
 Thread describe_thread(const capture::Capture& capture, const capture::CapturedThread& thread,
                        const CallTotals& totals) {
@@ -20,9 +31,10 @@ Thread describe_thread(const capture::Capture& capture, const capture::CapturedT
                    .main = thread.record.tid == capture.header.pid,
                    .start_ns = capture.time.wall_ns(thread.start),
                    .end_ns = capture.time.wall_ns(thread.end),
-                   .overhead_ns = totals.overhead_ns,
                    .filtered_calls = capture::bounded(filtered_calls),
-                   .merged_threads = thread.record.folded_threads};
+                   .merged_threads = thread.record.folded_threads,
+                   .times = times_of(capture, thread)};
+  described.overhead_ns = overhead_on_cpu(totals, described.times);
   for (const OpenFrame& frame : totals.open) described.open.push_back(frame.function);
   return described;
 }
@@ -39,11 +51,12 @@ std::vector<Function> describe_functions(const NamedImage& image, const Function
                          .line = int32_t(std::min<uint32_t>(named.definition.line, INT32_MAX)),
                          .module = std::string(named.module),
                          .address = named.address,
-                         .kind = image.is_marker(id)        ? FunctionKind::kMarker
-                                 : image.is_scope(id)       ? FunctionKind::kScope
-                                 : functions.size() < timed ? FunctionKind::kFunction
-                                                            : FunctionKind::kUnwound,
-                         .system = named.system});
+                         .kind = image.is_marker(id)                              ? FunctionKind::kMarker
+                                 : image.is_scope(id)                             ? FunctionKind::kScope
+                                 : functions.size() < timed || image.unhooked[id] ? FunctionKind::kFunction
+                                                                                  : FunctionKind::kUnwound,
+                         .system = named.system,
+                         .unhooked = image.unhooked[id]});
   }
   return functions;
 }
@@ -54,7 +67,7 @@ ThreadProfile profile_thread(const NamedImage& image, size_t which) {
   const capture::Capture& capture = image.capture;
   const capture::CapturedThread& thread = capture.threads[which];
   FunctionTable functions;
-  CallTotals totals = total_calls(image, thread, functions);
+  CallTotals totals = total_calls(image, which, functions);
   const size_t timed_functions = functions.size();
 
   ThreadProfile profile{capture.run_id, capture.snapshot, image.process, describe_thread(capture, thread, totals)};
@@ -65,8 +78,12 @@ ThreadProfile profile_thread(const NamedImage& image, size_t which) {
     play_steps(capture, thread, open, order, sink);
   };
   StackResolver stacks(image, totals, functions);
+  TimeStacks time_stacks(image, thread, stacks);
   if (capture.has(format::kHeapRecorded)) profile.heap = total_heap(image, thread, stacks);
   profile.unwound = stacks.take();
+  total_samples(image, which, time_stacks, profile);
+  if (capture.has(format::kWaitsRecorded)) total_waits(image, thread, time_stacks, profile);
+  profile.time_stacks = time_stacks.take();
   profile.functions = describe_functions(image, functions, timed_functions);
   for (const FunctionBucket& row : totals.latency)
     profile.functions[row.function].latency.push_back({row.raw_ns, double(row.ns), row.calls});

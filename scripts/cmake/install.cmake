@@ -51,6 +51,6 @@ set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_SECTION devel)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 # The agent loads it at run time, where dpkg-shlibdeps cannot see it.
-set(CPACK_DEBIAN_PACKAGE_DEPENDS libunwind8)
+set(CPACK_DEBIAN_PACKAGE_DEPENDS "libcapstone4, libunwind8")
 set(CPACK_DEBIAN_PACKAGE_SUGGESTS xdg-utils)
 include(CPack)

@@ -25,13 +25,13 @@ LoadedModule module_at(const std::string& path, const std::string& hex_id) {
 void print_names(const LoadedModule& module) {
   SymbolRequest request;
   for (uint64_t address = 0; std::cin >> std::hex >> address;) {
-    request.instructions.push_back(format::code_address(module.id, address));
+    request.returns.push_back(format::code_address(module.id, address + 1));
   }
   const auto start = std::chrono::steady_clock::now();
   const Symbols symbols = symbolize({module}, "", request);
   std::cerr << std::chrono::duration<double, std::milli>(std::chrono::steady_clock::now() - start).count() << " ms\n";
   for (const std::string& note : symbols.notes) std::cerr << note << '\n';
-  for (const std::vector<SourceFrame>& frames : symbols.of_instruction) {
+  for (const std::vector<SourceFrame>& frames : symbols.of_return) {
     nlohmann::json stack;
     for (const SourceFrame& frame : frames) {
       const NamedFunction& function = symbols.functions[frame.function];
