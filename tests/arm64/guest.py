@@ -50,6 +50,8 @@ class GuestTest(ProfilingTest):
         """Runs one program and gives the console's lines. With a second CPU, QEMU's counts would not be exact."""
         kernel, = SYSROOT.glob("boot/vmlinuz-*")
         options = ["console=ttyAMA0 quiet panic=-1 sysctl.kernel.perf_event_paranoid=2",
+                   # Self-tests, certificates and type data are five sixths of a boot.
+                   "cryptomgr.notests initcall_blacklist=load_system_certificate_list,cubictcp_register",
                    f"sysctl.kernel.perf_user_access={int(user_reads)}",
                    *(f"{name}={value}" for name, value in variables.items()), "--", *map(str, argv)]
         with tempfile.TemporaryDirectory() as private:

@@ -7,4 +7,3 @@ file(CREATE_LINK ../hperf ${PROJECT_BINARY_DIR}/checked/hperf SYMBOLIC)
 
 file(GLOB sources CONFIGURE_DEPENDS *_test.cpp)
 hperf_add_test(agent_test LABEL agent SOURCES ${sources} LIBRARIES hperf_checked_agent_core hperf_counters)
-set_target_properties(agent_test PROPERTIES UNITY_BUILD ${HPERF_UNITY_BUILD})

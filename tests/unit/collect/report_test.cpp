@@ -34,8 +34,8 @@ class Report : public testing::Test {
     return text;
   }
 
-  Node& add_sampled(Node* parent, const std::string& name, uint64_t calls, Ticks each) {
-    Node& node = recording_.add_node(parent, name, calls, 10 * each);
+  format::Node& add_sampled(format::Node* parent, const std::string& name, uint64_t calls, Ticks each) {
+    format::Node& node = recording_.add_node(parent, name, calls, 10 * each);
     node.flags = kPartlyTimed;
     recording_.extra(node) = {.untimed_calls = calls - 10, .timed_samples = 5, .sample_ticks = 5 * each};
     return node;
@@ -46,7 +46,7 @@ class Report : public testing::Test {
 };
 
 TEST_F(Report, SiblingsOfOneFunctionMergeWithTheirCallees) {
-  Node& main = recording_.add_node(nullptr, "main", 1, 1000);
+  format::Node& main = recording_.add_node(nullptr, "main", 1, 1000);
   recording_.add_node(&recording_.add_node(&main, "f", 2, 200), "g", 1, 50);
   recording_.add_node(&recording_.add_node(&main, "f", 1, 300), "g", 3, 30);
   EXPECT_EQ(at("/tree/parent"), "[-1,0,1]");
@@ -58,9 +58,9 @@ TEST_F(Report, SiblingsOfOneFunctionMergeWithTheirCallees) {
 
 TEST_F(Report, OverheadComesOutButNeverBelowZero) {
   calibrate();
-  Node& main = recording_.add_node(nullptr, "main", 1, 2000);
+  format::Node& main = recording_.add_node(nullptr, "main", 1, 2000);
   main.agent_time = 100 * kOverheadPerTick;
-  Node& work = recording_.add_node(&main, "work", 4, 800);
+  format::Node& work = recording_.add_node(&main, "work", 4, 800);
   work.max_overhead = work.min_overhead = 30 * kOverheadPerTick;
   recording_.add_node(&work, "tiny", 4, 32);
   EXPECT_EQ(at("/tree/raw-self-ns"), "[1200,768,32]");
@@ -78,9 +78,9 @@ TEST_F(Report, LatencyIsTheBucketsMiddleLessItsMeanOverhead) {
 }
 
 TEST_F(Report, OpenCallsRunToTheEndAndAreAMinimumOnlyAlone) {
-  Node& main = recording_.add_node(nullptr, "main", 1, 0);
+  format::Node& main = recording_.add_node(nullptr, "main", 1, 0);
   main.start = 2000;
-  Node& poll = recording_.add_node(&main, "poll", 2, 1000);
+  format::Node& poll = recording_.add_node(&main, "poll", 2, 1000);
   poll.calls = 3;
   poll.start = 9900;
   EXPECT_EQ(at("/tree/total-ns"), "[8000,1100]");
@@ -104,7 +104,7 @@ TEST_F(Report, OneCallThatHadNoRoomIsDropped) {
 }
 
 TEST_F(Report, AnInheritedFrameHasTimeButNoCall) {
-  Node& main = recording_.add_node(nullptr, "main", 0, 0);
+  format::Node& main = recording_.add_node(nullptr, "main", 0, 0);
   main.start = 2000;
   main.flags = kOpenInherited;
   recording_.header().flags |= kForked;
@@ -125,8 +125,8 @@ TEST_F(Report, AKilledProcessEndsAtItsLastTick) {
 
 TEST_F(Report, AnExcludedNodeGivesItsCalleesAndSitesToItsCaller) {
   calibrate();
-  Node& main = recording_.add_node(nullptr, "main", 1, 1000);
-  Node& hidden = recording_.add_node(&main, "hidden", 10, 0);
+  format::Node& main = recording_.add_node(nullptr, "main", 1, 1000);
+  format::Node& hidden = recording_.add_node(&main, "hidden", 10, 0);
   hidden.flags = kExcluded;
   recording_.add_node(&hidden, "f", 1, 100);
   recording_.add_node(&main, "f", 1, 100);
@@ -138,9 +138,9 @@ TEST_F(Report, AnExcludedNodeGivesItsCalleesAndSitesToItsCaller) {
 }
 
 TEST_F(Report, FlatNodesHangUnderTheMarkerAndStayInTheirCallersTotal) {
-  Node& main = recording_.add_node(nullptr, "main", 1, 1000);
+  format::Node& main = recording_.add_node(nullptr, "main", 1, 1000);
   recording_.extra(main) = {.spilled = 600, .spilled_overhead = 100 * kOverheadPerTick};
-  Node& deep = recording_.add_node(nullptr, "deep", 6, 300);
+  format::Node& deep = recording_.add_node(nullptr, "deep", 6, 300);
   deep.flags = kFlat;
   recording_.extra(deep) = {
       .flat_self = 600, .flat_self_overhead = 100 * kOverheadPerTick, .flat_total_overhead = 50 * kOverheadPerTick};
@@ -160,7 +160,7 @@ TEST_F(Report, UntimedCallsAreEstimatedFromSamples) {
 }
 
 TEST_F(Report, EstimatesShrinkToFitAMeasuredCaller) {
-  Node& main = recording_.add_node(nullptr, "main", 1, 1200);
+  format::Node& main = recording_.add_node(nullptr, "main", 1, 1200);
   recording_.add_node(&main, "timed", 1, 400);
   add_sampled(&main, "a", 110, 10);
   add_sampled(&main, "b", 210, 10);
@@ -180,7 +180,7 @@ TEST_F(Report, CountersAreCorrectedAndMissingOnesAreNull) {
   header.calibration.counter_inside[0] = 5 * 16;
   header.calibration.counter_outside[0] = 7 * 16;
   recording_.thread().counter_errors[1] = ENOENT;
-  Node& main = recording_.add_node(nullptr, "main", 1, 1000);
+  format::Node& main = recording_.add_node(nullptr, "main", 1, 1000);
   recording_.extra(main).counters[0] = 100;
   recording_.extra(recording_.add_node(&main, "f", 10, 100)).counters[0] = 40;
   EXPECT_EQ(at("/tree/counters"), R"({"cycles":null,"instructions":[25,0]})");
@@ -191,7 +191,7 @@ TEST_F(Report, CountersAreCorrectedAndMissingOnesAreNull) {
 TEST_F(Report, CpuTimeLeavesOutWaitsAndAnUnknownTail) {
   recording_.header().has_cpu_time = 1;
   recording_.thread().cpu_synced = 7000;
-  Node& main = recording_.add_node(nullptr, "main", 1, 0);
+  format::Node& main = recording_.add_node(nullptr, "main", 1, 0);
   main.start = 2000;
   recording_.extra(recording_.add_node(&main, "nap", 1, 1000)).waiting = 900;
   EXPECT_EQ(at("/tree/counters/cpu-time"), "[4000,100]");
@@ -199,7 +199,7 @@ TEST_F(Report, CpuTimeLeavesOutWaitsAndAnUnknownTail) {
 
 TEST_F(Report, AWaitWithinAPauseIsTakenOutOnce) {
   recording_.header().has_cpu_time = 1;
-  Node& node = recording_.add_node(nullptr, "main", 1, 1000);
+  format::Node& node = recording_.add_node(nullptr, "main", 1, 1000);
   node.agent_time = 600 * kOverheadPerTick;
   NodeExtra& extra = recording_.extra(node);
   extra.waiting = 550;
@@ -210,7 +210,7 @@ TEST_F(Report, AWaitWithinAPauseIsTakenOutOnce) {
 }
 
 TEST_F(Report, EventsOfADroppedCallGoWithIt) {
-  Node& main = recording_.add_node(nullptr, "main", 1, 5000);
+  format::Node& main = recording_.add_node(nullptr, "main", 1, 5000);
   recording_.add_node(&recording_.add_node(&main, "f", 2, 1500), "g", 2, 200);
   recording_.add_site(&main, 2, 8);
   recording_.add_call("g", 2, 2100, 100);
@@ -228,7 +228,7 @@ TEST_F(Report, EventsOfADroppedCallGoWithIt) {
 
 TEST_F(Report, SitesAddOwnAndForeignFreesAndTheCurveEndsExactly) {
   recording_.header().heap = {.live_bytes = 7, .peak_bytes = 900, .peak_time = 3000, .most_threads = 2};
-  Site& site = recording_.add_site(nullptr, 10, 100, {0x1234});
+  format::Site& site = recording_.add_site(nullptr, 10, 100, {0x1234});
   site.own_frees = 3;
   site.own = {700, 1000, 900};
   site.foreign_frees = 2;
@@ -260,7 +260,7 @@ TEST_F(Report, AnyBytesInANameGiveValidText) {
 }
 
 TEST_F(Report, TheDeepestStackNeedsNoRecursion) {
-  Node* node = nullptr;
+  format::Node* node = nullptr;
   for (uint32_t depth = 0; depth < kMaxDepth; ++depth) node = &recording_.add_node(node, "f", 1, kMaxDepth - depth);
   EXPECT_EQ(report()["tree"]["self-ns"], std::vector<int>(kMaxDepth, 1));
 }
