@@ -36,8 +36,8 @@ void print_open_waits(const Profile& profile, const std::vector<analysis::Deadlo
       blocked.push_back(&thread);
   }
   if (blocked.empty()) return;
-  std::ranges::stable_partition(blocked,
-                                [&](const Thread* thread) { return !profile.waits[thread->open_wait->wait].idle; });
+  std::stable_partition(blocked.begin(), blocked.end(),
+                        [&](const Thread* thread) { return !profile.waits[thread->open_wait->wait].idle; });
   const size_t all = blocked.size();
   analysis::keep_top(blocked, 2 * top);
   out.heading(profile.snapshot ? "Blocked now" : "Blocked at the end");

@@ -1,0 +1,3 @@
+#include "../truth.h"
+
+void crunch(int ms) { SPIN(ms); }
