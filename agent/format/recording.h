@@ -61,8 +61,9 @@ enum HeaderFlag : uint32_t {
   kOrIfBusy = 1U << 8,        // with kOnlyIfInstrumented: it gets reports too if it has used kBusyProcessNs of CPU time
   kLeftToAncestor = 1U << 9,  // a brief fork has ended, and leaves its reports to the collector of an ancestor
   kLeanTiming = 1U << 10,
-  kCompress = 1U << 11,     // the reports
-  kTakesPauses = 1U << 12,  // its hooks read Header::pause_switches
+  kCompress = 1U << 11,       // the reports
+  kTakesPauses = 1U << 12,    // its hooks read Header::pause_switches
+  kCollectsForks = 1U << 20,  // its collector also finishes those with kLeftToAncestor
 };
 inline constexpr uint64_t kBusyProcessNs = 100'000'000;
 

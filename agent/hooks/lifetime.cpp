@@ -11,6 +11,7 @@
 #include "agent/hooks/sample_handler.h"
 #include "agent/hooks/signal_handlers.h"
 #include "agent/hooks/slow_path.h"
+#include "agent/process/brief_forks.h"
 #include "agent/process/ending.h"
 #include "agent/process/fork.h"
 #include "agent/process/image.h"
@@ -69,7 +70,7 @@ void complete_start() {
   if (is_recording()) {
     prepare_unwinder();
     register_exit_handlers();
-    __register_atfork(nullptr, nullptr, on_forked, nullptr);
+    __register_atfork(prepare_for_brief_forks, nullptr, on_forked, nullptr);
     if (!system_calls_forbidden()) g_dispositions.take_over(on_fatal_signal, relay_signal);
     unblock_faults();
     note_main_stack();

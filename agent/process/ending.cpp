@@ -9,6 +9,7 @@
 #include "agent/format/collector_calls.h"
 #include "agent/launch/collector.h"
 #include "agent/launch/confinement.h"
+#include "agent/process/brief_forks.h"
 #include "agent/process/fork.h"
 #include "agent/process/freeze.h"
 #include "agent/process/image.h"
@@ -37,6 +38,7 @@ bool claim_ending() {
 void note_ending(Ending ending, int code) {
   refresh_thread_name();
   if (tls.context != nullptr && tls.waits != nullptr) tls.context->accounts.read_in_full();
+  take_over_brief_forks();
   g_clock.add_anchor();
   header().ending_code = code;
   header().ending_tid = sys(SYS_gettid);
@@ -49,7 +51,7 @@ bool is_busy() { return read_clock_ns(CLOCK_PROCESS_CPUTIME_ID) - g_image.cpu_ns
 // A shell's forks, which only go on to exec, would each leave a report of the shell.
 bool deserves_reports(Ending ending) {
   const uint32_t flags = header().flags;
-  if ((flags & format::kInstrumented) != 0) return true;
+  if ((flags & (format::kInstrumented | format::kCollectsForks)) != 0) return true;
   if ((flags & format::kOrIfBusy) != 0 && is_busy()) {
     __atomic_fetch_and(&header().flags, ~format::kOnlyIfInstrumented, __ATOMIC_RELAXED);  // for the collector
     return true;
@@ -61,6 +63,11 @@ bool deserves_reports(Ending ending) {
 
 // Whether this process can reach its recording and the run's folder.
 bool has_access() { return !is_confined() && !g_recording.is_guest() && !g_recording.place().folder_is_closed; }
+
+bool is_brief_fork() {
+  return (header().flags & (format::kForked | format::kInstrumented)) == format::kForked && is_single_threaded() &&
+         !is_busy() && has_access() && g_recording.is_in_place();
+}
 
 // The program may have cleaned its own folder, or an exec may have failed.
 bool ensure_file() {
@@ -141,6 +148,7 @@ bool finish_process(Ending ending, int code) {
     g_recording.discard();
     return false;
   }
+  if (is_brief_fork() && leave_reports_to_ancestor()) return false;
   const bool freeze = !is_single_threaded() && has_access() && !must_wait_for_room(ending);
   if (freeze) prepare_freeze();
   collect(true, {.prepare = freeze ? freeze_other_threads : nullptr});

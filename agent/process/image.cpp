@@ -219,7 +219,8 @@ RecordingMap start_forked_recording(long pid) {
   constexpr uint32_t kLastingNotes =
       format::kNoUnwinder | format::kOwnAllocator | format::kHeapGaveWay | format::kConfined | format::kPatchingRefused;
   format::Header& parent = header();
-  const Heritage heritage{(parent.flags & ~(format::kFirstProcess | format::kTakesPauses)) | format::kForked,
+  constexpr uint32_t kOwnFlags = format::kFirstProcess | format::kTakesPauses | format::kCollectsForks;
+  const Heritage heritage{(parent.flags & ~kOwnFlags) | format::kForked,
                           (parent.notes & kLastingNotes) | (g_suspensions.disabled == 0 ? 0U : format::kWasDisabled),
                           parent.calibration, g_image.pid, pause_switches()};
   const bool knows_modules = !g_process_records.lock.is_held();

@@ -6,6 +6,7 @@
 #include "collector/report/report_writer.h"
 #include "collector/support/folder.h"
 #include "collector/support/log.h"
+#include "collector/symbols/open_binaries.h"
 
 namespace hperf::collect {
 namespace {
@@ -26,14 +27,13 @@ bool has_reports(const std::vector<std::string>& sorted_names, const std::string
   return first != sorted_names.end() && first->starts_with(image_id + '.') && first->ends_with(report::kReportSuffix);
 }
 
-void finish_if_abandoned(const fs::path& entry, const std::vector<std::string>& names,
-                         const std::optional<FirstProcess>& first) {
+void finish_if_abandoned(const fs::path& entry, const std::vector<std::string>& names, const FinishOptions& options) {
   const bool is_reference = entry.native().ends_with(format::kReferenceSuffix);
   if (std::error_code error; is_reference && fs::is_empty(entry, error)) throw capture::UnbornRecording(entry.native());
   const fs::path recording = is_reference ? capture::read_reference(entry, geteuid()) : entry;
   if (is_reference && is_gone(recording)) {
     if (has_reports(names, entry.stem().stem()) && unlink(entry.c_str()) == 0) return;
-    if (first) return;  // another rank's
+    if (options.first) return;  // another rank's
     throw InputError(entry.native() + " stands for a recording that is not on this machine; on its own, run: " +
                      hperf_command("collect", entry));
   }
@@ -41,17 +41,18 @@ void finish_if_abandoned(const fs::path& entry, const std::vector<std::string>& 
   if (is_reference && file.status().st_uid != geteuid()) {
     throw InputError("cannot read " + recording.native() + ": it belongs to another user");
   }
-  if (file.take_turn()) finish_recording(file, {.folder = entry.parent_path(), .first = first});
+  if (file.take_turn()) finish_recording(file, options);
 }
 
 void finish_folder(const fs::path& folder, const std::optional<FirstProcess>& first) {
   std::vector<std::string> names = names_in(folder);
   std::sort(names.begin(), names.end());
+  symbols::OpenBinaries binaries;
   for (const std::string& name : names) {
     if (!name.ends_with(format::kRecordingSuffix) && !name.ends_with(format::kReferenceSuffix)) continue;
     const fs::path entry = folder / name;
     try {
-      finish_if_abandoned(entry, names, first);
+      finish_if_abandoned(entry, names, {.folder = folder, .first = first, .binaries = &binaries});
     } catch (const capture::UnbornRecording&) {
       std::error_code error;
       const fs::file_time_type changed = fs::last_write_time(entry, error);
@@ -67,6 +68,20 @@ void finish_folder(const fs::path& folder, const std::optional<FirstProcess>& fi
 void finish_abandoned_recordings(const fs::path& folder) { finish_folder(folder, std::nullopt); }
 
 void finish_run(const fs::path& folder, const FirstProcess& first) { finish_folder(folder, first); }
+
+void finish_brief_forks(const fs::path& folder, symbols::OpenBinaries& binaries) {
+  for (const std::string& name : names_in(folder)) {
+    const bool is_reference = name.ends_with(format::kReferenceSuffix);
+    if (!is_reference && !name.ends_with(format::kRecordingSuffix)) continue;
+    try {
+      capture::RecordingReader file(is_reference ? capture::read_reference(folder / name, geteuid()) : folder / name);
+      if (is_left_to_ancestor(file) && file.take_turn())
+        finish_recording(file, {.folder = folder, .binaries = &binaries});
+    } catch (const InputError&) {
+      continue;
+    }
+  }
+}
 
 bool finish_recordings_of_user(uid_t user, const std::string& run_id, const FinishOptions& options) {
   bool any_left = false;

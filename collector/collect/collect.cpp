@@ -15,6 +15,7 @@
 #include "collector/support/log.h"
 #include "collector/support/text.h"
 #include "collector/support/units.h"
+#include "collector/symbols/open_binaries.h"
 
 namespace hperf::collect {
 namespace {
@@ -112,7 +113,7 @@ void write_image(capture::RecordingReader& file, const FinishOptions& options, b
       capture::take_capture(file, {options.for_its_agent && !is_guest ? owner_of(file) : std::nullopt, false,
                                    is_first ? std::optional(ending_of(options.first->wait_status)) : std::nullopt});
   log.debug("recording read");
-  const totals::NamedImage image(std::move(captured), log);
+  const totals::NamedImage image(std::move(captured), log, options.binaries);
   log.debug("functions named");
   write_reports(image, options.folder, log);
   log.debug(count_of(int64_t(image.capture.threads.size()), "report") + " written");
@@ -129,7 +130,8 @@ bool leads_to_running_programs(capture::RecordingReader& file, const FinishOptio
 
 // Returns whether the file is done with.
 bool finish_images(capture::RecordingReader& file, const FinishOptions& options, const Log& log) {
-  const bool in_use = file.locked_by_its_process() || owner_of(file);
+  // A fork that has left its recording may not be quite gone.
+  const bool in_use = !is_left_to_ancestor(file) && (file.locked_by_its_process() || owner_of(file));
   const std::vector<format::Ref> images = file.images();
   if (in_use && !options.for_its_agent && images.size() == 1) return false;
   bool done = !in_use || options.for_its_agent;
@@ -199,7 +201,10 @@ int collect_recording(const fs::path& recording, bool announce) {
     throw InputError(fmt::format("the process of {0} is still running; for its reports so far, run: hperf snapshot {1}",
                                  recording.native(), header.pid));
   }
+  std::optional<symbols::OpenBinaries> shared_with_forks;
+  if ((header.flags & format::kCollectsForks) != 0) options.binaries = &shared_with_forks.emplace();
   const bool finished = finish_recording(file, options);
+  if (finished && shared_with_forks) finish_brief_forks(options.folder, *shared_with_forks);
   constexpr uint32_t kEndsShortOfRoom = format::kFirstProcess | format::kDiskNearlyFull;
   if (finished && (header.flags & kEndsShortOfRoom) == kEndsShortOfRoom) finish_abandoned_recordings(options.folder);
   return finished ? kExitDone : kExitBadInput;

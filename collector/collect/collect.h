@@ -6,6 +6,7 @@
 #include <string>
 
 #include "collector/capture/capture.h"
+#include "collector/symbols/symbolizer.h"
 
 namespace hperf::collect {
 
@@ -25,6 +26,7 @@ struct FinishOptions {
   bool announce = false;
   bool for_its_agent = false;         // the process that made the file is ending, and waits for this
   std::optional<FirstProcess> first;  // if it left no word, its reports get this ending and are announced
+  symbols::OpenBinaries* binaries = nullptr;
 };
 
 // Writes the reports of the images that have ended. Once that is all of them, it removes the recording and its

@@ -6,8 +6,8 @@
 #include <unordered_map>
 
 #include "collector/support/shared_work.h"
-#include "collector/symbols/binary.h"
 #include "collector/symbols/binary_notes.h"
+#include "collector/symbols/open_binaries.h"
 #include "collector/symbols/source_names.h"
 
 namespace hperf::symbols {
@@ -31,7 +31,9 @@ struct Draft {
 
 class Symbolizer {
  public:
-  Symbolizer(const std::vector<LoadedModule>& modules, const std::string& proc_folder) : proc_folder_(proc_folder) {
+  Symbolizer(const std::vector<LoadedModule>& modules, const std::string& proc_folder, OpenBinaries& binaries)
+      : proc_folder_(proc_folder), binaries_(binaries) {
+    symbols_.paths = binaries.paths();
     for (const LoadedModule& module : modules) modules_.emplace(module.id, Loading{&module});
   }
 
@@ -72,11 +74,7 @@ class Symbolizer {
   };
 
   Binary& open(Loading& loading) {
-    if (loading.binary == nullptr) {
-      const LoadedModule& module = *loading.module;
-      const auto identity = std::tuple(module.path, module.build_id, module.inode, module.modified_ns);
-      loading.binary = &binaries_.try_emplace(identity, module, proc_folder_, symbols_.paths).first->second;
-    }
+    if (loading.binary == nullptr) loading.binary = &binaries_.open(*loading.module, proc_folder_);
     return *loading.binary;
   }
 
@@ -90,7 +88,7 @@ class Symbolizer {
     NamedFunction function{std::move(name)};
     function.address = address;
     if (binary != nullptr) {
-      function.module = *symbols_.paths.insert(binary->path()).first;
+      function.module = *symbols_.paths->insert(binary->path()).first;
       function.origin = binary->origin();
     }
     drafts_.push_back({binary, symbol, std::move(function)});
@@ -235,15 +233,17 @@ class Symbolizer {
     for (const Draft& draft : drafts_) {
       seen[draft.binary].push_back({draft.symbol, draft.function.name, draft.function.system, draft.instrumented});
     }
-    for (const auto& [identity, binary] : binaries_) {
-      if (seen.contains(&binary)) add_notes(binary, seen[&binary], symbols_.notes);
+    for (const auto& [id, loading] : modules_) {
+      if (loading.binary == nullptr) continue;
+      if (const auto functions = seen.extract(loading.binary))
+        add_notes(*loading.binary, functions.mapped(), symbols_.notes);
     }
   }
 
   const std::string& proc_folder_;
+  OpenBinaries& binaries_;
   Symbols symbols_;
   std::map<uint32_t, Loading> modules_;
-  std::map<std::tuple<std::string, std::string, uint64_t, int64_t>, Binary> binaries_;
   std::vector<Draft> drafts_;
   std::unordered_map<const Symbol*, FunctionId> drafts_by_symbol_;
   std::map<std::pair<Binary*, uint64_t>, FunctionId> drafts_by_address_;
@@ -254,7 +254,10 @@ class Symbolizer {
 
 Symbols symbolize(const std::vector<LoadedModule>& modules, const std::string& proc_folder,
                   const SymbolRequest& request) {
-  return Symbolizer(modules, proc_folder).run(request);
+  OpenBinaries own;
+  OpenBinaries& binaries = request.binaries != nullptr ? *request.binaries : own;
+  binaries.close_if_many();
+  return Symbolizer(modules, proc_folder, binaries).run(request);
 }
 
 }  // namespace hperf::symbols

@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <functional>
+#include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -33,12 +34,15 @@ struct SourceFrame {
   bool inlined;
 };
 
+class OpenBinaries;
+
 struct SymbolRequest {
   std::vector<format::CodeAddress> entries;  // of functions
   std::vector<format::CodeAddress> returns;  // from calls, or one past the address of a sample
   std::vector<format::CodeAddress> variables;
   bool with_sources = true;
   std::function<void(double)> show_progress = [](double) {};  // gets the share that is done
+  OpenBinaries* binaries = nullptr;                           // to share with other requests
 };
 
 struct Symbols {
@@ -48,7 +52,7 @@ struct Symbols {
   std::vector<std::vector<SourceFrame>> of_return;  // innermost first, and never empty
   std::vector<std::string> of_variable;
   std::vector<std::string> notes;  // why names are missing or shared
-  PathPool paths;
+  std::shared_ptr<PathPool> paths;
 };
 
 // `proc_folder` is the process's folder under /proc while it lives, else empty.

@@ -5,13 +5,14 @@
 
 namespace hperf::totals {
 
-NamedImage::NamedImage(capture::Capture captured, const Log& log)
+NamedImage::NamedImage(capture::Capture captured, const Log& log, symbols::OpenBinaries* binaries)
     : capture(std::move(captured)),
       symbols(symbols::symbolize(capture.modules, capture.proc_folder,
                                  {.entries = capture.entries.keys(),
                                   .returns = capture.returns.keys(),
                                   .variables = capture.variables.keys(),
-                                  .show_progress = [&](double share) { log.show_progress("finding names", share); }})),
+                                  .show_progress = [&](double share) { log.show_progress("finding names", share); },
+                                  .binaries = binaries})),
       first_scope(symbols.functions.size()),
       first_marker(first_scope + capture.scopes.size()) {
   const auto add = [&](const std::string& name) -> symbols::NamedFunction& {

@@ -15,14 +15,17 @@ namespace hperf::totals {
 enum class Marker : uint8_t { kPathsNotKept, kFramesNotKept, kUnknownCaller, kGeneratedCode, kUnseenWait };
 
 struct NamedImage {
-  NamedImage(capture::Capture captured, const Log& log);
+  NamedImage(capture::Capture captured, const Log& log, symbols::OpenBinaries* binaries = nullptr);
 
   symbols::FunctionId function_of(capture::Callee callee) const {
     return callee.is_scope ? first_scope + callee.index : symbols.of_entry[callee.index];
   }
   symbols::FunctionId function_of(Marker marker) const { return first_marker + uint32_t(marker); }
   bool is_scope(symbols::FunctionId function) const { return function >= first_scope && function < first_marker; }
-  bool is_marker(symbols::FunctionId function) const { return function >= first_marker; }
+  // The last one stands for no calls, so it has no counts to show.
+  bool is_marker(symbols::FunctionId function) const {
+    return function >= first_marker && function != function_of(Marker::kUnseenWait);
+  }
 
   capture::Capture capture;
   symbols::Symbols symbols;  // `functions` ends with the scopes and then the markers

@@ -63,6 +63,17 @@ class Processes(TruthTest):
         self.assertEqual(profile.summary()["processes"], 2)
         self.assert_all_sampled(profile, truth)
 
+    def test_subshells_share_few_collectors_and_each_has_its_report(self):
+        script = 'i=0; while [ $i -lt 300 ]; do i=$(echo $((i + 1))); done; ls "$HPERF_OUTPUT" | grep -c json'
+        profile = self.profile("sh", "-c", script)
+        self.assertEqual(profile.done.stdout, "257\n")
+        self.assertEqual((len(profile.files()), len(list(profile.folder.iterdir()))), (301, 301))
+
+    def test_a_subshell_that_outlives_its_shell_writes_its_own_report(self):
+        profile = self.profile("sh", "-c", "(while kill -0 $$ 2>/dev/null && ! grep -q Z /proc/$$/stat; do :; done) &",
+                               HPERF_HEAP="off")
+        self.assertEqual([path.suffix for path in profile.folder.iterdir()], [".json", ".json"])
+
     def test_the_first_process_can_be_followed_alone(self):
         self.assertEqual(len(self.profile("sh", "-c", "x=$(echo 1); true", HPERF_FOLLOW="first").files()), 1)
 
