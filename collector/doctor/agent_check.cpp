@@ -108,6 +108,28 @@ Finding check_unwinder(const ThreadProfile& trial) {
           (installed ? fmt::format("this {} could not unwind a trial stack", kUnwindLibrary) : "install libunwind8")};
 }
 
+Finding check_sampling(const ThreadProfile& trial) {
+  const std::optional<Sampling>& sampling = trial.process.sampling;
+  if (!sampling) {
+    return {Health::kLimited, "sampling",
+            "off, because on this kernel a sample can interrupt a system call; HPERF_SAMPLE=250 samples all the same"};
+  }
+  if (!trial.thread.samples || trial.thread.samples->count == 0) {
+    return {Health::kLimited, "sampling", "a trial run got no samples; if `ulimit -i` is low, raise it"};
+  }
+  return {Health::kFine, "sampling",
+          fmt::format("{} samples a second; above {} needs the permission for counters",
+                      1'000'000'000 / sampling->period_ns, 1'000'000'000 / sampling->tick_ns)};
+}
+
+Finding check_scheduler_statistics(const ThreadProfile& trial) {
+  if (trial.thread.times && trial.thread.times->preempted_ns) {
+    return {Health::kFine, "schedstat", "the kernel tells pre-empted time from blocked time"};
+  }
+  return {Health::kLimited, "schedstat",
+          "pre-empted time is missing; it needs /proc, and a kernel built with CONFIG_SCHED_INFO"};
+}
+
 }  // namespace
 
 Findings check_agent() {
@@ -118,6 +140,8 @@ Findings check_agent() {
     const ThreadProfile trial = profile_of_trial_run(agent);
     findings.push_back(check_hooks(*trial.process.hook_ns));
     findings.push_back(check_unwinder(trial));
+    findings.push_back(check_sampling(trial));
+    findings.push_back(check_scheduler_statistics(trial));
   } catch (const std::exception& error) {
     findings.push_back({Health::kBroken, findings.empty() ? "library" : "hooks", error.what()});
   }

@@ -1,6 +1,7 @@
 #include "collector/doctor/instrumented_loop.h"
 
 #include <cstdlib>
+#include <ctime>
 
 namespace hperf::doctor {
 namespace {
@@ -17,11 +18,19 @@ namespace {
   std::free(block);
 }
 
+[[gnu::noinline, gnu::no_instrument_function]] void keep_the_cpu_busy() {
+  const std::clock_t end = std::clock() + CLOCKS_PER_SEC / 20;
+  while (std::clock() < end) {
+    for (int turn = 0; turn < 100'000; ++turn) asm volatile("");
+  }
+}
+
 }  // namespace
 
 void run_instrumented_loop() {
   for (int call = 0; call < 1000; ++call) do_nothing();
   allocate_below(kTrialStackDepth);
+  keep_the_cpu_busy();
 }
 
 }  // namespace hperf::doctor

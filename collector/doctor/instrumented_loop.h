@@ -9,6 +9,7 @@ namespace hperf::doctor {
 inline constexpr size_t kTrialBlockBytes = 12'345;
 inline constexpr int kTrialStackDepth = 5;
 
+// It ends with 50 ms of work, which is five samples at the slowest tick.
 void run_instrumented_loop();
 
 }  // namespace hperf::doctor

@@ -90,7 +90,8 @@ bool is_more_than_sampled(int64_t ns, int64_t sampled_ns, double period_ns) {
 void split_self_time(Function& function, double period_ns, bool has_unhooked) {
   const Costs& costs = function.costs;
   // Below an instrumented call, these times are that call's.
-  if (!function.timed() && costs.own_cpu_ns + costs.own_blocked_ns == 0 && costs.cpu_self_ns + costs.blocked_ns != 0) {
+  const bool is_below_a_call = function.allocates_for_caller || costs.cpu_self_ns + costs.blocked_ns != 0;
+  if (!function.timed() && costs.own_cpu_ns + costs.own_blocked_ns == 0 && is_below_a_call) {
     function.running = function.waiting = {};
     return;
   }

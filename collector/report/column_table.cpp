@@ -1,6 +1,6 @@
 #include "collector/report/column_table.h"
 
-#include <spdlog/fmt/fmt.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <limits>

@@ -137,7 +137,10 @@ void print_library_time(const Profile& profile, analysis::FunctionChoice selecti
   selection.sort = kCpuColumns[0].key;
   std::vector<Index> functions = analysis::select_functions(profile, selection);
   const std::vector<bool> is_listed = mask_of(profile, listed);
-  const int64_t least_ns = top == 0 ? 1 : cpu_totals(profile).own_ns() / 100 + 1;
+  constexpr double kFewestSamples = 5;  // fewer are noise
+  const int64_t least_ns = top == 0 ? 1
+                                    : std::max<int64_t>(cpu_totals(profile).own_ns() / 100 + 1,
+                                                        std::llround(kFewestSamples * sample_period_ns(profile)));
   std::erase_if(functions, [&](Index at) {
     return is_listed[at] || !is_within_a_call(profile.functions[at]) ||
            profile.functions[at].costs.cpu_self_ns < least_ns;

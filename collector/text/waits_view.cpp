@@ -1,4 +1,5 @@
-#include <spdlog/fmt/fmt.h>
+#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 

@@ -1,6 +1,6 @@
 #include "collector/totals/wait_totals.h"
 
-#include <spdlog/fmt/fmt.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <map>

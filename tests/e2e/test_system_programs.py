@@ -91,7 +91,7 @@ class Behaviour(SystemTest):
     def check_the_same(self, status, *argv):
         plain = self.outcome(argv)
         self.assertEqual(plain[0], status, plain)
-        for follow in "instrumented", "all":
+        for follow in "auto", "all":
             with self.subTest(follow):
                 self.assertEqual(self.record(argv, HPERF_FOLLOW=follow, HPERF_EVENTS=sized(500, 200_000)), plain)
                 self.assertEqual(sorted(self.out.iterdir()), Profile(self.out).files())
@@ -168,7 +168,8 @@ class Heap(SystemTest):
                 self.record(argv, LD_PRELOAD=f"{AGENT} {tracer}", BACKTRACES=self.work / "traces", HPERF_EVENTS=0)
                 [report] = Profile(self.out).reports()
                 program = os.path.realpath(shutil.which(argv[0], path=SYSTEM["PATH"]))
-                starts = sorted((function["module"], function["address"]) for function in report["functions"])
+                starts = sorted((function["module"], function["address"]) for function in report["functions"]
+                                if function["module"])
                 traced = Counter()
                 for line, count in Counter((self.work / "traces").read_text().splitlines()).items():
                     words = [word.rpartition("+") for word in line.split()]

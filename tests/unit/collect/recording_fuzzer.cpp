@@ -1,4 +1,4 @@
-// Any bytes must be refused, or give valid reports. docs/recording-commands.md says how to run this.
+// Any bytes must be refused, or give valid reports. docs/contributing.md says how to run this.
 #include "collector/support/error.h"
 #include "tests/unit/collect/recording_builder.h"
 #include "tests/unit/collect/report_check.h"

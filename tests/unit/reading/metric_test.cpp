@@ -36,7 +36,8 @@ TEST(Metrics, EachRowHasOneWayToItsValue) {
     EXPECT_TRUE(names.insert(row.name()).second);
     EXPECT_FALSE(row.label.empty());
     EXPECT_EQ(row.is_recorded() + row.is_counter() + (row.of_single_calls != nullptr) + (row.of_run != nullptr) +
-                  (row.formula != nullptr),
+                  (row.formula != nullptr) + (row.stack_cost != nullptr) +
+                  (row.of_function != nullptr && row.formula == nullptr),
               1);
     EXPECT_EQ(row.key.ends_with("-ns"), row.unit == Unit::kNanoseconds && !row.is_counter());
     // A node has no distribution of calls, and no fractions.
