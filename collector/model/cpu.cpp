@@ -36,6 +36,12 @@ CpuTotals cpu_totals(const Profile& profile) {
   return totals;
 }
 
+double share_on_cpu(const std::optional<ThreadTimes>& times) {
+  if (!times || times->running_ns() == 0) return 1;
+  const auto running_ns = static_cast<double>(times->running_ns());
+  return running_ns / (running_ns + static_cast<double>(times->preempted_ns.value_or(0)));
+}
+
 bool is_sampled(const Profile& profile) {
   return std::ranges::any_of(profile.threads, [](const Thread& thread) { return thread.samples.has_value(); });
 }

@@ -19,6 +19,9 @@ struct CpuTotals {
 
 CpuTotals cpu_totals(const Profile& profile);
 
+// Of the time that a thread could have run, the share in which it had a CPU. 1 if that is not known.
+double share_on_cpu(const std::optional<ThreadTimes>& times);
+
 bool is_sampled(const Profile& profile);
 bool has_waits(const Profile& profile);
 // The CPU time that one sample stands for; 0 without sampling.

@@ -27,17 +27,37 @@ struct Inclusive {
   void operator+=(const Inclusive& other) { *this = combine(*this, other, std::plus()); }
 };
 
-int64_t least_self_ns(const Costs& costs) {
-  return std::max<int64_t>(0, costs.self_ns - kMostExtraHookCosts * costs.hooks_ns);
+// What all of a run's functions are judged by.
+struct Conditions {
+  HookCost hook;
+  double period_ns;  // Of samples, or 0.
+  double stretch;    // By how much pre-emption lengthened the time on a CPU.
+  bool has_unhooked;
+
+  // Only a function with a long call can have been pre-empted.
+  double stretch_of(const Function& function) const {
+    constexpr int64_t kShortestPreemptionNs = 200'000;
+    return function.max_ns.value_or(INT64_MAX) < kShortestPreemptionNs ? 1 : stretch;
+  }
+};
+
+int64_t scaled_ns(int64_t ns, double factor) {
+  return static_cast<int64_t>(std::min(static_cast<double>(ns) * factor, static_cast<double>(INT64_MAX / 4)));
 }
 
-std::vector<Inclusive> inclusive_by_function(const Profile& profile) {
+// Hooks are pre-empted too, and none of that has been taken out.
+int64_t least_self_ns(const Costs& costs, double stretch) {
+  return std::max<int64_t>(0, costs.self_ns - scaled_ns(costs.hooks_ns, (1 + kMostExtraHookCosts) * stretch - 1));
+}
+
+std::vector<Inclusive> inclusive_by_function(const Profile& profile, const Conditions& conditions) {
   const std::vector<Node>& nodes = profile.tree.nodes;
   const std::vector<bool> outermost = outermost_nodes(profile.tree);
   std::vector<Inclusive> of_node(nodes.size()), of_function(profile.functions.size());
   for (size_t node = nodes.size(); node-- > 0;) {
     const Costs& costs = nodes[node].costs;
-    of_node[node] += {costs.self_ns, costs.hooks_ns, least_self_ns(costs), costs.cpu_self_ns};
+    const double stretch = conditions.stretch_of(profile.functions[nodes[node].function]);
+    of_node[node] += {costs.self_ns, costs.hooks_ns, least_self_ns(costs, stretch), costs.cpu_self_ns};
     if (nodes[node].parent != kNone) of_node[nodes[node].parent] += of_node[node];
     if (outermost[node]) of_function[nodes[node].function] += of_node[node];
   }
@@ -51,7 +71,9 @@ std::optional<int64_t> raw_median_ns(const Function& function) {
   return percentile_ns(raw, 0.5);
 }
 
-void set_ranges(Function& function, const Inclusive& inclusive, const HookCost& hook) {
+void set_ranges(Function& function, const Inclusive& inclusive, const Conditions& conditions) {
+  const HookCost& hook = conditions.hook;
+  const double stretch = conditions.stretch_of(function);
   const Costs& costs = function.costs;
   const auto calls = static_cast<double>(costs.calls);
   // A short call's work may go on while its exit hook runs.
@@ -59,9 +81,12 @@ void set_ranges(Function& function, const Inclusive& inclusive, const HookCost& 
   const auto own_hooks_ns = static_cast<int64_t>(calls * hook.inside);
   const bool is_short = static_cast<double>(costs.total_ns) < calls * format::kShortestTimeableNs;
   if (inclusive.hooks_ns == 0 || function.unhooked) return;
-  if (is_short || kTrustedMultiple * (costs.hooks_ns - own_hooks_ns) > costs.self_ns)
-    function.self_range = {least_self_ns(costs), costs.self_ns + costs.hooks_ns + overlap_ns};
-  if (!is_short && kTrustedMultiple * (inclusive.hooks_ns - own_hooks_ns) <= inclusive.self_ns) return;
+  const auto drowns = [&](int64_t hooks_ns, int64_t ns) {
+    return is_short || scaled_ns(hooks_ns - own_hooks_ns, kTrustedMultiple * stretch) > ns;
+  };
+  if (drowns(costs.hooks_ns, costs.self_ns))
+    function.self_range = {least_self_ns(costs, stretch), costs.self_ns + costs.hooks_ns + overlap_ns};
+  if (!drowns(inclusive.hooks_ns, inclusive.self_ns)) return;
 
   // Calls of a folded recursion lie outside the function's nodes, and are taken to be like those within.
   const double whole =
@@ -80,14 +105,16 @@ void set_ranges(Function& function, const Inclusive& inclusive, const HookCost& 
       static_cast<int64_t>(static_cast<double>(std::max(*median, *raw_median)) * (1 + kBucketError) + hook.outside)};
 }
 
-// Whether so few samples cannot have come from that much CPU time.
-bool is_more_than_sampled(int64_t ns, int64_t sampled_ns, double period_ns) {
+// Whether so few samples cannot have come from that much CPU time. Known pre-emption makes that easier to believe.
+bool is_more_than_sampled(int64_t ns, int64_t sampled_ns, double period_ns, double stretch) {
+  constexpr double kStretchOfABusyMachine = 1.1;
   const double due = static_cast<double>(ns) / period_ns;
-  return static_cast<double>(sampled_ns) / period_ns < due - 4 * std::sqrt(due) - 1;
+  const double margin = stretch > kStretchOfABusyMachine ? 2 * std::sqrt(due) : 4 * std::sqrt(due) + 1;
+  return static_cast<double>(sampled_ns) / period_ns < due - margin;
 }
 
-// `period_ns` is 0 without samples.
-void split_self_time(Function& function, double period_ns, bool has_unhooked) {
+void split_self_time(Function& function, const Conditions& conditions) {
+  const double period_ns = conditions.period_ns;
   const Costs& costs = function.costs;
   // Below an instrumented call, these times are that call's.
   const bool is_below_a_call = function.allocates_for_caller || costs.cpu_self_ns + costs.blocked_ns != 0;
@@ -97,7 +124,7 @@ void split_self_time(Function& function, double period_ns, bool has_unhooked) {
   }
   const Value sampled{static_cast<Amount>(costs.own_cpu_ns), Standing::kSampled};
   function.waiting = Value::exact(costs.own_blocked_ns);
-  if (!function.timed() || function.unhooked || (has_unhooked && period_ns > 0)) {
+  if (!function.timed() || function.unhooked || (conditions.has_unhooked && period_ns > 0)) {
     function.running = period_ns > 0 ? sampled : Value();
     return;
   }
@@ -108,7 +135,8 @@ void split_self_time(Function& function, double period_ns, bool has_unhooked) {
     function.running = Value::range(unblocked_ns, std::max<int64_t>(0, low - costs.own_blocked_ns),
                                     std::max(unblocked_ns, high - costs.own_blocked_ns));
     if (period_ns > 0 && function.running.high > period_ns) function.running = sampled;
-  } else if (period_ns > 0 && is_more_than_sampled(unblocked_ns, costs.own_cpu_ns, period_ns)) {
+  } else if (period_ns > 0 &&
+             is_more_than_sampled(unblocked_ns, costs.own_cpu_ns, period_ns, conditions.stretch_of(function))) {
     // It was pre-empted, or blocked where no wrapper saw it.
     function.running = sampled;
     function.waiting = {costs.self_ns - sampled.amount, Standing::kSampled};
@@ -120,14 +148,14 @@ void split_self_time(Function& function, double period_ns, bool has_unhooked) {
 void sum_functions(Profile& profile) {
   const CallTree& tree = profile.tree;
   const std::vector<Costs> sums = costs_by_function(tree, profile.functions.size());
-  const std::vector<Inclusive> inclusive = inclusive_by_function(profile);
+  const Conditions conditions{costliest_hooks(profile), sample_period_ns(profile),
+                              1 / share_on_cpu(cpu_totals(profile).times),
+                              std::ranges::any_of(profile.functions, &Function::unhooked)};
+  const std::vector<Inclusive> inclusive = inclusive_by_function(profile, conditions);
   Costs overall;
   for (const Costs& sum : sums) overall += sum;
   const double cpu_share = std::min(
       1.0, static_cast<double>(overall.cpu_self_ns) / static_cast<double>(std::max<int64_t>(overall.self_ns, 1)));
-  const bool has_unhooked = std::ranges::any_of(profile.functions, &Function::unhooked);
-  const double period_ns = sample_period_ns(profile);
-  const HookCost hook = costliest_hooks(profile);
 
   for (size_t index = 0; index < sums.size(); ++index) {
     Function& function = profile.functions[index];
@@ -139,8 +167,8 @@ void sum_functions(Profile& profile) {
         std::clamp(inclusive[index].cpu_ns + folded_ns, function.costs.cpu_self_ns, overall.cpu_self_ns);
     function.self_range = function.total_range = function.median_range = std::nullopt;
     if (!profile.raw && function.timed() && function.kind != FunctionKind::kMarker)
-      set_ranges(function, inclusive[index], hook);
-    split_self_time(function, period_ns, has_unhooked);
+      set_ranges(function, inclusive[index], conditions);
+    split_self_time(function, conditions);
   }
   for (size_t which = 0; which < tree.counters.size(); ++which) {
     for (size_t node = 0; node < tree.nodes.size(); ++node) {

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <tuple>
 
+#include "collector/model/cpu.h"
 #include "collector/totals/cpu_totals.h"
 #include "collector/totals/node_times.h"
 
@@ -51,7 +52,8 @@ class Totaller {
         thread_(thread),
         functions_(functions),
         totals_(merge_nodes(image, thread, functions)),
-        times_(header_.calibration, thread, agent_cpu_ns / time_.ns_per_tick()),
+        times_(header_.calibration, thread,
+               {agent_cpu_ns / time_.ns_per_tick(), share_on_cpu(times_of(image.capture, thread))}),
         inside_(capture::overhead_ticks(header_.calibration.inside)) {}
 
   CallTotals run() && {

@@ -1,8 +1,8 @@
 #include "collector/totals/cpu_totals.h"
 
 #include <algorithm>
-#include <cmath>
 
+#include "collector/model/cpu.h"
 #include "collector/totals/time_stacks.h"
 
 namespace hperf::totals {
@@ -119,12 +119,17 @@ void total_samples(const NamedImage& image, size_t which, TimeStacks& stacks, Th
 double least_agent_cpu_ns(const NamedImage& image, size_t which) {
   const CapturedThread& thread = image.capture.threads[which];
   auto count = double(thread.record.cpu.agent_samples), ns = double(thread.record.cpu.agent_sampled_ns);
+  double others = 0;
   for (const capture::CapturedSample& sample : thread.samples) {
-    if (!is_on_the_way_to_a_hook(image, thread.stacks[sample.stack])) continue;
-    count += double(sample.count);
-    ns += double(sample.sampled_ns);
+    const bool is_agents = is_on_the_way_to_a_hook(image, thread.stacks[sample.stack]);
+    (is_agents ? count : others) += double(sample.count);
+    ns += is_agents ? double(sample.sampled_ns) : 0;
   }
-  return count < kSamplesForOwnScale ? 0 : ns * image.sample_scales[which] * (1 - 2 / std::sqrt(count));
+  if (count < kSamplesForOwnScale) return 0;
+  // The thread's CPU time is known, so only the agent's share of it is in doubt.
+  const double share = count / (count + others);
+  const double least = 1 - sampling_error(share, capture::to_figure(count + others)) / share;
+  return ns * image.sample_scales[which] * least + double(image.capture.time.ns(double(thread.record.cpu.in_sampler)));
 }
 
 }  // namespace hperf::totals

@@ -4,7 +4,8 @@
 
 namespace hperf::totals {
 
-NodeTimes::NodeTimes(const format::Calibration& calibration, const capture::CapturedThread& thread, double in_agent)
+NodeTimes::NodeTimes(const format::Calibration& calibration, const capture::CapturedThread& thread,
+                     const SampledCost& sampled)
     : thread_(thread), owners_(thread.nodes.size()), times_(thread.nodes.size()) {
   const uint32_t count = times_.size();
   for (uint32_t node = 0; node < count; ++node) {
@@ -21,7 +22,7 @@ NodeTimes::NodeTimes(const format::Calibration& calibration, const capture::Capt
     if (caller(node) != kNoIndex) times_[caller(node)].children += time.total;
   }
   add_overheads(calibration);
-  add_sampled_excess(in_agent);
+  if (sampled.in_agent > 0) add_sampled_excess(calibration, sampled);
   const auto is_sampled = [](const capture::CapturedNode& node) {
     return capture::has_flag(node, format::kPartlyTimed);
   };
@@ -79,22 +80,39 @@ void NodeTimes::add_overheads(const format::Calibration& calibration) {
 }
 
 // In a real program the hooks miss the cache and their guesses, as they never do while they are calibrated. That
-// happens before the enter hook reads the clock and after the exit hook does, so each caller pays by its number of
-// calls.
-void NodeTimes::add_sampled_excess(double in_agent) {
-  constexpr double kLargestScale = 4;
-  double reckoned = 0, calls = 0;
-  for (uint32_t node = 0; node < times_.size() && in_agent > 0; ++node) {
-    reckoned += times_[node].overhead;
-    if (caller(node) != kNoIndex) calls += double(thread_.nodes[node].calls);
-  }
-  if (in_agent <= reckoned || calls == 0 || reckoned <= 0) return;
-  overhead_scale_ = std::min(in_agent / reckoned, kLargestScale);
-  const double each = (overhead_scale_ - 1) * reckoned / calls;
+// happens before the enter hook reads the clock and after the exit hook does, so each node pays by the number of times
+// that it enters the agent. What one has no time left for, the others must have paid.
+void NodeTimes::add_sampled_excess(const format::Calibration& calibration, const SampledCost& sampled) {
+  constexpr double kMostExtraCosts = 3;
+  constexpr int kHalvings = 10;
+  std::vector<double> entries(times_.size());
   for (uint32_t node = 0; node < times_.size(); ++node) {
-    if (caller(node) == kNoIndex) continue;
-    times_[caller(node)].overhead += each * double(thread_.nodes[node].calls);
-    times_[caller(node)].hooks += each * double(thread_.nodes[node].calls);
+    if (caller(node) != kNoIndex) entries[caller(node)] += double(thread_.nodes[node].calls);
+  }
+  for (const capture::CapturedSite& site : thread_.sites) {
+    if (owner(site.stack.node) != kNoIndex) entries[owner(site.stack.node)] += double(site.costs.allocs);
+  }
+  double reckoned = 0, excess = sampled.in_agent;
+  for (const NodeTime& time : times_) {
+    reckoned += time.overhead;
+    excess -= time.hooks + (time.overhead - time.hooks) * sampled.share_on_cpu;
+  }
+  if (excess <= 0 || reckoned <= 0) return;
+  const auto paid_by = [&](uint32_t node, double each) {
+    return std::min(each * entries[node], std::max(0.0, self(node) - times_[node].overhead));
+  };
+  double each = 0, step = kMostExtraCosts * capture::overhead_ticks(calibration.inside + calibration.outside);
+  for (int halving = 0; halving < kHalvings; ++halving) {
+    step /= 2;
+    double paid = 0;
+    for (uint32_t node = 0; node < times_.size(); ++node) paid += paid_by(node, each + step);
+    if (paid <= excess) each += step;
+  }
+  for (uint32_t node = 0; node < times_.size(); ++node) {
+    const double paid = paid_by(node, each);
+    times_[node].overhead += paid;
+    times_[node].hooks += paid;
+    overhead_scale_ += paid / reckoned;
   }
 }
 

@@ -14,11 +14,16 @@ struct NodeTime {
   double hooks = 0;     // the part of that which was not measured, but calibrated
 };
 
+// What the samples and the kernel say of a thread.
+struct SampledCost {
+  double in_agent = 0;  // the least CPU time that the agent took, or 0
+  double share_on_cpu = 1;
+};
+
 // These index CapturedThread::nodes. An excluded node has no time, and its owner is its nearest ancestor that has.
 class NodeTimes {
  public:
-  // `in_agent` is the time that samples show the agent to have taken, or 0.
-  NodeTimes(const format::Calibration& calibration, const capture::CapturedThread& thread, double in_agent);
+  NodeTimes(const format::Calibration& calibration, const capture::CapturedThread& thread, const SampledCost& sampled);
 
   const NodeTime& operator[](uint32_t node) const { return times_[node]; }
   uint32_t owner(uint32_t node) const { return node == kNoIndex ? kNoIndex : owners_[node]; }
@@ -34,7 +39,7 @@ class NodeTimes {
 
  private:
   void add_overheads(const format::Calibration& calibration);
-  void add_sampled_excess(double in_agent);
+  void add_sampled_excess(const format::Calibration& calibration, const SampledCost& sampled);
   void add_estimates(double inside);
 
   const capture::CapturedThread& thread_;
