@@ -109,8 +109,10 @@ Node* ContextTree::add_child(Node& parent, Function& function) {
   const bool excluded = is_excluded(parent, function);
   const Node* repeated = repeated_ancestor(parent, ref_of(&function), excluded);
   const bool within_recursion = repeated != nullptr || (parent.flags & format::kWithinRecursion) != 0;
-  const bool is_short_of_paths =
-      recursive_count_ >= format::kMaxRecursiveNodes || load_relaxed(process_node_count) > format::kMaxNodes / 2;
+  // A plain descent is kept, since only calls with nodes of their own are seen open after a crash.
+  const bool is_short_of_paths = recursive_count_ >= format::kMaxRecursiveNodes + height_ ||
+                                 height_ >= format::kMaxDepth ||
+                                 load_relaxed(process_node_count) > format::kMaxNodes / 2;
   Node* node = add_node(parent, function,
                         (excluded ? format::kExcluded : 0) | (within_recursion ? format::kWithinRecursion : 0));
   if (node == nullptr) return nullptr;
@@ -121,6 +123,7 @@ Node* ContextTree::add_child(Node& parent, Function& function) {
   if (format::NodeExtra* extra = repeated != nullptr && is_short_of_paths ? extra_of(*node) : nullptr) {
     extra->folded_into = ref_of(repeated);
     node->flags |= format::kFolded;
+    add_note(format::kRecursionFolded);
   }
   return node;
 }

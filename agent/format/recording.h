@@ -86,11 +86,12 @@ enum Note : uint32_t {
   kSamplesUnsafe = 1U << 14,        // they might interrupt a system call: an old kernel, or valgrind
   kNoSampleTimer = 1U << 15,        // some thread could not get one
   kPatchingRefused = 1U << 16,      // lean timing fell back to fast
+  kRecursionFolded = 1U << 24,      // kMaxRecursiveNodes
 };
 
-inline constexpr uint32_t kMaxNodes = 1'250'000;          // in the running threads of a process
-inline constexpr uint32_t kMaxRecursiveNodes = 10'000;    // a thread; from then on its recursion is folded
-inline constexpr uint32_t kMaxDepth = 100'000;            // of a call on the timeline
+inline constexpr uint32_t kMaxNodes = 1'250'000;        // in the running threads of a process
+inline constexpr uint32_t kMaxRecursiveNodes = 10'000;  // a thread, besides its longest path; then recursion is folded
+inline constexpr uint32_t kMaxDepth = 100'000;  // of a call on the timeline, and of recursion that is not folded
 inline constexpr uint64_t kMaxProcessEvents = 3'000'000;  // or 15 budgets, if that is more; none with `all`
 inline constexpr uint32_t kMaxStackFrames = 8'000'000;    // over the sites of a process's running threads
 inline constexpr uint32_t kMaxTreeFrames = 1'000'000;     // likewise, of samples and waits

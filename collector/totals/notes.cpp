@@ -24,6 +24,9 @@ void add_agent_notes(const format::Header& header, std::vector<std::string>& not
       fmt::format("the limit of {} nested calls was reached; deeper calls are summed by function under "
                   "[paths not kept]",
                   format_count(format::kMaxDepth)));
+  add(format::kRecursionFolded,
+      "recursion made so many call paths that it was folded: what a nested call does counts on the path of the outer "
+      "one; each function's figures and direct callers stay exact");
   add(format::kTimelineLimitReached,
       "the limit on a process's timeline was reached, so some threads keep fewer events; totals are still exact");
   add(format::kStackLimitReached,
