@@ -10,12 +10,13 @@ namespace hperf::agent {
 
 void charge_waiting_in_agent(ThreadCalls& calls, format::Ticks since, format::Ticks now);
 
-// The time since then was the agent's own.
-[[gnu::always_inline]] inline void charge_agent_time(ThreadCalls& calls, format::Ticks since) {
-  const format::Ticks now = g_clock.now();
-  add_agent_time(*tls.top, (std::max(now, since) - since) * format::kOverheadPerTick);
+// The time since then was the agent's own. Returns its length.
+[[gnu::always_inline]] inline format::Ticks charge_agent_time(ThreadCalls& calls, format::Ticks since) {
+  const format::Ticks now = std::max(g_clock.now(), since);
+  add_agent_time(*tls.top, (now - since) * format::kOverheadPerTick);
   if (g_settings.cpu_time) [[unlikely]]
     charge_waiting_in_agent(calls, since, now);
+  return now - since;
 }
 
 // The counters' growth since the thread last left the agent.

@@ -96,6 +96,7 @@ void enter_call(ThreadCalls& calls, const HookCall& call, const CallerFrame& cal
     return;
   }
 
+  calls.places.note(*frame);
   open_frame(calls, *frame, began);
   if ((frame->flags == 0 || frame->flags == (kFoldedFrame | kOwnStartFrame)) && may_key &&
       position - call.sp <= UINT32_MAX)

@@ -67,6 +67,7 @@ void close_timed(ThreadCalls& calls, Ticks now, uint8_t event_flags) {
 
   const bool for_timeline = duration >= calls.events.shortest_call() && !is_going_untimed(caller) &&
                             !frame.has(kUnhookedFrame) && calls.stack.size() <= format::kMaxDepth;
+  if (event_flags == 0) calls.places.note(frame);
   format::Overhead agent_time = g_costs.kept;
   if (for_timeline && add_event(calls, start, duration, event_flags) && event_flags == 0) {
     g_clock.refresh_anchor(now);

@@ -12,6 +12,7 @@ bool ThreadCalls::start(Arena& arena, format::Thread& thread, EventBudget budget
   labels.close_from(1);
   if (std::exchange(has_pending_sites, false)) std::ranges::fill(pending_sites, PendingSite{});
   tree.start(arena, thread);
+  places.clear();
   events.start(arena, thread, budget, g_settings.counter_count + g_settings.cpu_time);
   return stack.start(*tree.root());
 }
@@ -19,6 +20,7 @@ bool ThreadCalls::start(Arena& arena, format::Thread& thread, EventBudget budget
 void ThreadCalls::end(format::Ticks now) {
   drop_down_to(*this, stack.bottom(), now);
   tree.release();
+  places.clear();
   stack.shrink();
 }
 

@@ -9,6 +9,7 @@
 //   pending_calls.h keeps track of calls while recording is off
 //   scopes.h        named scopes
 //   saved_calls.h   carries open calls into a fork, or over a fiber's pause
+//   call_places.h   lists the places that calls come from
 //   charges.h       charges the agent's time, counters and waiting to the innermost call
 //
 // An example. `main` calls `parse` twice, and the second `parse` calls `lex`, which is running now:
@@ -23,6 +24,7 @@
 // prediction and took the fast path. Since `start` lies in the node, a reader sees the open calls even after SIGKILL.
 #pragma once
 
+#include "agent/calls/call_places.h"
 #include "agent/calls/context_tree.h"
 #include "agent/calls/event_log.h"
 #include "agent/calls/machine_stacks.h"
@@ -46,6 +48,7 @@ struct ThreadCalls {
   ScopeLabels labels;
   TimingSampler sampler;
   ContextTree tree;
+  CallPlaces places;
   ThreadCounters counters;
   EventLog events;
   PendingSite pending_sites[256];

@@ -16,8 +16,8 @@ namespace {
 using format::Ticks;
 using State = FunctionHistory::State;
 
-// Hot: so many calls within this time. Tiny: they take less than a microsecond on average.
-constexpr uint64_t kHotCalls = 8192, kHotMicroseconds = 500'000;
+using format::kHotCalls;
+constexpr uint64_t kHotMicroseconds = 500'000;  // within which those calls must come
 constexpr uint64_t kCallsOnProbation = 256;
 // A slow call is outweighed once the hooks have cost so many times its length. With a millisecond of such calls
 // outstanding, the function keeps its hooks for good.
@@ -129,7 +129,7 @@ void note_calls(FunctionHistory& history, uint64_t count, Ticks time, uintptr_t 
 
   const bool is_hot =
       state != State::kHooked || now - history.window_start < g_clock.ticks_in_microseconds(kHotMicroseconds);
-  const bool is_tiny = history.time < calls * g_clock.ticks_in_microseconds(1);
+  const bool is_tiny = history.time < calls * g_clock.ticks_in_microseconds(format::kTinyCallNs / 1000);
   history.slow_debt -= std::min<Ticks>(history.slow_debt, calls * g_costs.timed / format::kOverheadPerTick);
   history.calls = history.time = 0;
   history.window_start = now;

@@ -150,6 +150,14 @@ struct NodeExtra {
   Ticks suspended_since;  // or 0; the time from then on is to be added too
 };
 
+// A place in the code that has called a function. The process lists each once.
+struct CallPlace {
+  Ref previous;
+  uint32_t is_inlined;
+  CodeAddress function;
+  CodeAddress return_address;  // of the call or, if that was inlined, of its enter hook
+};
+
 static_assert(sizeof(Node) == 128 && sizeof(Function) == 21 * kUnit);
 static_assert(latency_bucket(latency_bucket_start(kShortBuckets)) == kShortBuckets);
 

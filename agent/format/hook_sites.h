@@ -10,6 +10,10 @@ namespace hperf::format {
 // Code is disassembled a chunk at a time. Each machine function that reaches into the chunk is done whole.
 inline constexpr uint64_t kCodeChunkBytes = 64 << 10;
 
+// Lean timing unhooks a function after so many calls in a short while, if they took less than this on average.
+inline constexpr uint64_t kHotCalls = 8192;
+inline constexpr int64_t kTinyCallNs = 1000;
+
 // What one store changes while other threads run the code: a byte on x86-64, an instruction on AArch64.
 #if defined(__x86_64__)
 using CodeUnit = uint8_t;

@@ -247,6 +247,7 @@ struct Header {
   uint64_t sample_period_ns;  // of CPU time, as it was asked for
   uint64_t tick_ns;           // the scheduler's: a CPU timer fires no more often
   Ref unhooked_functions;
+  Ref call_places;
 
   // `hperf pause` and `resume` write these, and the count last. It is odd while the process is paused.
   alignas(kUnit) uint32_t pause_switches;

@@ -25,6 +25,7 @@ struct ThreadCpu {
   uint64_t agent_samples;  // that came while the agent's code ran, and have no stack
   uint64_t agent_sampled_ns;
   Ticks in_sampler;        // taking samples, which no sample can see
+  Ticks in_heap_hooks;     // within instrumented calls, whose overhead holds it
   uint64_t unrecorded_ns;  // sampled while recording was off, or with no room for the stack
   Ref moments;             // MomentPages
   uint32_t is_sampled;

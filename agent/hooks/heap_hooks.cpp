@@ -54,24 +54,24 @@ bool is_in_libc_or_loader(uintptr_t address) {
 }  // namespace
 
 void note_allocation(const void* address, size_t size, const Registers& caller, bool from_pool) {
-  const AgentWork thread;
+  const AgentWork thread(AgentWork::kHeap);
   if (thread && g_image.records_heap) add_block(thread, block_key(address, from_pool), size, caller);
 }
 
 void note_free(const void* address, bool from_pool) {
-  const AgentWork thread;
+  const AgentWork thread(AgentWork::kHeap);
   if (!thread || !g_image.records_heap) return;
   const BlockKey key = block_key(address, from_pool);
   thread->heap.end_block(key, g_blocks.take(key));
 }
 
 Block begin_reallocation(const void* address) {
-  const AgentWork thread;
+  const AgentWork thread(AgentWork::kHeap);
   return thread && g_image.records_heap ? g_blocks.take(block_key(address, false)) : Block{};
 }
 
 void end_reallocation(const void* address, Block block, const void* result, size_t size, const Registers& caller) {
-  const AgentWork thread;
+  const AgentWork thread(AgentWork::kHeap);
   if (!thread || !g_image.records_heap) return;
   const BlockKey key = block_key(address, false);
   if (result == nullptr && size != 0) {
@@ -83,7 +83,7 @@ void end_reallocation(const void* address, Block block, const void* result, size
 }
 
 bool give_way_to(size_t size) {
-  const AgentWork thread;
+  const AgentWork thread(AgentWork::kHeap);
   const size_t table_bytes = BlockTable::mapped_bytes();
   if (!thread || !g_image.records_heap || table_bytes == 0 || !has_address_space_limit()) return false;
   if (size > table_bytes) {

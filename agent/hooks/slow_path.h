@@ -44,7 +44,10 @@ class SlowHook {
 // For any other work within a call: its time and its counts are the agent's, not the call's.
 class AgentWork {
  public:
-  [[gnu::always_inline]] AgentWork() : entered_(try_enter_agent()), thread_(entered_ ? current_thread() : nullptr) {
+  enum Purpose : uint8_t { kOther, kHeap };
+
+  [[gnu::always_inline]] explicit AgentWork(Purpose purpose = kOther)
+      : purpose_(purpose), entered_(try_enter_agent()), thread_(entered_ ? current_thread() : nullptr) {
     if (thread_ == nullptr || thread_->calls.stack.empty()) return;
     // Half a call's cost stands for the two readings of the clock, and the way in and out.
     began_ = g_clock.now() - (tls.mode < kAlwaysSlow ? g_costs.timed / 2 / format::kOverheadPerTick : 0);
@@ -55,7 +58,8 @@ class AgentWork {
   [[gnu::always_inline]] ~AgentWork() {
     if (thread_ != nullptr && began_ != 0) {
       if (g_settings.counter_count > 0) thread_->calls.counters.resume_counts();
-      charge_agent_time(thread_->calls, began_);
+      const format::Ticks spent = charge_agent_time(thread_->calls, began_);
+      if (purpose_ == kHeap) thread_->record->cpu.in_heap_hooks += spent;
     }
     if (entered_) leave_agent();
   }
@@ -64,6 +68,7 @@ class AgentWork {
   ThreadContext* operator->() const { return thread_; }
 
  private:
+  Purpose purpose_;
   bool entered_;
   ThreadContext* thread_;
   format::Ticks began_ = 0;

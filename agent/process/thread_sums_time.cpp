@@ -27,6 +27,7 @@ void add_cpu(format::ThreadCpu& sum, const format::Thread& thread) {
   sum.agent_samples += cpu.agent_samples;
   sum.agent_sampled_ns += cpu.agent_sampled_ns;
   sum.in_sampler += cpu.in_sampler;
+  sum.in_heap_hooks += cpu.in_heap_hooks;
   sum.unrecorded_ns += cpu.unrecorded_ns;
   sum.is_sampled |= cpu.is_sampled;
 }

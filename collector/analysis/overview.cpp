@@ -88,7 +88,7 @@ std::vector<std::string> remarks(const Profile& profile) {
         "The stacks of {} in {} could not be followed to their start; they lie under [outer frames not kept].",
         count_of(samples->cut, "sample"), format_count(samples->count)));
   }
-  if (const std::optional<std::string> advice = overhead_advice(profile)) say(*advice);
+  if (const std::optional<OverheadAdvice> advice = overhead_advice(profile)) say(advice->note);
   for (const Counter& counter : profile.counters) {
     if (counter.available) {
       if (counter.multiplexed)

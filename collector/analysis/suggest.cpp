@@ -1,8 +1,5 @@
 #include "collector/analysis/suggest.h"
 
-#include <fmt/format.h>
-#include <fmt/ranges.h>
-
 #include <algorithm>
 #include <map>
 
@@ -18,13 +15,6 @@ namespace {
 constexpr double kTinyInHooks = 20;  // A call is tiny when the hooks add over a twentieth to it.
 constexpr double kHotShare = 0.002;  // A function is hot when its hooks add this share to the program's time,
 constexpr int64_t kHotCalls = 1000;  // and are run often enough to tell.
-constexpr std::string_view kNameLetters = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_:";
-
-// gcc looks for a part of its own spelling of a name, which has other template arguments and "{anonymous}", and of
-// the path as it was included. So only the plain end of either is sure to be found.
-std::string plain_end(const std::string& text, std::string_view also_allowed) {
-  return text.substr(text.find_last_not_of(std::string(kNameLetters) + std::string(also_allowed)) + 1);
-}
 
 std::string name_part(const std::string& name) {
   return plain_end(std::string(symbols::without_last_template_arguments(name)), "");
@@ -50,15 +40,17 @@ class Planner {
   Planner(const Profile& profile, Suggestion& result)
       : profile_(profile), result_(result), dropped_(profile.functions.size()) {
     for (const Index function : select_functions(profile, {.sort = "calls"})) {
-      if (at(function).kind == FunctionKind::kFunction && at(function).costs.calls > 0) functions_.push_back(function);
+      if (at(function).kind != FunctionKind::kFunction || at(function).costs.calls == 0) continue;
+      functions_.push_back(function);
+      if (is_worth_timing(function)) worthy_spellings_ += widest_spelling(at(function)) + '\n';
     }
   }
 
   void plan() {
     // The build may have left these out already, and the new flags take the place of its own.
-    for (const std::string folder : {"/usr/include", "/usr/lib"}) {
+    for (const std::string& folder : kSystemFolders) {
       const auto inside = [&](Index function) { return source_of(at(function)).find(folder) != std::string::npos; };
-      if (std::none_of(functions_.begin(), functions_.end(), inside)) result_.excluded_files.push_back(folder);
+      if (std::none_of(functions_.begin(), functions_.end(), inside)) result_.exclusions.files.push_back(folder);
     }
     std::map<std::string, int64_t> system_calls;
     for (const Index function : functions_) {
@@ -66,19 +58,20 @@ class Planner {
       if (is_tiny(function) && at(function).system) system_calls[file_part(at(function))] += at(function).costs.calls;
     }
     for (const auto& [folder, calls] : system_calls) {
-      if (is_hot(calls)) exclude(folder, source_of, result_.excluded_files);
+      if (is_hot(calls)) exclude(folder, source_of, result_.exclusions.files);
     }
     for (const Index function : functions_) {
-      if (dropped_[function] || !is_tiny(function) || !is_hot(at(function).costs.calls)) continue;
-      if (exclude(name_part(at(function).name), name_of, result_.excluded_names)) continue;
-      exclude(file_part(at(function)), source_of, result_.excluded_files);
+      if (dropped_[function] || !is_hot_and_tiny(function)) continue;
+      const std::string part = name_part(at(function).name);
+      if (!may_drop_a_worthy_function(part) && exclude(part, name_of, result_.exclusions.names)) continue;
+      exclude(file_part(at(function)), source_of, result_.exclusions.files);
     }
     for (const Index function : functions_) {
       const int64_t calls = at(function).costs.calls;
       if (dropped_[function]) {
         result_.dropped.push_back(function);
         result_.dropped_calls += calls;
-      } else if (is_tiny(function) && is_hot(calls)) {
+      } else if (is_hot_and_tiny(function)) {
         result_.unnameable.push_back(function);
       }
     }
@@ -92,7 +85,17 @@ class Planner {
   }
   bool is_tiny(Index function) const {
     const Costs& costs = at(function).costs;
-    return static_cast<double>(costs.total_ns) < kTinyInHooks * result_.call_cost_ns * static_cast<double>(costs.calls);
+    // The calls of a function that lost its hooks are not all known, but it lost them for being tiny.
+    return at(function).unhooked ||
+           static_cast<double>(costs.total_ns) < kTinyInHooks * result_.call_cost_ns * static_cast<double>(costs.calls);
+  }
+
+  bool is_hot_and_tiny(Index function) const {
+    return at(function).unhooked || (is_tiny(function) && is_hot(at(function).costs.calls));
+  }
+  bool is_worth_timing(Index function) const { return !at(function).system && !is_tiny(function); }
+  bool may_drop_a_worthy_function(const std::string& part) const {
+    return worthy_spellings_.find(part) != std::string::npos;
   }
 
   // Adds a part to a list, unless it would also drop a function of the user's that is worth timing.
@@ -101,7 +104,7 @@ class Planner {
     std::vector<Index> hit;
     for (const Index function : functions_) {
       if (dropped_[function] || text_of(at(function)).find(part) == std::string::npos) continue;
-      if (!at(function).system && !is_tiny(function)) return false;
+      if (is_worth_timing(function)) return false;
       hit.push_back(function);
     }
     for (const Index function : hit) dropped_[function] = true;
@@ -113,32 +116,24 @@ class Planner {
   Suggestion& result_;
   std::vector<Index> functions_;
   std::vector<bool> dropped_;
+  std::string worthy_spellings_;
 };
 
 }  // namespace
 
 Suggestion suggest_instrumentation(const Profile& profile) {
-  const Costs costs = overall_costs(profile);
-  if (costs.calls == 0)
-    throw InputError("no instrumented function ran; build with -finstrument-functions -g and run again");
-  Suggestion result{.calls = costs.calls, .program_ns = costs.self_ns};
-  result.filtered_calls = filtered_calls(profile);
-  result.call_cost_ns =
-      static_cast<double>(call_overhead_ns(profile)) / static_cast<double>(costs.calls + result.filtered_calls);
-  if (result.call_cost_ns == 0) throw InputError("these reports do not say what their hooks cost");
+  Suggestion result{.calls = overall_costs(profile).calls,
+                    .filtered_calls = filtered_calls(profile),
+                    .call_cost_ns = call_cost_ns(profile),
+                    .program_ns = own_running_ns(profile)};
+  if (!overhead_ns(profile)) throw InputError("these reports do not say what their hooks cost");
   Planner(profile, result).plan();
   return result;
 }
 
-std::string gcc_flags(const Suggestion& suggestion) {
-  std::string flags = "-finstrument-functions";
-  if (!suggestion.excluded_files.empty())
-    flags += fmt::format(" -finstrument-functions-exclude-file-list={}", fmt::join(suggestion.excluded_files, ","));
-  if (!suggestion.excluded_names.empty())
-    flags += fmt::format(" -finstrument-functions-exclude-function-list={}", fmt::join(suggestion.excluded_names, ","));
-  return flags;
+bool has_tiny_functions_to_drop(const Profile& profile) {
+  const Suggestion suggestion = suggest_instrumentation(profile);
+  return !suggestion.dropped.empty() || !suggestion.unnameable.empty();
 }
-
-std::string clang_flags() { return "-finstrument-functions-after-inlining"; }
 
 }  // namespace hperf::analysis

@@ -207,6 +207,10 @@ Capture take_capture(RecordingReader& file, const CaptureOptions& options) {
                                       [&](format::Ref, const format::UnhookedFunction& function) {
                                         copy.unhooked.push_back(copy.entries.add(function.address));
                                       });
+  file.walk<format::CallPlace>(file.header().call_places, [&](format::Ref, const format::CallPlace& place) {
+    if (const uint32_t callee = copy.entries.find(place.function); callee != kNoIndex)
+      copy.call_places.push_back({callee, copy.returns.add(place.return_address), place.is_inlined != 0});
+  });
   find_lock_holders(copy);
   file.release_pages();
 

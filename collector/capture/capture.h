@@ -139,6 +139,12 @@ struct CapturedThread {
   }
 };
 
+struct CapturedCallPlace {
+  uint32_t callee;          // in Capture::entries
+  uint32_t return_address;  // in Capture::returns
+  bool is_inlined;
+};
+
 struct TickTag {
   std::string tag;
   format::TickTotals totals;
@@ -171,6 +177,7 @@ struct Capture {
   KeyIndex returns;
   KeyIndex variables;
   std::vector<uint32_t> unhooked;  // in `entries`
+  std::vector<CapturedCallPlace> call_places;
   std::vector<CapturedStack> places;
   std::vector<CapturedObject> objects;
   std::vector<std::string> scopes;

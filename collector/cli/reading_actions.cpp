@@ -6,7 +6,9 @@
 #include <cmath>
 
 #include "collector/analysis/names.h"
+#include "collector/analysis/next_step.h"
 #include "collector/analysis/plumbing.h"
+#include "collector/analysis/worthy_files.h"
 #include "collector/cli/output_path.h"
 #include "collector/cli/page_actions.h"
 #include "collector/exports/exports.h"
@@ -16,6 +18,7 @@
 #include "collector/support/error.h"
 #include "collector/support/log.h"
 #include "collector/support/output_file.h"
+#include "collector/support/text.h"
 #include "collector/support/units.h"
 
 namespace hperf::cli {
@@ -48,6 +51,13 @@ std::vector<analysis::HotLine> find_hot_lines(const Profile& profile, const Repo
                                                 : analysis::require_functions(profile, request.function));
   std::erase_if(lines, [&](const analysis::HotLine& line) { return !chosen[line.place.function]; });
   return lines;
+}
+
+// What names the same run in another command, after a space.
+std::string words_for_run(const ReadingRequest& request) {
+  std::vector<std::string> words = request.paths;
+  if (!request.load.run.empty()) words.insert(words.end(), {"--run", request.load.run});
+  return words.empty() ? "" : " " + shell_join(words);
 }
 
 Profile load_heap(const std::vector<std::string>& paths, const input::LoadOptions& options) {
@@ -140,13 +150,18 @@ void run_report(ReportRequest request) {
       request.function.empty() ? std::vector<Index>() : analysis::require_functions(profile, request.function);
   const bool asks_for_library =
       std::any_of(chosen.begin(), chosen.end(), [&](Index index) { return is_plumbing(profile.functions[index]); });
+  const analysis::CallLines call_lines = analysis::find_call_lines(profile, chosen);
   if (!request.no_fold && !asks_for_library) analysis::hide_plumbing(profile);
 
   text::Terminal out = text::Terminal::for_stdout();
+  const auto finish = [&] {
+    text::print_next_step(analysis::next_step(profile, request.lines, words_for_run(request)), out);
+    print(out.text());
+  };
   if (!chosen.empty() && !request.lines) {
-    text::print_callers_and_callees(profile, chosen, request.tree_view.metric, request.top.value_or(kTopFunctions),
-                                    out);
-    return print(out.text());
+    text::print_callers_and_callees(profile, chosen, call_lines, request.tree_view.metric,
+                                    request.top.value_or(kTopFunctions), out);
+    return finish();
   }
   text::print_overview(profile, out);
   text::print_deadlocks(profile, analysis::find_deadlocks(profile), out);
@@ -158,9 +173,8 @@ void run_report(ReportRequest request) {
     text::print_threads(profile, request.selection, request.top.value_or(kTopOfEach), out);
   } else {
     text::print_functions(profile, request.selection, request.top.value_or(kTopFunctions), out);
-    text::print_further_commands(profile, out);
   }
-  print(out.text());
+  finish();
 }
 
 void run_slow(SlowRequest request) {
@@ -287,12 +301,26 @@ void run_export(ExportRequest request) {
 
 void run_suggest(const SuggestRequest& request) {
   const Profile profile = load_run(request.paths, request.load);
-  const analysis::Suggestion suggestion = analysis::suggest_instrumentation(profile);
-  if (!request.flags_for.empty())
-    return print((request.flags_for == "gcc" ? analysis::gcc_flags(suggestion) : analysis::clang_flags()) + "\n");
   text::Terminal out = text::Terminal::for_stdout();
-  text::print_suggestion(profile, suggestion, request.top.value_or(kTopChanges), out);
-  print(out.text());
+  analysis::Exclusions exclusions;
+  if (overall_costs(profile).calls > 0) {
+    const analysis::Suggestion suggestion = analysis::suggest_instrumentation(profile);
+    exclusions = suggestion.exclusions;
+    text::print_suggestion(profile, suggestion, request.top.value_or(kTopChanges), out);
+  } else {
+    const std::vector<Index> leaders = analysis::leaders_of_worthy_files(profile);
+    if (leaders.empty()) {
+      throw InputError(
+          "no instrumented function ran, and no samples lie in code with a known source; build with -g, or with "
+          "-finstrument-functions -g, and run again");
+    }
+    exclusions = analysis::exclude_other_files(profile, leaders);
+    text::print_worthy_files(profile, leaders, exclusions, out);
+  }
+  print(request.flags_for.empty()      ? out.text()
+        : request.flags_for == "gcc"   ? analysis::gcc_flags(exclusions) + "\n"
+        : request.flags_for == "cmake" ? analysis::cmake_arguments(exclusions) + "\n"
+                                       : analysis::clang_flags() + "\n");
 }
 
 }  // namespace hperf::cli

@@ -255,9 +255,10 @@ void add_export(CLI::App& app) {
 void add_suggest(CLI::App& app) {
   auto request = std::make_shared<SuggestRequest>();
   CLI::App& command =
-      *app.add_subcommand("suggest", "Print compiler flags that leave a run's hot, tiny functions uninstrumented");
-  require_choice(command.add_option("--flags", request->flags_for, "Print nothing but this compiler's flags"),
-                 {"gcc", "clang"});
+      *app.add_subcommand("suggest", "Print compiler flags that instrument just what is worth exact calls");
+  require_choice(command.add_option("--flags", request->flags_for,
+                                    "Print nothing but this compiler's flags, or the arguments of hperf_instrument"),
+                 {"gcc", "clang", "cmake"});
   add_top(command, *request);
   add_runs(command, *request);
   command.callback([request] { run_suggest(*request); });

@@ -28,8 +28,9 @@ struct Thread {
   int64_t calls = 0;
   int64_t total_ns = 0;  // Time in instrumented functions.
   std::optional<int64_t> overhead_ns;
-  int64_t filtered_calls = 0;  // They ran the hooks, but are in no other figure.
-  int64_t merged_threads = 0;  // How many threads that had ended it is the sum of; 0 for one of its own.
+  int64_t heap_overhead_ns = 0;  // The part of that which is known to have gone on allocations.
+  int64_t filtered_calls = 0;    // They ran the hooks, but are in no other figure.
+  int64_t merged_threads = 0;    // How many threads that had ended it is the sum of; 0 for one of its own.
   int64_t events = 0;
   int64_t dropped_events = 0;
   std::optional<ThreadTimes> times;

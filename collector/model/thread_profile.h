@@ -75,7 +75,7 @@ struct ThreadProfile {
 
   FrameTable unwound;  // Of the heap's sites.
   std::optional<ThreadAllocations> heap;
-  FrameTable time_stacks;  // Of the next two.
+  FrameTable time_stacks;  // Of the next two, and of the lines that make instrumented calls.
   std::vector<Sample> samples;
   std::vector<Wait> waits;
   std::vector<Tick> ticks;

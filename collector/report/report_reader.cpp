@@ -109,6 +109,8 @@ void read_thread(const JsonValue& json, Thread& thread) {
   thread.end_ns = std::max(thread.start_ns, json["end"].time());
   thread.overhead_ns = json["overhead-ns"].maybe_amount();
   thread.merged_threads = std::min<int64_t>(json["merged-threads"].maybe_amount().value_or(0), UINT32_MAX);
+  thread.heap_overhead_ns =
+      std::min(json["heap-overhead-ns"].maybe_amount().value_or(0), thread.overhead_ns.value_or(0));
   thread.filtered_calls = json["filtered-calls"].maybe_amount().value_or(0);
   for (const JsonValue& function : json["open"].items()) thread.open.push_back(read_index(function));
 }

@@ -58,6 +58,7 @@ class ThreadWriter {
     out_ << ",\n\"thread\":{\"name\":" << Quoted{thread.name} << R"(,"main":)" << boolean(thread.main) << R"(,"start":)"
          << WallTime{thread.start_ns} << R"(,"end":)" << WallTime{thread.end_ns} << R"(,"overhead-ns":)"
          << thread.overhead_ns << R"(,"filtered-calls":)" << thread.filtered_calls;
+    if (thread.heap_overhead_ns != 0) out_ << R"(,"heap-overhead-ns":)" << thread.heap_overhead_ns;
     if (thread.merged_threads != 0) out_ << R"(,"merged-threads":)" << thread.merged_threads;
     write_column(out_, R"(,"open":)", thread.open);
     out_ << "}";

@@ -51,6 +51,15 @@ DebugInfo::DebugInfo(Dwarf* dwarf, PathPool& paths) : paths_(paths) {
   sort_ranges(unit_ranges_);
 }
 
+std::set<std::string> DebugInfo::compiled_files() {
+  std::set<std::string> files;
+  for (const Range& range : unit_ranges_) {
+    const Dwarf_Die unit = full_unit(range.die);
+    if (const char* name = text_attribute(unit, DW_AT_name)) files.emplace(whole_path(name, range.die));
+  }
+  return files;
+}
+
 // With -gsplit-dwarf a unit's entries are in another file.
 Dwarf_Die DebugInfo::full_unit(Dwarf_Die unit) {
   uint8_t type = 0;

@@ -5,6 +5,7 @@
 
 #include <cstdint>
 #include <optional>
+#include <set>
 #include <string>
 #include <unordered_map>
 #include <vector>
@@ -32,6 +33,8 @@ class DebugInfo {
   // Why a part that was asked for cannot be read, as the end of a sentence. Else empty.
   const std::string& problem() const { return problem_; }
 
+  // The source files that were compiled into code, without their headers.
+  std::set<std::string> compiled_files();
   std::optional<Dwarf_Die> function_at(uint64_t address);
   SourceLine definition_at(uint64_t address);
   CodePosition position_at(uint64_t address);

@@ -260,4 +260,10 @@ Symbols symbolize(const std::vector<LoadedModule>& modules, const std::string& p
   return Symbolizer(modules, proc_folder, binaries).run(request);
 }
 
+std::set<std::string> compiled_files_of(const std::string& path) {
+  const std::unique_ptr<ElfFile> file = ElfFile::open(path);
+  PathPool paths;
+  return file ? Binary(program_in(*file), "", paths).debug_info().compiled_files() : std::set<std::string>();
+}
+
 }  // namespace hperf::symbols

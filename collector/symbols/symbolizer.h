@@ -5,6 +5,7 @@
 #include <functional>
 #include <memory>
 #include <optional>
+#include <set>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -58,5 +59,8 @@ struct Symbols {
 // `proc_folder` is the process's folder under /proc while it lives, else empty.
 Symbols symbolize(const std::vector<LoadedModule>& modules, const std::string& proc_folder,
                   const SymbolRequest& request);
+
+// The source files of a program or library as it is now, by its debug data. None if that cannot be read.
+std::set<std::string> compiled_files_of(const std::string& path);
 
 }  // namespace hperf::symbols

@@ -149,9 +149,10 @@ void print_sizes(const Profile& profile, Terminal& out) {
   if (calls == 0) return;
   const std::optional<int64_t> overhead = analysis::overhead_ns(profile);
   field("Overhead",
-        overhead ? fmt::format("{} of profiler time, {} the times below", duration(*overhead),
-                               profile.raw ? "left in" : "taken out of")
-                 : "not known, so it is in the times below",
+        overhead
+            ? fmt::format("{} of profiler time ({} a call), {} the times below", duration(*overhead),
+                          format_duration(analysis::call_cost_ns(profile)), profile.raw ? "left in" : "taken out of")
+            : "not known, so it is in the times below",
         out);
   field("Timeline",
         dropped == 0 ? "all " + count_of(kept, "event") + " kept"
@@ -200,13 +201,12 @@ void print_overview(const Profile& profile, Terminal& out) {
   for (const std::string& remark : analysis::remarks(profile)) field("Note", remark, out, Style::kWarning);
 }
 
-void print_further_commands(const Profile& profile, Terminal& out) {
+// Never wrapped, so that its command can be copied.
+void print_next_step(const std::string& step, Terminal& out) {
   out.gap();
-  out.paragraph(
-      fmt::format("More: {}--tree, --function NAME, {}{}{}hperf view", is_sampled(profile) ? "--lines, " : "",
-                  profile.waits.empty() ? "" : "hperf waits, ",
-                  overall_costs(profile).calls > 0 ? "hperf slow NAME, " : "", profile.heap ? "hperf heap, " : ""),
-      Style::kFaint);
+  out.write("Next: ", Style::kStrong);
+  out.write(step + ".");
+  out.end_line();
 }
 
 }  // namespace hperf::text

@@ -6,6 +6,7 @@
 #include "collector/analysis/call_graph.h"
 #include "collector/model/cpu.h"
 #include "collector/support/units.h"
+#include "collector/symbols/shown_name.h"
 #include "collector/text/views.h"
 #include "collector/text/wording.h"
 
@@ -20,7 +21,27 @@ std::string noun_of(const Metric& metric) {
                                                                      : metric.name());
 }
 
-void print_edges(const Profile& profile, std::vector<analysis::CallEdge> edges, Index analysis::CallEdge::*other,
+// With the lines that make the call or, where none is known, just its file.
+Subject caller_of(const Profile& profile, const analysis::CallEdge& edge, const analysis::CallLines& lines) {
+  constexpr size_t kMostLines = 4;
+  if (edge.caller == kNone) return {"(the start of a thread)"};
+  const Function& caller = profile.functions[edge.caller];
+  const auto found = lines.find({edge.caller, edge.callee});
+  if (found == lines.end()) return subject_of(caller, caller.file, 0);
+  const std::vector<analysis::StackEntry>& places = found->second;
+  Subject subject = subject_of(caller);
+  subject.place = symbols::short_location(places[0].file, places[0].line);
+  for (size_t at = 1; at < std::min(places.size(), kMostLines); ++at) {
+    subject.place +=
+        ", " + (places[at].file == places[at - 1].file ? std::to_string(places[at].line)
+                                                       : symbols::short_location(places[at].file, places[at].line));
+  }
+  if (places.size() > kMostLines) subject.place += ", ...";
+  return subject;
+}
+
+// Shows the callers if it has their lines, and else the callees.
+void print_edges(const Profile& profile, std::vector<analysis::CallEdge> edges, const analysis::CallLines* lines,
                  const Metric& metric, size_t top, Terminal& out) {
   if (edges.empty()) return;
   std::stable_sort(edges.begin(), edges.end(), [](const analysis::CallEdge& a, const analysis::CallEdge& b) {
@@ -28,7 +49,7 @@ void print_edges(const Profile& profile, std::vector<analysis::CallEdge> edges, 
   });
   const size_t all = edges.size();
   analysis::keep_top(edges, top);
-  Table table({{noun_of(metric)}, {"calls"}}, other == &analysis::CallEdge::caller ? "called by" : "calls into");
+  Table table({{noun_of(metric)}, {"calls"}}, lines != nullptr ? "called by" : "calls into");
   const bool has_calls = has_timed_calls(profile) || !is_sampled(profile);
   for (const analysis::CallEdge& edge : edges) {
     const Function& callee = profile.functions[edge.callee];
@@ -39,7 +60,7 @@ void print_edges(const Profile& profile, std::vector<analysis::CallEdge> edges, 
          !has_calls                           ? ""
          : callee.timed() && !callee.unhooked ? format_count(edge.calls)
                                               : kMissing},
-        edge.*other == kNone ? Subject{"(the start of a thread)"} : subject_of(profile.functions[edge.*other]));
+        lines != nullptr ? caller_of(profile, edge, *lines) : subject_of(callee));
   }
   out.gap();
   table.print(out);
@@ -94,7 +115,8 @@ void print_tree(const Profile& profile, const TreeView& view, Terminal& out) {
 }
 
 void print_callers_and_callees(const Profile& profile, const std::vector<Index>& functions,
-                               const std::string& metric_name, size_t top, Terminal& out) {
+                               const analysis::CallLines& lines, const std::string& metric_name, size_t top,
+                               Terminal& out) {
   // A function without hooks has only its samples.
   const bool is_timed = std::ranges::any_of(
       functions, [&](Index at) { return profile.functions[at].timed() && !profile.functions[at].unhooked; });
@@ -119,8 +141,8 @@ void print_callers_and_callees(const Profile& profile, const std::vector<Index>&
         callers.push_back(edge);
       if (edge.caller == function && (edge.calls > 0 || edge.inclusive[0] > 0)) callees.push_back(edge);
     }
-    print_edges(profile, std::move(callers), &analysis::CallEdge::caller, metric, top, out);
-    print_edges(profile, std::move(callees), &analysis::CallEdge::callee, metric, top, out);
+    print_edges(profile, std::move(callers), &lines, metric, top, out);
+    print_edges(profile, std::move(callees), nullptr, metric, top, out);
   }
   print_omitted(functions.size(), shown.size(), "matching function", out);
 }

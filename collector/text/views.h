@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "collector/analysis/call_lines.h"
 #include "collector/analysis/check.h"
 #include "collector/analysis/diff.h"
 #include "collector/analysis/heap_sites.h"
@@ -39,13 +40,14 @@ struct WaitsView {
 };
 
 void print_overview(const Profile& profile, Terminal& out);
-void print_further_commands(const Profile& profile, Terminal& out);
+void print_next_step(const std::string& step, Terminal& out);
 void print_functions(const Profile& profile, const analysis::FunctionChoice& selection, size_t top, Terminal& out);
 // Needs the threads' trees.
 void print_threads(const Profile& profile, const analysis::FunctionChoice& selection, size_t top, Terminal& out);
 void print_tree(const Profile& profile, const TreeView& view, Terminal& out);
 void print_callers_and_callees(const Profile& profile, const std::vector<Index>& functions,
-                               const std::string& metric_name, size_t top, Terminal& out);
+                               const analysis::CallLines& lines, const std::string& metric_name, size_t top,
+                               Terminal& out);
 void print_hot_lines(const Profile& profile, std::vector<analysis::HotLine> lines, size_t top, Terminal& out);
 void print_waits(const Profile& profile, const WaitsView& view, Terminal& out);
 void print_deadlocks(const Profile& profile, const std::vector<analysis::Deadlock>& deadlocks, Terminal& out);
@@ -56,6 +58,8 @@ void print_diff(const analysis::Diff& diff, const std::string& before_name, cons
                 Terminal& out);
 void print_check(const std::vector<analysis::CheckResult>& results, Terminal& out);
 void print_suggestion(const Profile& profile, const analysis::Suggestion& suggestion, size_t top, Terminal& out);
+void print_worthy_files(const Profile& profile, const std::vector<Index>& leaders,
+                        const analysis::Exclusions& exclusions, Terminal& out);
 
 // The table of `print_functions` alone, for these functions.
 void print_function_table(const Profile& profile, const std::vector<Index>& functions, const std::string& sort,

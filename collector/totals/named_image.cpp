@@ -30,6 +30,9 @@ NamedImage::NamedImage(capture::Capture captured, const Log& log, symbols::OpenB
     symbols.of_return[generated] = {{function_of(Marker::kGeneratedCode), {}, false}};
   unhooked.resize(symbols.functions.size());
   for (const uint32_t entry : capture.unhooked) unhooked[symbols.of_entry[entry]] = true;
+  places_that_call.resize(symbols.functions.size());
+  for (const capture::CapturedCallPlace& place : capture.call_places)
+    places_that_call[symbols.of_entry[place.callee]].push_back(place);
   sample_scales = totals::sample_scales(capture);
   process = describe_process(*this);
 }

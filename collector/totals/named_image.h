@@ -31,9 +31,10 @@ struct NamedImage {
   symbols::Symbols symbols;  // `functions` ends with the scopes and then the markers
   symbols::FunctionId first_scope;
   symbols::FunctionId first_marker;
-  std::vector<bool> unhooked;         // for each function
-  std::vector<double> sample_scales;  // for each thread
-  Process process;                    // without the heap's curve
+  std::vector<bool> unhooked;                                             // for each function
+  std::vector<std::vector<capture::CapturedCallPlace>> places_that_call;  // likewise
+  std::vector<double> sample_scales;                                      // for each thread
+  Process process;                                                        // without the heap's curve
 };
 
 // Numbers the functions of one thread's profile: keys are FunctionIds.

@@ -2,6 +2,7 @@
 
 #include <utility>
 
+#include "collector/model/cpu.h"
 #include "collector/totals/call_extremes.h"
 #include "collector/totals/cpu_totals.h"
 #include "collector/totals/heap_totals.h"
@@ -13,12 +14,13 @@ namespace hperf::totals {
 namespace {
 
 // A thread may be pre-empted within the agent. That is taken out of its times, but is not the profiler's cost.
-int64_t overhead_on_cpu(const CallTotals& totals, const std::optional<ThreadTimes>& times) {
-  if (!times) return totals.overhead_ns;
-  const auto running = double(times->running_ns()), preempted = double(times->preempted_ns.value_or(0));
-  const double preempted_in_agent =
-      double(totals.overhead_ns - totals.hooks_ns) * preempted / std::max(1.0, running + preempted);
-  return std::min(times->running_ns(), totals.overhead_ns - capture::to_figure(preempted_in_agent));
+void set_overheads(const capture::Capture& capture, const capture::CapturedThread& thread, const CallTotals& totals,
+                   Thread& described) {
+  const double on_cpu = share_on_cpu(described.times);
+  int64_t overhead_ns = totals.hooks_ns + capture::to_figure(double(totals.overhead_ns - totals.hooks_ns) * on_cpu);
+  if (described.times) overhead_ns = std::min(overhead_ns, described.times->running_ns());
+  described.overhead_ns = overhead_ns;
+  described.heap_overhead_ns = std::min(overhead_ns, capture.time.ns(double(thread.record.cpu.in_heap_hooks) * on_cpu));
 }
 
 Thread describe_thread(const capture::Capture& capture, const capture::CapturedThread& thread,
@@ -34,7 +36,7 @@ Thread describe_thread(const capture::Capture& capture, const capture::CapturedT
                    .filtered_calls = capture::bounded(filtered_calls),
                    .merged_threads = thread.record.folded_threads,
                    .times = times_of(capture, thread)};
-  described.overhead_ns = overhead_on_cpu(totals, described.times);
+  set_overheads(capture, thread, totals, described);
   for (const OpenFrame& frame : totals.open) described.open.push_back(frame.function);
   return described;
 }
@@ -83,6 +85,7 @@ ThreadProfile profile_thread(const NamedImage& image, size_t which) {
   profile.unwound = stacks.take();
   total_samples(image, which, time_stacks, profile);
   if (capture.has(format::kWaitsRecorded)) total_waits(image, thread, time_stacks, profile);
+  time_stacks.add_call_places();
   profile.time_stacks = time_stacks.take();
   profile.functions = describe_functions(image, functions, timed_functions);
   for (const FunctionBucket& row : totals.latency)

@@ -52,6 +52,22 @@ Stack StackResolver::add(const SourceStack& stack) {
   return {stack.row, parent, stack.row != kNone};
 }
 
+void StackResolver::add_call_places() {
+  const std::vector<symbols::NamedFunction>& named = image_.symbols.functions;
+  const auto is_timed = [&](const symbols::SourceFrame& frame) {
+    return functions_.find(frame.function) < timed_functions_;
+  };
+  for (size_t function = 0; function < timed_functions_; ++function) {
+    const symbols::FunctionId callee = functions_.keys()[function];
+    for (const capture::CapturedCallPlace& place : image_.places_that_call[callee]) {
+      const std::vector<symbols::SourceFrame>& chain = image_.symbols.of_return[place.return_address];
+      if (place.is_inlined && named[chain[0].function].signature != named[callee].signature) continue;
+      const auto caller = std::find_if(chain.begin() + (place.is_inlined ? 1 : 0), chain.end(), is_timed);
+      if (caller != chain.end() && caller->line.line != 0) add({.frames = {{callee, {}, place.is_inlined}, *caller}});
+    }
+  }
+}
+
 Index StackResolver::add_file(std::string_view pooled_path) {
   if (pooled_path.empty()) return kNone;
   const uint32_t index = files_.add(reinterpret_cast<uintptr_t>(pooled_path.data()));

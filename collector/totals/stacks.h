@@ -25,6 +25,8 @@ class StackResolver {
   SourceStack& resolve(const capture::CapturedStack& stack);
   // Equal stacks give equal results.
   Stack add(const SourceStack& stack);
+  // Adds a chain of two frames for each known line at which one of the thread's timed functions calls another.
+  void add_call_places();
   FrameTable take() { return std::move(table_); }
 
  private:

@@ -18,6 +18,7 @@ class TimeStacks {
   // By index in Capture::places.
   Index of_place(uint32_t place);
   Stack of_marker(Marker marker);
+  void add_call_places() { resolver_.add_call_places(); }
   FrameTable take() { return resolver_.take(); }
 
  private:

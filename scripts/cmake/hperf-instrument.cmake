@@ -20,7 +20,7 @@ function(hperf_instrument target)
   target_compile_options(${target} PRIVATE
     "$<$<OR:${gcc},${clang}>:-g>" "$<${gcc}:-finstrument-functions>" "$<${clang}:-finstrument-functions-after-inlining>")
   foreach(kind file function)
-    if(${kind}s)
+    if(NOT "${${kind}s}" STREQUAL "")
       list(TRANSFORM ${kind}s REPLACE "," "\\\\,")
       list(JOIN ${kind}s "," joined)
       string(REPLACE ">" "$<ANGLE-R>" joined "${joined}")

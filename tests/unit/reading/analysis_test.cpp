@@ -104,31 +104,49 @@ TEST(Suggest, NoFlagDropsAFunctionThatMatters) {
   for (Function& function : profile.functions) function.file = "/src/app.c";
   profile.threads.push_back({.overhead_ns = 40'000'000});
   const analysis::Suggestion suggestion = analysis::suggest_instrumentation(profile);
-  EXPECT_EQ(analysis::gcc_flags(suggestion),
+  EXPECT_EQ(analysis::gcc_flags(suggestion.exclusions),
             "-finstrument-functions -finstrument-functions-exclude-file-list=/usr/include,/usr/lib "
             "-finstrument-functions-exclude-function-list=peek");
   EXPECT_THAT(suggestion.unnameable, ElementsAre(0));
   EXPECT_EQ(suggestion.dropped_calls, 1'000'000);
 }
 
+TEST(Suggest, NoNameDropsALambdaByTheParametersAroundIt) {
+  Profile profile = profile_with({"area", "size", "peek", "survey::{lambda#1}::operator()", "measure"});
+  profile.functions[3].signature = "survey(area_list const&, unsigned long)::{lambda(int)#1}::operator()(int) const";
+  profile.functions[4].signature = "measure(peek_list const&, void (*)(int))";
+  for (Function& function : profile.functions) {
+    const bool is_tiny = function.name.size() == 4;
+    function.costs = {{is_tiny ? 1'000'000 : 10, 5'000'000, 5'000'000}};
+    function.file = "/src/app.cpp";
+  }
+  profile.threads.push_back({.overhead_ns = 90'000'000});
+  const analysis::Suggestion suggestion = analysis::suggest_instrumentation(profile);
+  EXPECT_EQ(analysis::cmake_arguments(suggestion.exclusions), "EXCLUDE_FUNCTIONS peek");
+  EXPECT_THAT(suggestion.unnameable, ElementsAre(0, 1));
+}
+
 TEST(Suggest, TheCostOfAllocationsIsNoSaving) {
   Profile profile = profile_with({"fill"});
   profile.functions[0].costs = {{2'000, 80'000'000, 80'000'000}};
-  profile.processes.emplace_back().hook_ns = {25, 0};
-  profile.threads.push_back({.overhead_ns = 100'000'000});
-  EXPECT_EQ(analysis::suggest_instrumentation(profile).call_cost_ns, 50'000);
-  profile.functions[0].costs.allocs = 300'000;
-  EXPECT_EQ(analysis::suggest_instrumentation(profile).call_cost_ns, 25);
+  profile.threads.push_back({.overhead_ns = 100'000'000, .heap_overhead_ns = 99'900'000});
+  EXPECT_EQ(analysis::suggest_instrumentation(profile).call_cost_ns, 50);
 }
 
-TEST(Overhead, SlowHooksAreBlamedOnTheirCounters) {
+TEST(Overhead, TheCureFitsTheCauseAndIsNotInUseAlready) {
   Profile profile = profile_with({"step"});
-  profile.functions[0].costs = {{100'000, 5'000'000, 5'000'000}};
+  profile.functions[0].costs = {{108'192, 5'000'000, 5'000'000}};
+  profile.functions[0].latency = {{50, 50, 108'192}};
   profile.processes[0].hook_ns = {900, 0};
-  profile.threads.push_back({.overhead_ns = 90'000'000});
-  EXPECT_THAT(analysis::overhead_advice(profile), testing::Optional(testing::HasSubstr("hperf suggest")));
+  profile.threads.push_back({.total_ns = 5'000'000, .overhead_ns = 108'192'000});
+  const auto note = [&] { return analysis::overhead_advice(profile).value_or(analysis::OverheadAdvice()).note; };
+  EXPECT_THAT(note(), testing::ContainsRegex("HPERF_TIMING=lean.*about 8.19 ms"));
+  profile.processes[0].timing = Timing::kLean;
+  EXPECT_THAT(note(), testing::AllOf(testing::HasSubstr("hperf suggest"), testing::Not(testing::HasSubstr("lean"))));
+  profile.threads[0].heap_overhead_ns = 60'000'000;
+  EXPECT_THAT(note(), testing::HasSubstr("HPERF_HEAP=off"));
   profile.counters.push_back({.name = "page-faults", .available = true});
-  EXPECT_THAT(analysis::overhead_advice(profile), testing::Optional(testing::HasSubstr("without HPERF_COUNTERS")));
+  EXPECT_THAT(note(), testing::HasSubstr("without HPERF_COUNTERS"));
 }
 
 }  // namespace
