@@ -1,7 +1,7 @@
 # The layers, lowest first. Each is a folder and a namespace, and includes only those before it.
 set(HPERF_COLLECTOR_LAYERS
-  support symbols disassembly model capture totals report importer input collect analysis exports text page launch doctor
-  cli)
+  support symbols disassembly model capture totals report importer input collect live analysis exports text page
+  http launch doctor top serve cli)
 
 find_package(CLI11 REQUIRED)
 find_package(fmt REQUIRED)
@@ -37,13 +37,13 @@ endfunction()
 
 add_library(hperf_model STATIC)
 hperf_add_layers(hperf_model support totals)
-target_link_libraries(hperf_model PUBLIC fmt::fmt Threads::Threads PRIVATE spdlog::spdlog ${CMAKE_DL_LIBS})
+target_link_libraries(hperf_model PUBLIC fmt::fmt Threads::Threads PRIVATE spdlog::spdlog ZLIB::ZLIB ${CMAKE_DL_LIBS})
 # Capstone is loaded only when hooks are to be patched out: its tables would slow every start of hperf.
 target_include_directories(hperf_model SYSTEM PRIVATE ${CAPSTONE_INCLUDE_DIR})
 include(symbols/libraries.cmake)
 
 add_library(hperf_reports STATIC)
-hperf_add_layers(hperf_reports report collect)
+hperf_add_layers(hperf_reports report live)
 target_link_libraries(hperf_reports
   PUBLIC hperf_model PRIVATE nlohmann_json::nlohmann_json simdjson::simdjson ZLIB::ZLIB)
 
@@ -56,12 +56,25 @@ target_link_libraries(hperf_views PUBLIC hperf_model PRIVATE nlohmann_json::nloh
 set_source_files_properties(analysis/student_t.cpp PROPERTIES COMPILE_OPTIONS -O0)
 include(page/viewer.cmake)
 
+# Only `hperf serve` loads it: see http/http_server.h.
+pkg_check_modules(httplib REQUIRED IMPORTED_TARGET cpp-httplib)
+add_library(hperf_http MODULE http/http_server.cpp)
+target_link_libraries(hperf_http PRIVATE PkgConfig::httplib)
+target_compile_options(hperf_http PRIVATE -O0)
+set_target_properties(hperf_http PROPERTIES OUTPUT_NAME hperf-http LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+
 add_executable(hperf)
+add_dependencies(hperf hperf_http)
 hperf_add_layers(hperf launch cli)
 file(RELATIVE_PATH libdir_from_bindir ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})
 target_compile_definitions(hperf
   PRIVATE HPERF_VERSION="${PROJECT_VERSION}" HPERF_LIBDIR_FROM_BINDIR="${libdir_from_bindir}")
 target_link_libraries(hperf PRIVATE CLI11::CLI11 hperf_measure hperf_reports hperf_views PkgConfig::libdw)
+# hperf starts at every profiled process's exit, so ncurses is linked in. Its names stay out of the other sources.
+find_library(NCURSES_LIBRARY NAMES libncursesw.a ncursesw REQUIRED)
+find_library(TERMINFO_LIBRARY NAMES libtinfo.a tinfo REQUIRED)
+target_link_libraries(hperf PRIVATE ${NCURSES_LIBRARY} ${TERMINFO_LIBRARY})
+set_source_files_properties(top/screen.cpp PROPERTIES COMPILE_DEFINITIONS NCURSES_NOMACROS)
 set_source_files_properties(doctor/instrumented_loop.cpp PROPERTIES COMPILE_OPTIONS -finstrument-functions)
 set_target_properties(hperf PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 

@@ -96,6 +96,9 @@ inline constexpr uint64_t kMaxProcessEvents = 3'000'000;  // or 15 budgets, if t
 inline constexpr uint32_t kMaxStackFrames = 8'000'000;    // over the sites of a process's running threads
 inline constexpr uint32_t kMaxTreeFrames = 1'000'000;     // likewise, of samples and waits
 inline constexpr uint32_t kMaxSharedRecords = 100'000;    // CodePlaces and WaitObjects
+// Once more threads than this have ended, they keep only so many events together, or one budget if that is more.
+inline constexpr uint32_t kManyEndedThreads = 1'000;
+inline constexpr uint64_t kEventsOfManyEndedThreads = 200'000;
 // Past either, the threads that ended first are summed by name.
 inline constexpr uint32_t kMaxEndedThreads = 10'000;
 inline constexpr uint64_t kMaxEndedThreadBytes = uint64_t{512} << 20;  // without their events
@@ -252,7 +255,6 @@ struct Header {
   // `hperf pause` and `resume` write these, and the count last. It is odd while the process is paused.
   alignas(kUnit) uint32_t pause_switches;
   Ticks switched_at[kPauseSwitchesKept];  // by the count that each switch made
-  Ticks paused_before;                    // the pauses that have ended
 };
 
 // When the first pause since that count began. Of those that are forgotten, the oldest known stands in.

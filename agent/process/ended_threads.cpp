@@ -1,5 +1,7 @@
 #include "agent/process/ended_threads.h"
 
+#include <algorithm>
+
 #include "agent/base/check.h"
 #include "agent/calls/ended_pages.h"
 #include "agent/process/thread_sums.h"
@@ -121,7 +123,9 @@ void limit_ended_events(uint64_t most) {
   while (permit && ended.pages.weight() > most) ended.pages.drop_least_important(permit);
 }
 
-void fold_oldest_threads() {
+void shrink_ended_threads(uint64_t event_budget) {
+  if (load_relaxed(ended.count) > format::kManyEndedThreads)
+    limit_ended_events(std::max(event_budget, format::kEventsOfManyEndedThreads));
   if (!atomic_replace(ended.is_folding, false, true)) return;
   uint32_t count = 0;
   if (const Locked locked(ended.lock); locked) count = size_of_round();

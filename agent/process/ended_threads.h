@@ -13,7 +13,7 @@ void add_ended_thread(format::Thread& thread);
 // Drops their events until at most `most` are left.
 void limit_ended_events(uint64_t most);
 // Does nothing under the limits. It may take milliseconds.
-void fold_oldest_threads();
+void shrink_ended_threads(uint64_t event_budget);
 // For a new recording.
 void forget_ended_threads();
 

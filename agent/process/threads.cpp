@@ -79,7 +79,7 @@ void attach_new_thread() {
   if (!system_calls_forbidden() && sys(SYS_getpid) != g_image.pid) return;
   const long tid = own_thread_id();
   ThreadContext* context = take_context(tid);
-  if (g_settings.budget.keep != EventBudget::Keep::kAll) fold_oldest_threads();
+  if (g_settings.budget.keep != EventBudget::Keep::kAll) shrink_ended_threads(g_settings.budget.events);
   if (context != nullptr) offer_alternate_stack(context->alternate_stack());
   // glibc keeps a thread's descriptor at the top of its stack. Nothing lies above the main thread's.
   if (context == nullptr || !begin_recording(*context, tid == g_image.pid ? UINTPTR_MAX : pthread_self())) {

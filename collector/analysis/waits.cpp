@@ -72,6 +72,7 @@ std::vector<WaitGroup> group_waits(const Profile& profile) {
     group.count += wait.count;
     group.total_ns += wait.total_ns;
     group.idle_ns += wait.idle ? wait.total_ns : 0;
+    if (wait.max_ns > group.max_ns) group.max_is_bound = wait.max_is_bound;
     group.max_ns = std::max(group.max_ns, wait.max_ns);
     if (wait.total_ns > profile.waits[group.largest].total_ns) group.largest = index;
     causes[row->second].insert(causes[row->second].end(), wait.causes.begin(), wait.causes.end());

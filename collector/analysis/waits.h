@@ -23,6 +23,7 @@ struct WaitGroup {
   int64_t count = 0;
   int64_t total_ns = 0;
   int64_t max_ns = 0;
+  bool max_is_bound = false;
   int64_t idle_ns = 0;
   std::vector<BlamedPlace> causes;  // The largest first.
   Index largest = kNone;            // In Profile::waits.

@@ -17,10 +17,6 @@ constexpr size_t kMaxImageIdBytes = 220;
 // Anchors closer than this give a poor rate.
 constexpr uint64_t kShortSpanNs = 100'000'000;
 
-format::Ticks read_clock(format::Clock clock) {
-  return clock == format::Clock::kMonotonic ? read_clock_ns(CLOCK_MONOTONIC) : read_ticks();
-}
-
 // Whether our clocks are the recording's. No two boots, hosts or time namespaces share the offset of the wall clock.
 bool shares_our_clocks(const format::Header& header) {
   const double offset = double(read_clock_ns(CLOCK_REALTIME)) - double(read_clock_ns(CLOCK_MONOTONIC));
@@ -97,7 +93,7 @@ void keep_lasting_waits(RecordingReader& file, Capture& copy) {
 
 void copy_threads(RecordingReader& file, Capture& copy, const CaptureOptions& options) {
   const auto clock = [&] { return options.snapshot ? read_clock(copy.header.clock) : 0; };
-  ThreadCopier copier(file, copy, clock);
+  ThreadCopier copier(file, copy, clock, options.timelines);
   uint32_t fold_round = 0;
   file.walk<format::Thread>(copy.header.sums, [&](format::Ref ref, const format::Thread& sum) {
     fold_round = sum.fold_round;
@@ -105,6 +101,7 @@ void copy_threads(RecordingReader& file, Capture& copy, const CaptureOptions& op
   });
   file.walk<format::Thread>(copy.header.threads, [&](format::Ref ref, const format::Thread& record) {
     if (record.fold_round != 0 && record.fold_round <= fold_round) return;
+    if (record.end != 0 && options.skips && options.skips(record)) return;
     CapturedThread& thread = copy.threads.emplace_back(copier.copy(ref));
     if (thread.record.end != 0) return;
     thread.end = std::max(thread.end, clock());
@@ -127,6 +124,7 @@ Capture copy_between_removals(RecordingReader& file, const CaptureOptions& optio
   const bool is_live = options.snapshot || options.process;
   for (int attempt = 1;; ++attempt) {
     if (is_live) file.store(&format::Header::reader, uint32_t(read_ticks()) | 1);
+    if (options.starts) options.starts();
     Capture copy;
     file.reread_header();
     copy.header = file.header();
@@ -172,6 +170,10 @@ void settle_ends(Capture& copy) {
 }
 
 }  // namespace
+
+format::Ticks read_clock(format::Clock clock) {
+  return clock == format::Clock::kMonotonic ? read_clock_ns(CLOCK_MONOTONIC) : read_ticks();
+}
 
 std::string read_image_id(RecordingReader& file) {
   std::string id = file.text(file.header().image_id);

@@ -4,6 +4,7 @@
 
 #include <cstdint>
 #include <deque>
+#include <functional>
 #include <optional>
 #include <string>
 #include <unordered_map>
@@ -160,6 +161,9 @@ struct CaptureOptions {
   std::optional<LiveProcess> process;
   bool snapshot = false;
   std::optional<KnownEnding> ending;  // used where the recording has none
+  bool timelines = true;
+  std::function<bool(const format::Thread&)> skips;  // asked of each thread that has ended
+  std::function<void()> starts;                      // told of each attempt
 };
 
 struct Capture {
@@ -194,6 +198,8 @@ struct Capture {
 };
 
 Capture take_capture(RecordingReader& file, const CaptureOptions& options);
+
+format::Ticks read_clock(format::Clock clock);
 
 // Throws InputError unless it can serve as part of a file's name.
 std::string read_image_id(RecordingReader& file);

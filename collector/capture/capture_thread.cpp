@@ -7,6 +7,8 @@
 #include <cstring>
 #include <utility>
 
+#include "collector/model/profile.h"
+
 namespace hperf::capture {
 namespace {
 
@@ -36,7 +38,7 @@ CapturedThread ThreadCopier::copy(format::Ref ref) {
     file_.read(ref, thread.record);
     return thread.record;
   };
-  copy_events(current().pages, thread);
+  if (timelines_) copy_events(current().pages, thread);
   copy_sites(current(), thread);
   current();
   copy_waits(thread);
@@ -49,7 +51,7 @@ CapturedThread ThreadCopier::copy(format::Ref ref) {
   thread.record.waiting = at_open_wait.waiting;
   const format::Thread& record = thread.record;
   thread.name.assign(record.name, strnlen(record.name, sizeof record.name));
-  if (record.folded_threads != 0 && thread.name.empty()) thread.name = "[other threads]";
+  if (record.folded_threads != 0 && thread.name.empty()) thread.name = kNameOfOtherThreads;
   thread.start = std::max(record.start, capture_.header.start);
   thread.end = std::max({thread.end, thread.start, record.end, record.cpu_synced, record.cpu.latest_at});
   return thread;

@@ -12,8 +12,8 @@ namespace hperf::capture {
 class ThreadCopier {
  public:
   // `clock` reads the recording's clock while its process runs, and otherwise gives 0.
-  ThreadCopier(RecordingReader& file, Capture& capture, std::function<format::Ticks()> clock)
-      : file_(file), capture_(capture), clock_(std::move(clock)) {}
+  ThreadCopier(RecordingReader& file, Capture& capture, std::function<format::Ticks()> clock, bool timelines)
+      : file_(file), capture_(capture), clock_(std::move(clock)), timelines_(timelines) {}
 
   // The result's `end` is the last tick found in it.
   CapturedThread copy(format::Ref ref);
@@ -36,6 +36,7 @@ class ThreadCopier {
   RecordingReader& file_;
   Capture& capture_;
   std::function<format::Ticks()> clock_;
+  bool timelines_;
   std::map<std::string, uint32_t> scopes_;
   KeyIndex stacks_, places_, objects_;  // by Ref; the first is the present thread's
 };

@@ -45,7 +45,8 @@ uint32_t ThreadCopier::copy_object(format::Ref ref) {
 }
 
 void ThreadCopier::copy_samples(CapturedThread& thread) {
-  file_.walk<format::MomentPage>(thread.record.cpu.moments, [&](format::Ref, const format::MomentPage& page) {
+  const format::Ref moments = timelines_ ? thread.record.cpu.moments : 0;
+  file_.walk<format::MomentPage>(moments, [&](format::Ref, const format::MomentPage& page) {
     for (const format::Moment& moment : page.moments) {
       if (moment.time != 0 && moment.stack != 0)
         thread.moments.push_back({moment.time, copy_stack(moment.stack, thread)});

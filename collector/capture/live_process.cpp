@@ -11,6 +11,30 @@
 #include "agent/format/recording.h"
 
 namespace hperf::capture {
+namespace {
+
+// Fields are numbered as in proc(5). The second is a name, which may hold anything.
+std::istringstream stat_from_field(const std::string& path, int first) {
+  std::string line, skipped;
+  std::getline(std::ifstream(path), line, '\0');
+  std::istringstream fields(line.substr(line.rfind(')') + 1));
+  for (int field = 3; field < first; ++field) fields >> skipped;
+  return fields;
+}
+
+}  // namespace
+
+std::optional<uint64_t> birth_of_process(uint32_t pid) {
+  constexpr int kStateField = 3, kThreadsField = 20;
+  const std::string path = fmt::format("/proc/{}/stat", pid);
+  char state = 0;
+  uint64_t threads = 0, unused = 0, birth = 0;
+  stat_from_field(path, kStateField) >> state;
+  // Its main thread may have exited before the others.
+  if (!(stat_from_field(path, kThreadsField) >> threads >> unused >> birth) || (state == 'Z' && threads <= 1))
+    return std::nullopt;
+  return birth;
+}
 
 bool LiveProcess::read_maps(const std::string& folder) {
   std::ifstream maps(folder + "/maps");
@@ -62,13 +86,9 @@ std::optional<format::ThreadTimes> LiveProcess::thread_times(uint32_t tid) const
   if (slices == 0) return std::nullopt;
 
   // These two are in coarse ticks, and serve only to split the first.
-  constexpr int kFieldsAfterTheName = 11;
-  std::string line, skipped;
-  std::getline(std::ifstream(task_file(tid, "stat")), line, '\0');
-  std::istringstream fields(line.substr(line.rfind(')') + 1));
-  for (int field = 0; field < kFieldsAfterTheName; ++field) fields >> skipped;
+  constexpr int kUserTimeField = 14;
   double user = 0, kernel = 0;
-  fields >> user >> kernel;
+  stat_from_field(task_file(tid, "stat"), kUserTimeField) >> user >> kernel;
   const auto kernel_ns = uint64_t(kernel > 0 ? double(running_ns) * kernel / (user + kernel) : 0);
   return format::ThreadTimes{running_ns - kernel_ns, kernel_ns, queued_ns};
 }

@@ -37,4 +37,7 @@ class LiveProcess {
   std::vector<std::string> recordings_;
 };
 
+// In the kernel's ticks since boot, which tells it from a later process of that id. Nothing once it has ended.
+std::optional<uint64_t> birth_of_process(uint32_t pid);
+
 }  // namespace hperf::capture

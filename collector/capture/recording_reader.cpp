@@ -77,6 +77,14 @@ void RecordingReader::store(uint32_t format::Header::*field, uint32_t value) {
     std::ignore = pwrite(file_.get(), &value, sizeof value, off_t(image_ * format::kUnit + offset));
 }
 
+void RecordingReader::edit_header(const std::function<void(format::Header&)>& edit) {
+  const size_t offset = size_t{image_} * format::kUnit, size = offset + sizeof(format::Header);
+  void* bytes = mmap(nullptr, size, PROT_READ | PROT_WRITE, MAP_SHARED, file_.get(), 0);
+  if (bytes == MAP_FAILED) throw InputError(fmt::format("cannot write {}: {}", path_.native(), std::strerror(errno)));
+  edit(*reinterpret_cast<format::Header*>(static_cast<char*>(bytes) + offset));
+  munmap(bytes, size);
+}
+
 void RecordingReader::forget_visits() {
   claimed_.assign(claimed_.size(), false);
   damaged_ = false;

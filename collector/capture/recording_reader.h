@@ -6,6 +6,7 @@
 #include <atomic>
 #include <cstring>
 #include <filesystem>
+#include <functional>
 #include <string>
 #include <vector>
 
@@ -40,6 +41,8 @@ class RecordingReader {
   void reread_header();
   // Sets a field of the present image's header, if the file may be written.
   void store(uint32_t format::Header::*field, uint32_t value);
+  // Changes the present image's header in place, as its process sees it. Throws InputError if it may not be written.
+  void edit_header(const std::function<void(format::Header&)>& edit);
   // For another pass over the present image.
   void forget_visits();
   bool damaged() const { return damaged_; }

@@ -78,7 +78,13 @@ input::RunFiles choose_run(const fs::path& path, const std::string& id, const ch
 }
 
 Profile load_files(const std::vector<fs::path>& files, const input::LoadOptions& options) {
-  Profile profile = input::load_reports(files, options);
+  std::vector<fs::path> snapshots;
+  for (const std::string& path : options.since) {
+    const std::vector<fs::path> reports = choose_run(path, "", "name one snapshot").files;
+    snapshots.insert(snapshots.end(), reports.begin(), reports.end());
+  }
+  const input::Reading earlier = input::read_snapshots(snapshots, options.raw);
+  Profile profile = input::load_reports(files, options, earlier.empty() ? nullptr : &earlier);
   for (const std::string& warning : profile.warnings) print_notice(warning);
   return profile;
 }

@@ -2,6 +2,7 @@
 #include <exception>
 #include <new>
 
+#include "collector/cli/live_commands.h"
 #include "collector/cli/machine_commands.h"
 #include "collector/cli/reading_commands.h"
 #include "collector/cli/recording_commands.h"
@@ -18,6 +19,9 @@ void add_commands(CLI::App& app, std::span<char* const> arguments) {
 
   // Recording:
   hperf::cli::add_recording_commands(app, arguments);
+
+  // A running process:
+  hperf::cli::add_live_commands(app);
 
   // The machine:
   hperf::cli::add_machine_commands(app);

@@ -78,6 +78,10 @@ void add_runs(CLI::App& command, ReadingRequest& request) {
   add_filters(command, request);
 }
 
+void add_since(CLI::App& command, ReadingRequest& request) {
+  add_repeated(command, "--since", "SNAPSHOT", request.load.since, "Count only what happened after this snapshot");
+}
+
 void add_raw(CLI::App& command, ReadingRequest& request) {
   command.add_flag("--raw", request.load.raw, "Leave the profiler's own cost in the times");
 }
@@ -130,6 +134,7 @@ void add_report(CLI::App& app) {
       ->check(CLI::Range(1, 1000).description(""));
   add_no_fold(command, request->no_fold);
   add_raw(command, *request);
+  add_since(command, *request);
   add_runs(command, *request);
   command.callback([request] { run_report(*request); });
 }
@@ -147,6 +152,7 @@ void add_view(CLI::App& app) {
       ->excludes(no_source);
   add_arguments(command, request->arguments);
   add_raw(command, *request);
+  add_since(command, *request);
   add_runs(command, *request);
   command.callback([request] { run_view(*request); });
 }
@@ -160,6 +166,7 @@ void add_slow(CLI::App& app) {
   add_top(command, *request);
   add_json(command, *request);
   add_raw(command, *request);
+  add_since(command, *request);
   add_runs(command, *request);
   command.callback([request] { run_slow(*request); });
 }
@@ -170,6 +177,7 @@ void add_waits(CLI::App& app) {
   command.add_flag("--stacks", request->stacks, "Show each row's longest stack");
   add_top(command, *request);
   add_json(command, *request);
+  add_since(command, *request);
   add_runs(command, *request);
   command.callback([request] { run_waits(*request); });
 }
@@ -248,6 +256,7 @@ void add_export(CLI::App& app) {
   add_text(command, "-o,--output", "FILE", request->output, "Write here, not to the standard output");
   add_arguments(command, request->arguments);
   add_raw(command, *request);
+  add_since(command, *request);
   add_runs(command, *request);
   command.callback([request] { run_export(*request); });
 }

@@ -75,6 +75,7 @@ constexpr std::pair<std::string_view, std::string_view> kCompletionOfKind[] = {
     {"PID", "choices=$(cd /proc && echo [0-9]*)"},
     {"PROGRAM", "files=default"},
     {"RECORDING", "files=default"},
+    {"SNAPSHOT", "files=dirnames"},
 };
 
 // CLI11 hides what is in the group with no name.

@@ -24,7 +24,7 @@ bool is_gone(const fs::path& path) {
 // A collector may be stopped after it has removed the recording, and before its reference.
 bool has_reports(const std::vector<std::string>& sorted_names, const std::string& image_id) {
   const auto first = std::lower_bound(sorted_names.begin(), sorted_names.end(), image_id + '.');
-  return first != sorted_names.end() && first->starts_with(image_id + '.') && first->ends_with(report::kReportSuffix);
+  return first != sorted_names.end() && first->starts_with(image_id + '.') && report::has_report_suffix(*first);
 }
 
 void finish_if_abandoned(const fs::path& entry, const std::vector<std::string>& names, const FinishOptions& options) {

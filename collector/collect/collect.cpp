@@ -46,8 +46,7 @@ bool run_has_other_images(const capture::Capture& capture, const fs::path& folde
   return std::any_of(names.begin(), names.end(), [&](const std::string& name) {
     if (name.starts_with(capture.image_id + '.')) return false;
     if (name.ends_with(format::kRecordingSuffix) || name.ends_with(format::kReferenceSuffix)) return true;
-    return name.ends_with(report::kReportSuffix) &&
-           report::is_instrumented_report_of_run(folder / name, capture.run_id);
+    return report::has_report_suffix(name) && report::is_instrumented_report_of_run(folder / name, capture.run_id);
   });
 }
 
@@ -220,7 +219,7 @@ void retract(const fs::path& recording) {
   }
   // Another image's id may start like this one's, so a file's name is not enough.
   for (const std::string& name : names_in(folder)) {
-    if (!belongs_to_image(name, image_id) || !name.ends_with(report::kReportSuffix)) continue;
+    if (!belongs_to_image(name, image_id) || !report::has_report_suffix(name)) continue;
     if (!report::is_report_of_image(folder / name, image_id)) continue;
     fs::remove(folder / name);
   }

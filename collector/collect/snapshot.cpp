@@ -1,10 +1,9 @@
 #include "collector/collect/snapshot.h"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 #include <csignal>
 
+#include "collector/capture/running_image.h"
 #include "collector/collect/collect.h"
 #include "collector/collect/write_reports.h"
 #include "collector/support/folder.h"
@@ -45,29 +44,8 @@ fs::path write_snapshot(capture::RecordingReader& file, const std::optional<capt
 }  // namespace
 
 fs::path snapshot_process(uint32_t pid, const std::string& prefix) {
-  const std::optional<capture::LiveProcess> process = capture::LiveProcess::find(pid);
-  if (!process) {
-    throw InputError(fmt::format("process {} {}", pid,
-                                 kill(pid_t(pid), 0) == 0 || errno == EPERM
-                                     ? "has ended, or belongs to another user and cannot be read"
-                                     : "does not exist"));
-  }
-  if (process->recordings().empty()) {
-    throw InputError(fmt::format(
-        "process {} has no recording; start it with `hperf record`, and see HPERF_FOLLOW if it is a descendant", pid));
-  }
-  fs::path path = process->recordings().front();
-  if (!path.native().ends_with(format::kRecordingSuffix)) {
-    throw InputError(fmt::format("the recording of process {} was removed: {}", pid, path.native()));
-  }
-  if (std::error_code error; !fs::exists(path, error)) path = process->folder() + "/root" + path.native();
-  capture::RecordingReader file(path);
-  const std::vector<format::Ref> images = file.images();
-  for (auto image = images.rbegin(); image != images.rend(); ++image) {  // the last is the file's own
-    file.select_image(*image);
-    if (file.header().pid == pid) break;
-  }
-  return write_snapshot(file, process, prefix);
+  capture::RunningImage image(pid);
+  return write_snapshot(image.file, image.process, prefix);
 }
 
 fs::path snapshot_recording(const fs::path& recording, const std::string& prefix) {

@@ -20,13 +20,15 @@ constexpr size_t kWorkOfAFile = 200;
 
 void write_reports(const totals::NamedImage& image, const std::filesystem::path& folder, const Log& log) {
   const capture::Capture& capture = image.capture;
+  const std::string_view suffix =
+      capture.has(format::kCompress) ? report::kCompressedReportSuffix : report::kReportSuffix;
   std::vector<std::string> names;
   std::unordered_map<uint32_t, int> uses_of_id;
   size_t work = 0;
   for (const capture::CapturedThread& thread : capture.threads) {
     const int use = ++uses_of_id[thread.record.tid];
-    names.push_back(fmt::format("{}{}.{}{}", capture.image_id, use > 1 ? fmt::format("-{}", use) : "",
-                                thread.record.tid, report::kReportSuffix));
+    names.push_back(
+        fmt::format("{}{}.{}{}", capture.image_id, use > 1 ? fmt::format("-{}", use) : "", thread.record.tid, suffix));
     work += kWorkOfAFile + thread.nodes.size() + 2 * thread.events.size();
   }
   std::atomic<size_t> done = 0;

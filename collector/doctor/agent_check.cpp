@@ -73,7 +73,7 @@ ThreadProfile profile_of_trial_run(const fs::path& agent) {
   const std::string warning = run_loop_under(agent, folder.path());
   report::MemoryAllowance memory;
   for (const fs::path& path : fs::directory_iterator(folder.path())) {
-    if (!path.native().ends_with(report::kReportSuffix)) continue;
+    if (!report::has_report_suffix(path.native())) continue;
     ThreadProfile trial = report::read_report(path, {}, memory).profile;
     if (trial.process.hook_ns.value_or(HookCost{}).outside != 0) return trial;
   }

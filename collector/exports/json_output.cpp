@@ -147,8 +147,8 @@ OrderedJson tick_row(const Tick& tick) {
   return {{"tag", tick.tag},
           {"count", tick.count},
           {"total-ns", tick.total_ns},
-          {"min-ns", tick.min_ns},
-          {"max-ns", tick.max_ns}};
+          {"min-ns", or_null(tick.shortest_ns())},
+          {"max-ns", or_null(tick.longest_ns())}};
 }
 
 OrderedJson slow_call_row(const Profile& profile, const analysis::SlowCall& slow) {

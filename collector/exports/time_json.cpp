@@ -21,7 +21,7 @@ OrderedJson wait_json(const Profile& profile, const analysis::WaitGroup& group) 
   row.update({{"object", or_null(group.object)},
               {"count", if_seen(group.count)},
               {"total-ns", group.total_ns},
-              {"max-ns", if_seen(group.max_ns)},
+              {"max-ns", group.max_is_bound ? OrderedJson() : if_seen(group.max_ns)},
               {"idle", group.is_idle()},
               {"causes", causes_json(profile, group.causes)}});
   return row;

@@ -41,13 +41,15 @@ Profile finish_selection(Merger& merger, const LoadOptions& options) {
 
 class Loader {
  public:
-  explicit Loader(const LoadOptions& options) : options_(options), merger_(options, memory_) {}
+  Loader(const LoadOptions& options, const Reading* earlier) : options_(options), merger_(options, memory_) {
+    if (earlier != nullptr) since_.emplace(*earlier, SinceOptions{.raw = options.raw});
+  }
 
   void read(const std::filesystem::path& path) {
     std::error_code ignored;
     const std::filesystem::path real = canonical(path, ignored);
     if (!real.empty() && !paths_.insert(real).second) return;
-    report::Report report = report::read_report(path, {options_.raw, options_.timelines}, memory_);
+    report::Report report = report::read_report(path, {options_.raw, options_.timelines || since_}, memory_);
     run_starts_[report.profile.run_id][report.profile.process.rank].insert(report.profile.process.run_start_ns);
     if (!report.has_totals) {
       plain_.push_back(std::move(report));
@@ -58,7 +60,12 @@ class Loader {
 
   Profile finish() {
     for (report::Report& report : importer::import_plain_reports(std::move(plain_), memory_)) add(std::move(report));
+    if (since_) {
+      since_->require_common_run();
+      for (ThreadProfile& sum : since_->cut_sums()) merge(std::move(sum));
+    }
     Profile profile = finish_selection(merger_, options_);
+    if (since_) since_->finish(profile);
     if (warnings_.size() > kMaxWarnings) {
       const auto more = static_cast<int64_t>(warnings_.size() - kMaxWarnings);
       warnings_.resize(kMaxWarnings);
@@ -108,14 +115,20 @@ class Loader {
 
   void add(report::Report report) {
     for (const std::string& warning : report.warnings) warnings_.push_back(report.path.string() + ": " + warning);
-    if (!report.has_totals || !is_selected(report.profile, options_)) return;
+    if (!report.has_totals) return;
     if (merger_.empty()) folder_ = report.path.parent_path();
-    reading_file(report.path, [&] { merger_.add(std::move(report.profile)); });
+    std::optional<ThreadProfile> part = since_ ? since_->cut(std::move(report.profile)) : std::move(report.profile);
+    if (part) reading_file(report.path, [&] { merge(std::move(*part)); });
+  }
+
+  void merge(ThreadProfile part) {
+    if (is_selected(part, options_)) merger_.add(std::move(part));
   }
 
   const LoadOptions& options_;
   report::MemoryAllowance memory_;
   Merger merger_;
+  std::optional<Since> since_;
   std::string folder_;
   std::vector<report::Report> plain_;
   std::set<std::filesystem::path> paths_;
@@ -127,10 +140,58 @@ class Loader {
 
 }  // namespace
 
-Profile load_reports(const std::vector<std::filesystem::path>& files, const LoadOptions& options) {
-  Loader loader(options);
+Profile load_reports(const std::vector<std::filesystem::path>& files, const LoadOptions& options,
+                     const Reading* earlier) {
+  Loader loader(options, earlier);
   for (const std::filesystem::path& path : files) loader.read(path);
   return loader.finish();
+}
+
+Reading read_snapshots(const std::vector<std::filesystem::path>& files, bool raw) {
+  report::MemoryAllowance memory;
+  Reading reading;
+  struct Seen {
+    int64_t end_ns;
+    int64_t threads_left;
+  };
+  std::map<std::string, Seen> images;
+  for (const std::filesystem::path& path : std::set(files.begin(), files.end())) {
+    ThreadProfile part = report::read_report(path, {raw, false}, memory).profile;
+    if (!part.snapshot)
+      throw InputError(path.string() + " is not of a snapshot; --since takes a folder that `hperf snapshot` printed");
+    Seen& seen =
+        images.try_emplace(part.process.image_id, Seen{part.process.end_ns, part.process.threads}).first->second;
+    if (seen.end_ns != part.process.end_ns) throw InputError("--since takes only one snapshot of each process");
+    --seen.threads_left;
+    reading.push_back(std::make_shared<ThreadProfile>(std::move(part)));
+  }
+  // A thread that is missing would seem to have done all its work since.
+  for (const auto& [id, seen] : images) {
+    if (seen.threads_left > 0)
+      throw InputError("the snapshot lacks the reports of " + count_of(seen.threads_left, "thread") +
+                       "; give --since its whole folder");
+  }
+  return reading;
+}
+
+Profile load_reading(const Reading& reading, const LoadOptions& options, const Reading* earlier,
+                     bool keeps_live_blocks) {
+  report::MemoryAllowance memory = report::MemoryAllowance::unlimited();
+  Merger merger(options, memory);
+  if (earlier == nullptr) {
+    for (const auto& part : reading) merger.add(*part);
+    return merger.finish();
+  }
+  Since since(*earlier, {options.raw, keeps_live_blocks});
+  for (const auto& part : reading) {
+    if (since.skip_if_same(*part)) continue;
+    if (std::optional<ThreadProfile> rest = since.cut(*part)) merger.add(std::move(*rest));
+  }
+  for (ThreadProfile& sum : since.cut_sums()) merger.add(std::move(sum));
+  if (merger.empty()) return load_reading(reading, options);  // it has run another program, of another run
+  Profile profile = merger.finish();
+  since.finish(profile);
+  return profile;
 }
 
 Profile load_image(const totals::NamedImage& image, const LoadOptions& options) {

@@ -15,11 +15,6 @@
 namespace hperf::input {
 namespace {
 
-std::string identity_of(const Function& function) {
-  return fmt::format("{1}{0}{2}{0}{3}{0}{4}{0}{5}", '\0', function.module, function.signature, function.file,
-                     function.line, function.line == 0 ? function.address.value_or(0) : 0);
-}
-
 // `into` stays ordered by `raw_ns`.
 void merge_latency(std::vector<LatencyBucket>& into, std::vector<LatencyBucket> from) {
   const auto is_shorter = [](const LatencyBucket& a, const LatencyBucket& b) { return a.raw_ns < b.raw_ns; };
@@ -84,6 +79,11 @@ void forget_peak(CallTree& tree) {
 }
 
 }  // namespace
+
+std::string identity_of(const Function& function) {
+  return fmt::format("{1}{0}{2}{0}{3}{0}{4}{0}{5}", '\0', function.module, function.signature, function.file,
+                     function.line, function.line == 0 ? function.address.value_or(0) : 0);
+}
 
 void Merger::add(ThreadProfile part) {
   report::require_summable(magnitude_ += magnitude_of(part, options_.raw));
@@ -263,8 +263,13 @@ void Merger::add_ticks(const ThreadProfile& part) {
     const auto [entry, added] = ticks_.try_emplace(tick.tag, tick);
     Tick& sum = entry->second;
     if (!added)
-      sum = {tick.tag, sum.count + tick.count, sum.total_ns + tick.total_ns, std::min(sum.min_ns, tick.min_ns),
-             std::max(sum.max_ns, tick.max_ns)};
+      sum = {tick.tag,
+             sum.count + tick.count,
+             sum.total_ns + tick.total_ns,
+             std::min(sum.min_ns, tick.min_ns),
+             std::max(sum.max_ns, tick.max_ns),
+             sum.has_min && tick.has_min,
+             sum.has_max && tick.has_max};
   }
 }
 

@@ -14,6 +14,9 @@
 
 namespace hperf::input {
 
+// Functions of different threads are the same if this is.
+std::string identity_of(const Function& function);
+
 // Sums thread profiles into a Profile one at a time. What it keeps grows with the program, hardly with their number.
 class Merger {
  public:

@@ -11,6 +11,7 @@
 #include "agent/format/recording.h"
 #include "collector/input/launches.h"
 #include "collector/report/report_reader.h"
+#include "collector/report/report_writer.h"
 #include "collector/support/error.h"
 #include "collector/support/text.h"
 
@@ -89,7 +90,7 @@ class JobReports {
 // Archives made on macOS hold a "._" twin of each file.
 bool is_report(const fs::path& path) {
   const std::string name = path.filename();
-  return !name.starts_with("._") && (name.ends_with(".hperf.json") || name.ends_with(".hperf.json.gz"));
+  return !name.starts_with("._") && report::has_report_suffix(name);
 }
 
 bool is_recording_file(const fs::path& path) {

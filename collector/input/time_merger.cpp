@@ -48,6 +48,7 @@ Index TimeMerger::add_wait(const Wait& wait, const Renumbering& renumber) {
   Wait& sum = waits_[entry->second];
   sum.count += wait.count;
   sum.total_ns += wait.total_ns;
+  if (wait.max_ns > sum.max_ns) sum.max_is_bound = wait.max_is_bound;
   sum.max_ns = std::max(sum.max_ns, wait.max_ns);
   for (const WaitCause& cause : wait.causes) {
     const Index frame = renumber.frames[cause.frame];

@@ -4,13 +4,15 @@
 
 namespace hperf::launch {
 
-std::filesystem::path find_agent() {
+std::filesystem::path find_library(const std::string& name) {
   const std::filesystem::path folder = std::filesystem::read_symlink("/proc/self/exe").parent_path();
-  const std::filesystem::path installed = (folder / HPERF_LIBDIR_FROM_BINDIR / "libagent.so").lexically_normal();
-  for (const std::filesystem::path& path : {folder / "libagent.so", installed}) {
+  const std::filesystem::path installed = (folder / HPERF_LIBDIR_FROM_BINDIR / name).lexically_normal();
+  for (const std::filesystem::path& path : {folder / name, installed}) {
     if (std::error_code error; std::filesystem::is_regular_file(path, error)) return path;
   }
-  throw InputError("libagent.so is neither beside hperf nor at " + installed.native() + "; build or install it again");
+  throw InputError(name + " is neither beside hperf nor at " + installed.native() + "; build or install it again");
 }
+
+std::filesystem::path find_agent() { return find_library("libagent.so"); }
 
 }  // namespace hperf::launch

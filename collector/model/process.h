@@ -56,7 +56,8 @@ struct Process {
   int64_t run_start_ns = 0;
   int64_t start_ns = 0;
   int64_t end_ns = 0;
-  int64_t threads = 0;  // How many thread profiles it has; 0 if unknown.
+  std::optional<int64_t> skipped_ns;  // Its age at `start_ns`, if that is the moment of a snapshot.
+  int64_t threads = 0;                // How many thread profiles it has; 0 if unknown.
   ProcessEnding ending;
   std::string clock;
   Timing timing = Timing::kExact;

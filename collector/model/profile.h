@@ -18,6 +18,9 @@
 namespace hperf {
 inline namespace model {
 
+// Of the sum of the ended threads whose names have no sum of their own.
+inline constexpr std::string_view kNameOfOtherThreads = "[other threads]";
+
 struct Thread {
   Index process = kNone;
   int64_t id = 0;
@@ -49,6 +52,12 @@ struct Tick {
   int64_t total_ns = 0;
   int64_t min_ns = 0;
   int64_t max_ns = 0;
+  // After a snapshot, each is known only if it is a new record.
+  bool has_min = true;
+  bool has_max = true;
+
+  std::optional<int64_t> shortest_ns() const { return has_min ? std::optional(min_ns) : std::nullopt; }
+  std::optional<int64_t> longest_ns() const { return has_max ? std::optional(max_ns) : std::nullopt; }
 };
 
 struct Rank {

@@ -34,6 +34,7 @@ struct Wait : Stack {
   int64_t total_ns = 0;
   int64_t max_ns = 0;
   std::vector<WaitCause> causes;
+  bool max_is_bound = false;  // After a snapshot: the longest may have been shorter.
 };
 
 // What a thread was blocked on at its end.

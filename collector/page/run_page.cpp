@@ -76,8 +76,11 @@ Json process_data(const Profile& profile, const Process& process) {
 Json counter_data(const Counter& counter) { return {{"name", counter.name}, {"multiplexed", counter.multiplexed}}; }
 
 Json tick_data(const Tick& tick) {
-  return {
-      {"tag", tick.tag}, {"count", tick.count}, {"total", tick.total_ns}, {"min", tick.min_ns}, {"max", tick.max_ns}};
+  return {{"tag", tick.tag},
+          {"count", tick.count},
+          {"total", tick.total_ns},
+          {"min", or_null(tick.shortest_ns())},
+          {"max", or_null(tick.longest_ns())}};
 }
 
 Json sources_data(const Profile& profile, SourceReader& reader, const PageOptions& options) {

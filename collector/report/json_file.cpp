@@ -42,6 +42,7 @@ JsonFile::JsonFile(std::filesystem::path path)
       file_(create_part(part_path_)) {
   if (!file_.is_open()) fail(errno);
   buffer_ = std::make_unique_for_overwrite<char[]>(kBufferBytes + kMaxDigits);
+  if (path_.native().ends_with(kGzipSuffix)) gzip_.emplace([this](std::string_view bytes) { write_out(bytes); });
 }
 
 JsonFile::~JsonFile() {
@@ -52,13 +53,17 @@ void JsonFile::fail(int error) const {
   throw InputError(fmt::format("cannot write {}: {}", path_.native(), std::strerror(error)));
 }
 
+void JsonFile::write_out(std::string_view bytes) {
+  while (!bytes.empty()) {
+    const ssize_t written = write(file_.get(), bytes.data(), bytes.size());
+    if (written < 0 && errno != EINTR) fail(errno);
+    bytes.remove_prefix(std::max<ssize_t>(written, 0));
+  }
+}
+
 void JsonFile::flush() {
   const size_t size = std::min(used_, kBufferBytes);
-  for (size_t done = 0; done < size;) {
-    const ssize_t written = write(file_.get(), buffer_.get() + done, size - done);
-    if (written < 0 && errno != EINTR) fail(errno);
-    done += std::max<ssize_t>(written, 0);
-  }
+  gzip_ ? gzip_->write({buffer_.get(), size}) : write_out({buffer_.get(), size});
   used_ -= size;
   std::memcpy(buffer_.get(), buffer_.get() + size, used_);
 }
@@ -89,6 +94,7 @@ JsonFile& JsonFile::operator<<(WallTime time) {
 
 void JsonFile::commit(const std::function<bool()>& may_replace) {
   flush();
+  if (gzip_) gzip_->finish();
   if (!file_.close()) fail(errno);
   if (renameat2(AT_FDCWD, part_path_.c_str(), AT_FDCWD, path_.c_str(), RENAME_NOREPLACE) == 0) {
     part_path_.clear();

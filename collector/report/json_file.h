@@ -13,6 +13,7 @@
 #include <string_view>
 
 #include "collector/support/descriptor.h"
+#include "collector/support/gzip.h"
 
 namespace hperf::report {
 
@@ -30,7 +31,7 @@ struct WallTime {
   int64_t ns;  // not negative
 };
 
-// Failures throw InputError.
+// A name that ends in ".gz" gets gzip. Failures throw InputError.
 class JsonFile {
  public:
   explicit JsonFile(std::filesystem::path path);
@@ -76,11 +77,13 @@ class JsonFile {
 
   JsonFile& write_past_buffer(std::string_view bytes);
   void flush();
+  void write_out(std::string_view bytes);
   [[noreturn]] void fail(int error) const;
 
   std::filesystem::path path_;
   std::string part_path_;
   Descriptor file_;
+  std::optional<Gzip> gzip_;
   std::unique_ptr<char[]> buffer_;
   size_t used_ = 0;
   int64_t last_second_ = -1;

@@ -12,6 +12,11 @@
 namespace hperf::report {
 
 inline constexpr std::string_view kReportSuffix = ".hperf.json";
+inline constexpr std::string_view kCompressedReportSuffix = ".hperf.json.gz";
+
+inline bool has_report_suffix(std::string_view name) {
+  return name.ends_with(kReportSuffix) || name.ends_with(kCompressedReportSuffix);
+}
 
 // Writes the reports of one image's threads. Any thread may use it.
 class ReportWriter {

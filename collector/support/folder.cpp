@@ -3,11 +3,12 @@
 #include <fcntl.h>
 #include <fmt/format.h>
 #include <sys/stat.h>
+#include <zlib.h>
 
 #include <algorithm>
 #include <cstring>
+#include <memory>
 
-#include "collector/support/descriptor.h"
 #include "collector/support/error.h"
 
 namespace hperf {
@@ -23,9 +24,11 @@ std::vector<std::string> names_in(const std::filesystem::path& folder) {
 }
 
 std::string start_of_file(const std::filesystem::path& path) {
-  const Descriptor file(open(path.c_str(), O_RDONLY | O_NOFOLLOW | O_CLOEXEC | O_NONBLOCK));
+  // It owns the descriptor, and is null for that of a failed call.
+  const std::unique_ptr<gzFile_s, int (*)(gzFile)> file(
+      gzdopen(open(path.c_str(), O_RDONLY | O_NOFOLLOW | O_CLOEXEC | O_NONBLOCK), "rb"), gzclose);
   std::string bytes(4096, '\0');
-  bytes.resize(std::max<ssize_t>(0, read(file.get(), bytes.data(), bytes.size())));
+  bytes.resize(std::max(0, gzread(file.get(), bytes.data(), bytes.size())));
   return bytes;
 }
 

@@ -10,7 +10,7 @@ inline namespace support {
 // None if the folder cannot be read.
 std::vector<std::string> names_in(const std::filesystem::path& folder);
 
-// The first few kilobytes, or nothing. Follows no symbolic link.
+// The first few kilobytes, unpacked if it is gzipped, or nothing. Follows no symbolic link.
 std::string start_of_file(const std::filesystem::path& path);
 
 // Creates `parent/STEM-N` with the lowest free N or, with `plain_first` and if it is free, `parent/STEM`.

@@ -217,8 +217,8 @@ void print_ticks(const Profile& profile, size_t top, Terminal& out) {
   analysis::keep_top(ticks, top);
   Table table({{"total"}, {"count"}, {"min", 1}, {"mean", 3}, {"max", 2}}, "tag");
   for (const Tick& tick : ticks) {
-    table.add({duration(tick.total_ns), format_count(tick.count), duration(tick.min_ns),
-               duration(tick.total_ns / tick.count), duration(tick.max_ns)},
+    table.add({duration(tick.total_ns), format_count(tick.count), duration(tick.shortest_ns(), false),
+               duration(tick.total_ns / tick.count), duration(tick.longest_ns(), false)},
               {tick.tag});
   }
   out.heading("Ticks");

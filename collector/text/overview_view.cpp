@@ -32,6 +32,8 @@ void print_endings(const Profile& profile, Terminal& out) {
   const Process& first = first_process(profile);
   if (!first.command.empty())
     field("Command", shorten(printable(shell_join(first.command)), kLongestCommand), out, Style::kStrong);
+  if (first.skipped_ns)
+    field("Since", "a snapshot after " + duration(*first.skipped_ns) + "; all that follows counts from there", out);
   const std::string ending = analysis::describe_ending(first.ending);
   const auto ended_alike = [&](const Process& process) { return analysis::describe_ending(process.ending) == ending; };
   const bool as_one_job =
@@ -164,6 +166,12 @@ void print_sizes(const Profile& profile, Terminal& out) {
 void print_heap_line(const Profile& profile, Terminal& out) {
   if (!profile.heap) return field("Heap", "not recorded", out);
   const HeapCosts& totals = profile.heap->totals;
+  if (profile.unrecorded.contains("peak-bytes")) {
+    return field("Heap",
+                 fmt::format("{} of {} in all; the sites that grew did so by {}", count_of(totals.allocs, "allocation"),
+                             bytes(totals.alloc_bytes), bytes(totals.leaked_bytes)),
+                 out);
+  }
   const bool has_several =
       std::ranges::count_if(profile.processes, [](const Process& process) { return process.heap.has_value(); }) > 1;
   field("Heap",

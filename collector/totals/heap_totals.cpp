@@ -22,7 +22,8 @@ void drop_allocator_frames(const NamedImage& image, SourceStack& stack) {
 
 ThreadAllocations total_heap(const NamedImage& image, const capture::CapturedThread& thread, StackResolver& stacks) {
   ThreadAllocations heap{capture::bounded(thread.record.frees), capture::bounded(thread.record.unknown_frees)};
-  if (image.process.forked) heap.unknown_frees.reset();
+  // These also free blocks that they were not seen to allocate.
+  if (image.process.forked || image.capture.header.pause_switches != 0) heap.unknown_frees.reset();
   KeyIndex places;
   for (const capture::CapturedSite& captured : thread.sites) {
     SourceStack& source = stacks.resolve(captured.stack);

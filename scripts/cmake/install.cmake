@@ -10,6 +10,7 @@ install(DIRECTORY ${PROJECT_SOURCE_DIR}/docs ${PROJECT_SOURCE_DIR}/examples TYPE
 
 if(TARGET hperf)
   install(TARGETS hperf EXPORT hperf)
+  install(TARGETS hperf_http DESTINATION ${CMAKE_INSTALL_LIBDIR})
   install(PROGRAMS ${scripts}/hperf-view TYPE BIN)
 endif()
 

@@ -156,7 +156,7 @@
  * @property {(number | null)[]} freed
  */
 
-/** @typedef {{tag: string, count: number, total: number, min: number, max: number}} Tick */
+/** @typedef {{tag: string, count: number, total: number, min: number | null, max: number | null}} Tick */
 /** @typedef {{lines: Record<number, string>, functionEnds: Record<number, number>, changed: boolean}} Source */
 /** @typedef {{min: number, mean: number, max: number, outlier: number | null}} Spread */
 
