@@ -19,7 +19,7 @@ add_subdirectory(measure)
 # refers to the probes' table. Each folder is compiled as one file.
 function(hperf_add_agent_core name)
   add_library(${name} OBJECT)
-  foreach(folder base calls heap hooks launch patching probes process recording samples settings signals stacks unwind waits)
+  foreach(folder base calls heap hooks launch leaks patching probes process recording samples settings signals stacks unwind waits)
     file(GLOB sources CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/agent/${folder}/*.cpp)
     target_sources(${name} PRIVATE ${sources})
     set_source_files_properties(${sources} PROPERTIES UNITY_GROUP ${folder})

@@ -30,13 +30,13 @@ template <class Call>
     return nullptr;
   if (size == allocator_state.rounded_size) [[unlikely]]
     size = allocator_state.asked_size;
-  allocator_state.last_counted = block;
+  allocator_state.last_counted = disguised(block);
   note_allocation(block, size, caller_registers());
   return block;
 }
 
-[[gnu::always_inline]] inline void* reallocate(decltype(&realloc) next_realloc, void* block, size_t size) {
-  const auto call = [&] { return next_realloc(block, size); };
+template <class Call>
+[[gnu::always_inline]] inline void* reallocate(void* block, size_t size, Call call) {
   if (block == nullptr) return allocate(size, call);
   if (!counts_blocks()) return call();
   const Block known = begin_reallocation(block);

@@ -2,11 +2,15 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 
 namespace hperf::agent {
 
+// Thread-local data is searched for pointers at the end, and this one must not keep its block from being lost.
+inline uintptr_t disguised(const void* block) { return ~reinterpret_cast<uintptr_t>(block); }
+
 struct AllocatorState {
-  const void* last_counted;
+  uintptr_t last_counted;  // see disguised()
   const void* being_deleted;
   // The C++ runtime rounds some sizes up before it calls malloc.
   size_t asked_size;

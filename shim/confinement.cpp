@@ -10,6 +10,7 @@
 #include "agent/process/memory_lock.h"
 #include "shim/export.h"
 #include "shim/futex.h"
+#include "shim/mapping.h"
 
 namespace hperf::agent {
 namespace {
@@ -32,6 +33,11 @@ void before_unshare(int flags) {
   if ((flags & (CLONE_NEWNS | CLONE_NEWUSER)) != 0) prepare_for_new_root();
 }
 
+[[gnu::noinline]] void before_exit_group(int status) {
+  const SavedRegisters registers = save_registers();
+  finish_process(format::Ending::kExit, status & 0xff, stop_point_at(registers));
+}
+
 void before_syscall(long number, long first, long second, long third) {
   const auto operation = static_cast<int>(first);
   const auto mode = static_cast<int>(second);
@@ -49,7 +55,7 @@ void before_syscall(long number, long first, long second, long third) {
     case SYS_pivot_root:
     case SYS_setns:
     case SYS_landlock_restrict_self: return prepare_for_new_root();
-    case SYS_exit_group: finish_process(format::Ending::kExit, operation & 0xff); return;
+    case SYS_exit_group: return before_exit_group(operation);
     default: return;
   }
 }
@@ -74,6 +80,7 @@ int wrap_prctl(int option, long a, long b, long c, long d) {
 long wrap_syscall(long number, long a, long b, long c, long d, long e, long f) {
   if (number == SYS_futex)
     return hperf::agent::call_futex(a, b, [&] { return next().syscall(number, a, b, c, d, e, f); });
+  if (hperf::agent::is_mapping_call(number)) return hperf::agent::make_mapping_call(number, a, b, c, d, e, f);
   hperf::agent::before_syscall(number, a, b, c);
   return next().syscall(number, a, b, c, d, e, f);
 }

@@ -1,4 +1,4 @@
-// Jumps, catches, fibers and unloading. dlopen has no wrapper, since it searches by the address of its caller.
+// Jumps, catches, fibers and unloading.
 #include "agent/hooks/control_flow.h"
 
 #include "agent/base/next.h"

@@ -11,6 +11,7 @@
 #include "agent/base/memory.h"
 #include "agent/base/next.h"
 #include "agent/calls/hook_state.h"
+#include "shim/allocator_functions.h"
 
 namespace hperf::agent {
 namespace {
@@ -80,6 +81,7 @@ void find_cxx_runtime() {
     store_release(g_cxx_symbols[index].next, definition);
     all_matched &= definition != nullptr;
   }
+  wrap_allocators_own_functions();
   if (!all_matched) {
     // A look-up that succeeds clears the error. dlerror would call an allocator that may not be ready.
     [[maybe_unused]] const void* const any = dlsym(RTLD_NEXT, "free");

@@ -21,8 +21,9 @@ namespace {
 }
 
 [[noreturn]] void exit_at_once(int status) {
+  const hperf::SavedRegisters registers = hperf::save_registers();
   hperf::agent::close_vfork_calls({});
-  hperf::agent::finish_process(hperf::format::Ending::kExit, status & 0xff);
+  hperf::agent::finish_process(hperf::format::Ending::kExit, status & 0xff, hperf::agent::stop_point_at(registers));
   next()._exit(status);
   __builtin_unreachable();
 }
@@ -48,12 +49,16 @@ HPERF_EXPORT int on_exit(void (*handler)(int, void*), void* argument) noexcept {
 
 // A library's constructor may call it before the agent's has run.
 HPERF_EXPORT void exit(int status) noexcept {
+  const hperf::SavedRegisters registers = hperf::save_registers();
+  hperf::agent::note_exit(registers);
   hperf::agent::register_exit_handlers();
   next().exit(status);
   __builtin_unreachable();
 }
 
 HPERF_EXPORT void quick_exit(int status) noexcept {
+  const hperf::SavedRegisters registers = hperf::save_registers();
+  hperf::agent::note_exit(registers);
   hperf::agent::note_quick_exit(status);
   next().quick_exit(status);
   __builtin_unreachable();

@@ -1,5 +1,6 @@
 // The C allocator's entry points, passed on to whichever allocator comes next. reallocarray needs no wrapper:
 // libc's calls realloc.
+#include "agent/heap/allocator.h"
 #include "agent/samples/sample_signal.h"
 #include "shim/allocation.h"
 #include "shim/export.h"
@@ -20,7 +21,7 @@ HPERF_EXPORT void* calloc(size_t count, size_t size) noexcept {
 }
 
 HPERF_EXPORT void* realloc(void* block, size_t size) noexcept {
-  return hperf::agent::reallocate(next().realloc, block, size);
+  return hperf::agent::reallocate(block, size, [&] { return next().realloc(block, size); });
 }
 
 HPERF_EXPORT int posix_memalign(void** block, size_t alignment, size_t size) noexcept {
@@ -41,6 +42,11 @@ HPERF_EXPORT void* valloc(size_t size) noexcept {
 
 HPERF_EXPORT void* pvalloc(size_t size) noexcept {
   return allocate(size, [&] { return next().pvalloc(size); });
+}
+
+HPERF_EXPORT size_t malloc_usable_size(void* block) noexcept {
+  hperf::agent::note_use(hperf::agent::g_allocator_use.uses_slack);
+  return next().malloc_usable_size(block);
 }
 
 HPERF_EXPORT void free(void* block) noexcept {

@@ -22,8 +22,8 @@ template <class... Rest>
 
   allocator_state = {.asked_size = size, .rounded_size = rounded};
   void* block = next_new(size, rest...);
-  const bool counted = allocator_state.last_counted == block;
-  allocator_state = {.last_counted = block};
+  const bool counted = allocator_state.last_counted == disguised(block);
+  allocator_state = {.last_counted = disguised(block)};
   if (block != nullptr && symbol.is_allocators_own && !counted) note_allocation(block, size, caller_registers());
   return block;
 }

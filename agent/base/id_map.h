@@ -37,6 +37,13 @@ class IdMap {
     return true;
   }
 
+  template <class Visit>
+  void for_each(Visit visit) const {
+    for (size_t index = 0; index < capacity_; ++index) {
+      if (slots_[index].value != T{}) visit(slots_[index].value);
+    }
+  }
+
   void release() {
     release_array(slots_, capacity_);
     *this = {};

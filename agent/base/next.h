@@ -42,6 +42,7 @@ namespace hperf::agent {
   X(__cxa_at_quick_exit) X(syscall) X(killpg) X(sigqueue) X(pthread_sigmask) X(pthread_create) X(thrd_create) \
   X(pthread_setname_np) X(posix_spawn) X(posix_spawnp) X(system) X(popen) X(wordexp) X(setuid) X(seteuid) \
   X(setfsuid) X(setreuid) X(setresuid) X(chroot) X(setns) X(unshare) X(mlockall) \
+  X(mmap) X(munmap) X(mremap) X(mprotect) X(sbrk) X(brk) X(malloc_usable_size) X(dlopen) \
   X(pthread_mutex_lock) X(pthread_mutex_trylock) X(pthread_mutex_timedlock) X(pthread_mutex_clocklock) \
   X(pthread_mutex_unlock) X(mtx_lock) X(mtx_trylock) X(mtx_timedlock) X(mtx_unlock) X(pthread_rwlock_unlock) \
   X(pthread_rwlock_rdlock) X(pthread_rwlock_tryrdlock) X(pthread_rwlock_timedrdlock) X(pthread_rwlock_clockrdlock) \

@@ -1,4 +1,4 @@
-// Allocation sites, the peak and the curve of live bytes. The table of live blocks is private to the agent.
+// Allocation sites, mappings, the peak and the curve of live bytes. The table of live blocks is private to the agent.
 #pragma once
 
 #include <bit>
@@ -31,6 +31,10 @@ constexpr int64_t bytes_at_peak(const LiveBytes& live, int64_t peak) {
 
 inline constexpr uint32_t kMaxSiteFrames = 256;
 
+// Among a site's frames, this ends its stack. What follows are frames from further out that its node's path lacks,
+// because they are not instrumented or are filtered out. Each is there once, in no order.
+inline constexpr CodeAddress kFramesOffPath = code_address(0, 2);
+
 // One stack that allocated. `frame_count` CodeAddresses follow: return addresses, innermost first, starting in the
 // caller of the allocator. With a node they end in the machine frame that holds that node's function, if it was
 // reached. What is live is the sum of `own` and `foreign`.
@@ -49,7 +53,14 @@ struct alignas(kUnit) Site {
   Ref node;    // or none
   Ref thread;  // private
   uint32_t frame_count;
-  uint32_t truncated;  // the stack went on, beyond kMaxSiteFrames or where it could not be followed
+  uint16_t truncated;  // the stack went on, beyond kMaxSiteFrames or where it could not be followed
+
+  // Since layout 2. A site of mappings counts them in `allocs` and `alloc_bytes`, and keeps what is live in `own`,
+  // against the peak of the mapped bytes. Its `foreign_frees` equals `allocs` while nothing is live.
+  uint16_t is_mapping;
+  // What nothing pointed to. Valid with LeakSearch::kDone.
+  uint32_t lost_blocks;
+  uint64_t lost_bytes;
 };
 
 inline std::span<const CodeAddress> frames_of(const Site& site) {
@@ -71,7 +82,7 @@ struct CurvePoint {
   Ticks time;  // of the last change in this slot; 0 for a slot without any
   int64_t live_bytes;
   int64_t max_bytes;
-  uint64_t resident_bytes;  // 0 where it was not read
+  uint64_t resident_bytes;  // 0 where it was not read. Since layout 2, without the agent's pages
 };
 
 struct CurveRow {
@@ -87,6 +98,35 @@ struct ProcessHeap {
   Ticks peak_time;
   uint32_t most_threads;  // that used the heap at one time. With more than one, the peak is within as many batches
   Ref curve[kCurveRows];  // CurveRow or none
+};
+
+// How the search for lost blocks went.
+enum class LeakSearch : uint32_t {
+  kNone,  // the process is running, or it was killed
+  kDone,
+  kConfined,      // it could start no helper, or not read /proc
+  kThreadsRan,    // some thread could not be stopped
+  kNoRoom,        // for the search's tables
+  kUnseenBlocks,  // the answer depends on unrecorded blocks, which cannot be told from this allocator's free memory
+  kFailed,        // the memory or the agent's tables were not as expected
+};
+
+// The highest reading of the resident size, without the agent's pages.
+struct ResidentPeak {
+  int64_t bytes;
+  int64_t heap_bytes;    // live then, whether resident or not
+  int64_t mapped_bytes;  // resident then; negative if that is unknown
+};
+
+// Since layout 2. Mapped bytes are those that the program has mapped for itself, and has had access to.
+struct ProcessMemory {
+  int64_t mapped_bytes;
+  int64_t mapped_peak_bytes;
+  ResidentPeak resident_peak;
+  int64_t agent_resident_bytes;  // the highest reading
+  uint64_t last_resident_bytes;  // as the process ended; 0 if it was not read
+  LeakSearch leak_search;
+  uint32_t lost_mappings;  // for want of room. With any, the mapped bytes are unknown
 };
 
 static_assert(sizeof(Site) == 128);

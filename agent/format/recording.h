@@ -255,6 +255,8 @@ struct Header {
   // `hperf pause` and `resume` write these, and the count last. It is odd while the process is paused.
   alignas(kUnit) uint32_t pause_switches;
   Ticks switched_at[kPauseSwitchesKept];  // by the count that each switch made
+
+  ProcessMemory memory;
 };
 
 // When the first pause since that count began. Of those that are forgotten, the oldest known stands in.

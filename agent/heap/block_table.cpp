@@ -55,8 +55,9 @@ uint32_t first_of(uint64_t marks) { return std::countr_zero(marks) / 8; }
   Group* group = home_of(hash);
   for (; empty_tags(group->tags) == 0; group = after(group)) ++group->passed;
   const uint32_t index = first_of(empty_tags(group->tags));
-  group->tags |= tag_of(hash) << index * 8;
   group->entries[index] = entry;
+  compiler_barrier();  // a fatal signal may come between, and have the table searched
+  group->tags |= tag_of(hash) << index * 8;
 }
 
 [[gnu::noinline]] bool BlockTable::Shard::resize(size_t wanted_groups) {

@@ -9,6 +9,7 @@
 #pragma once
 
 #include <cstdint>
+#include <span>
 
 #include "agent/base/brief_lock.h"
 #include "agent/base/id_map.h"
@@ -26,6 +27,7 @@ using BlockKey = uint64_t;
 inline BlockKey block_key(const void* address, bool from_pool) {
   return format::address_of(reinterpret_cast<uintptr_t>(address)) | uint64_t{from_pool} << 48;
 }
+inline bool is_from_pool(BlockKey key) { return key >> 48 != 0; }
 
 class BlockTable {
  public:
@@ -38,6 +40,24 @@ class BlockTable {
   // While other threads run.
   void release_all();
   static size_t mapped_bytes();
+
+  // Calls `visit(key, block)` for each. No other thread may run. False if a change was cut short, and blocks are
+  // missing.
+  template <class Visit>
+  bool for_each(Visit visit) const {
+    for (const Shard& shard : shards_) {
+      uint32_t found = 0;
+      for (const Group& group : std::span(shard.groups, shard.group_count)) {
+        for (uint64_t tags = group.tags, index = 0; tags != 0; tags >>= 8, ++index) {
+          if ((tags & 0xff) == 0) continue;
+          visit(group.entries[index].key(), group.entries[index].block());
+          ++found;
+        }
+      }
+      if (found + 1 < shard.size) return false;
+    }
+    return true;
+  }
 
  private:
   static constexpr int kShardBits = 10;

@@ -12,9 +12,6 @@ namespace {
 // The curve follows changes of more than this share of the peak.
 constexpr int64_t kPlotStepsInPeak = 256;
 constexpr int64_t kLeastPlotStep = 512;
-constexpr uint64_t kLeastResidentGapMicroseconds = 2000;
-
-format::Ticks next_resident_reading;
 
 // The first row is as long as the second.
 format::CurvePoint* point_at(format::Ticks now) {
@@ -31,22 +28,9 @@ format::CurvePoint* point_at(format::Ticks now) {
   return &record_at<format::CurveRow>(ref)->points[(elapsed >> point_bits) % format::kCurveRowPoints];
 }
 
-void read_resident_size(format::CurvePoint& point, format::Ticks now) {
-  const format::Ticks due = load_relaxed(next_resident_reading);
-  if (now < due || !atomic_replace(next_resident_reading, due, UINT64_MAX)) return;
-  point.resident_bytes = read_resident_bytes();
-  g_clock.refresh_anchor(now);
-  const format::Ticks gap =
-      std::max((now - header().start) / 32, g_clock.ticks_in_microseconds(kLeastResidentGapMicroseconds));
-  store_release(next_resident_reading, now + gap);
-}
-
 }  // namespace
 
-void LiveTotal::reset_process() {
-  active_threads_ = 0;
-  next_resident_reading = 0;
-}
+void LiveTotal::reset_process() { active_threads_ = 0; }
 
 void LiveTotal::start() {
   joined_ = active_ = true;
@@ -61,7 +45,7 @@ void LiveTotal::end() {
   atomic_add(active_threads_, -1);
 }
 
-void LiveTotal::plot(int64_t live, bool alone) {
+void LiveTotal::plot(int64_t live, int64_t change, bool alone) {
   format::ProcessHeap& heap = header().heap;
   const format::Ticks now = g_clock.now();
   if (atomic_raise(heap.peak_bytes, live)) store_relaxed(heap.peak_time, now);
@@ -73,7 +57,9 @@ void LiveTotal::plot(int64_t live, bool alone) {
   store_relaxed(point->live_bytes, live);
   atomic_raise(point->max_bytes, live);
   store_relaxed(point->time, now);
-  read_resident_size(*point, now);
+  // A new block has not been touched yet, and a freed one has not been released.
+  if (const uint64_t resident = read_resident_size(now, live - change, std::max<int64_t>(-change, 0)))
+    point->resident_bytes = resident;
 }
 
 }  // namespace hperf::agent

@@ -29,7 +29,7 @@ class LiveTotal {
     const int64_t peak = load_relaxed(heap.peak_bytes);
     if (live > peak + (alone ? 0 : kPeakSlack) || std::abs(live - plotted_) > plot_step_ ||
         ++changes_ % kChangesPerPlot == 0) [[unlikely]] {
-      plot(live, alone);
+      plot(live, bytes, alone);
     }
   }
 
@@ -47,7 +47,7 @@ class LiveTotal {
     held_back_ = 0;
   }
   void start();
-  void plot(int64_t live, bool alone);
+  void plot(int64_t live, int64_t change, bool alone);
 
   static inline uint32_t active_threads_;
   bool joined_;

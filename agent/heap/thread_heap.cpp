@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "agent/heap/mapping_table.h"
+#include "agent/heap/resident_size.h"
 #include "agent/recording/recording_clock.h"
 
 namespace hperf::agent {
@@ -28,6 +30,8 @@ void ThreadHeap::reset_process() {
   SiteFinder::reset_process();
   LiveTotal::reset_process();
   g_blocks.forget_all();
+  g_mappings.after_fork();
+  forget_resident_readings();
 }
 
 void ThreadHeap::start(Arena& arena, format::Thread& thread, ThreadCalls& calls, StackCapture& capture) {
@@ -82,6 +86,13 @@ void ThreadHeap::end_block(BlockKey key, Block block) {
   ++thread_->frees;
   release(block, key == last_block_);
   add_event(format::EventKind::kFree, key, block.size);
+}
+
+void ThreadHeap::add_mapping(AddressRange range, const Registers& caller) {
+  const format::Ref site = sites_.find_for_mapping(caller);
+  if (site == 0) atomic_add(header().memory.lost_mappings, 1);
+  g_mappings.add(range, MappingUse::kProgram, site);
+  read_resident_size(g_clock.now(), load_relaxed(header().heap.live_bytes), 0);
 }
 
 [[gnu::always_inline]] inline void ThreadHeap::release(Block block, bool temporary) {

@@ -19,6 +19,7 @@ class ThreadHeap {
   bool add_block(BlockKey key, uint64_t size, const Registers& caller);
   // For a block that has been taken from the table, or that was not in it.
   void end_block(BlockKey key, Block block);
+  void add_mapping(AddressRange range, const Registers& caller);
 
  private:
   void count_size(format::Site& site, uint64_t size);

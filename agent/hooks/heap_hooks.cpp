@@ -4,6 +4,7 @@
 #include <sys/auxv.h>
 
 #include "agent/base/own_mappings.h"
+#include "agent/heap/allocator.h"
 #include "agent/hooks/slow_path.h"
 #include "agent/unwind/libunwind_rules.h"
 
@@ -66,12 +67,14 @@ void note_free(const void* address, bool from_pool) {
 }
 
 Block begin_reallocation(const void* address) {
+  ++open_reallocations;
   const AgentWork thread(AgentWork::kHeap);
   return thread && g_image.records_heap ? g_blocks.take(block_key(address, false)) : Block{};
 }
 
 void end_reallocation(const void* address, Block block, const void* result, size_t size, const Registers& caller) {
   const AgentWork thread(AgentWork::kHeap);
+  --open_reallocations;
   if (!thread || !g_image.records_heap) return;
   const BlockKey key = block_key(address, false);
   if (result == nullptr && size != 0) {

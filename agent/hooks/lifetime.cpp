@@ -6,11 +6,14 @@
 #include <cerrno>
 #include <cstdio>
 
+#include "agent/base/loaded_module.h"
 #include "agent/base/next.h"
+#include "agent/base/own_mappings.h"
 #include "agent/hooks/calibration.h"
 #include "agent/hooks/sample_handler.h"
 #include "agent/hooks/signal_handlers.h"
 #include "agent/hooks/slow_path.h"
+#include "agent/leaks/glibc_heap.h"
 #include "agent/process/brief_forks.h"
 #include "agent/process/ending.h"
 #include "agent/process/fork.h"
@@ -29,6 +32,7 @@ namespace hperf::agent {
 namespace {
 
 int quick_exit_status;
+thread_local constinit const SavedRegisters* exit_callers_registers = nullptr;
 
 void note_main_stack() {
   constexpr rlim_t kLargest = rlim_t{1} << 32;
@@ -40,8 +44,31 @@ void note_main_stack() {
   if (tls.context != nullptr) note_own_stack(*tls.context);
 }
 
+// Where the stack's outermost frame starts, if libc ends the process because main or the last thread has returned.
+uintptr_t outermost_frame_if_returned() {
+  constexpr int kMostFrames = 12;
+  const InsideAgent inside;
+  if (inside.is_nested() || tls.context == nullptr || !g_image.records_heap) return 0;
+  StackWalker& walker = tls.context->walker;
+  Registers frame = current_registers();
+  walker.begin(frame.sp);
+  for (int depth = 0; depth < kMostFrames; ++depth) {
+    const FrameRule rule = g_rules.rule_at(frame.ip);
+    if (rule.base == FrameRule::Base::kOutermost) return frame.sp;
+    if (!(is_agent_code(frame.ip) || libc_range().contains(frame.ip)) || !walker.step(frame, rule)) break;
+  }
+  return 0;
+}
+
+// libc's frames lie where the program's were, and their unused words may still point to blocks. So where it is known
+// that they hold nothing of the program's, they count as dead.
 void finish_with(int status) {
-  if (finish_process(format::Ending::kExit, status & 0xff)) sys(SYS_exit_group, status);
+  const SavedRegisters registers = save_registers();
+  StopPoint point = stop_point_at(exit_callers_registers != nullptr ? *exit_callers_registers : registers);
+  if (exit_callers_registers == nullptr && owns_recording()) {
+    if (const uintptr_t outermost = outermost_frame_if_returned()) point = {outermost, outermost};
+  }
+  if (finish_process(format::Ending::kExit, status & 0xff, point)) sys(SYS_exit_group, status);
 }
 
 void on_last_exit_handler(int status, void*) {
@@ -69,6 +96,7 @@ void complete_start() {
   current_thread();
   if (is_recording()) {
     prepare_unwinder();
+    if (g_image.records_heap) learn_glibc_cache_key();
     register_exit_handlers();
     __register_atfork(prepare_for_brief_forks, nullptr, on_forked, nullptr);
     if (!system_calls_forbidden()) g_dispositions.take_over(on_fatal_signal, relay_signal);
@@ -77,6 +105,10 @@ void complete_start() {
     begin_sampling(on_sample);
   }
   errno = saved_errno;
+}
+
+void note_exit(const SavedRegisters& registers) {
+  if (owns_recording()) exit_callers_registers = &registers;
 }
 
 void note_quick_exit(int status) { quick_exit_status = status; }

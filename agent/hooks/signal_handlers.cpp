@@ -21,7 +21,7 @@ void end_by_signal(const siginfo_t& info, ucontext_t& interrupted) {
   change_signal_mask(SIG_BLOCK, ~SignalSet{0});
   const uint8_t mode = tls.mode;
   enter_agent(mode);
-  finish_process(format::Ending::kSignal, number);
+  finish_process(format::Ending::kSignal, number, stop_point_at(interrupted));
   tls.mode = mode;  // a vfork child's is its parent's
   g_dispositions.restore_default(number);
   if (!send_to_own_thread(info)) sys(SYS_tgkill, sys(SYS_getpid), sys(SYS_gettid), number);

@@ -5,6 +5,7 @@
 
 #include "agent/base/next.h"
 #include "agent/hooks/heap_hooks.h"
+#include "agent/leaks/thread_roots.h"
 #include "agent/process/fork.h"
 #include "agent/process/threads.h"
 #include "agent/recording/recording_clock.h"
@@ -18,13 +19,16 @@ namespace {
 struct StartRequest {
   bool taken;
   void* function;
-  void* argument;
   size_t stack_size;
+  bool brings_stack;
   format::Ticks made;
 };
 
 // A thread that finds none free is attached at its first hook.
 StartRequest requests[1024];
+void* arguments[std::size(requests)];  // apart, for the search for leaks
+
+void*& argument_of(const StartRequest& request) { return arguments[&request - requests]; }
 
 StartRequest* take_request() {
   for (StartRequest& request : requests) {
@@ -41,9 +45,18 @@ size_t stack_size_of(const pthread_attr_t* attributes) {
   return size;
 }
 
+// Where none was given, the address comes out as 0 less the size.
+bool brings_stack(const pthread_attr_t* attributes) {
+  void* start = nullptr;
+  size_t size = 0;
+  return attributes != nullptr && pthread_attr_getstack(attributes, &start, &size) == 0 &&
+         reinterpret_cast<uintptr_t>(start) + size != 0;
+}
+
 [[gnu::noinline]] std::pair<void*, void*> begin(StartRequest& request) {
-  const std::pair work(request.function, request.argument);
+  const std::pair work(request.function, std::exchange(argument_of(request), nullptr));
   note_thread_stack({pthread_self() - request.stack_size, request.stack_size});
+  if (!request.brings_stack) note_stack_is_libcs();
   note_own_birth(request.made);
   store_release(request.taken, false);
   unblock_faults();
@@ -61,12 +74,15 @@ Result run_request(void* request) {
 
 // `create(function, argument)` returns 0 on success.
 template <class Result, class Create>
-int start(Result (*function)(void*), void* argument, size_t stack_size, Create create) {
+int start(Result (*function)(void*), void* argument, const pthread_attr_t* attributes, Create create) {
   notice_fork();
+  const size_t stack_size = stack_size_of(attributes);
   StartRequest* request = is_recording() ? take_request() : nullptr;
   if (request != nullptr) {
     request->function = reinterpret_cast<void*>(function);
-    request->argument = argument;
+    argument_of(*request) = argument;
+    g_start_arguments = range_of_object(arguments);
+    request->brings_stack = brings_stack(attributes);
     request->stack_size = stack_size;
     request->made = g_clock.now();
   }
@@ -76,19 +92,22 @@ int start(Result (*function)(void*), void* argument, size_t stack_size, Create c
   const InheritableMask mask;
   int error = attempt();
   if (error != 0 && give_way_to(stack_size)) error = attempt();
-  if (error != 0 && request != nullptr) store_release(request->taken, false);
+  if (error != 0 && request != nullptr) {
+    argument_of(*request) = nullptr;
+    store_release(request->taken, false);
+  }
   return error;
 }
 
 }  // namespace
 
 int start_thread(pthread_t* thread, const pthread_attr_t* attributes, void* (*function)(void*), void* argument) {
-  return start(function, argument, stack_size_of(attributes),
+  return start(function, argument, attributes,
                [&](auto first, void* given) { return next().pthread_create(thread, attributes, first, given); });
 }
 
 int start_c11_thread(thrd_t* thread, thrd_start_t function, void* argument) {
-  return start(function, argument, stack_size_of(nullptr),
+  return start(function, argument, nullptr,
                [&](auto first, void* given) { return next().thrd_create(thread, first, given); });
 }
 

@@ -6,12 +6,10 @@
 #include <fcntl.h>
 #include <link.h>
 #include <sched.h>
-#include <sys/resource.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 #include <algorithm>
-#include <cerrno>
 
 #include "agent/base/atomic.h"
 #include "agent/base/files.h"
@@ -20,6 +18,7 @@
 #include "agent/base/signal_mask.h"
 #include "agent/base/spare_stack.h"
 #include "agent/launch/confinement.h"
+#include "agent/launch/helper.h"
 
 namespace hperf::agent {
 namespace {
@@ -68,28 +67,12 @@ void arrange_descriptors(const Launch& launch) {
   sys(SYS_close, null);
 }
 
-// The program's soft limits are meant for the program.
-void lift_limits() {
-  for (const int resource : {RLIMIT_AS, RLIMIT_DATA, RLIMIT_FSIZE, RLIMIT_NOFILE, RLIMIT_CPU}) {
-    rlimit limit{};
-    if (sys(SYS_prlimit64, 0, resource, 0, &limit) < 0) continue;
-    limit.rlim_cur = limit.rlim_max;
-    sys(SYS_prlimit64, 0, resource, &limit, 0);
-  }
-  constexpr rlim_t kUsualStack = 8 << 20;
-  rlimit stack{};
-  sys(SYS_prlimit64, 0, RLIMIT_STACK, 0, &stack);
-  stack.rlim_cur = std::min(std::max(stack.rlim_cur, kUsualStack), stack.rlim_max);
-  sys(SYS_prlimit64, 0, RLIMIT_STACK, &stack, 0);
-}
-
 int supervise(void* argument) {
   auto& launch = *static_cast<Launch*>(argument);
   set_default_action(SIGCHLD);  // ignored, it would lose the exit status
   sys(SYS_umask, g_user_umask);
   lift_limits();
   arrange_descriptors(launch);
-  if (launch.options.prepare != nullptr) launch.options.prepare();
   launch.result = CollectorResult::kDied;
   const int child = clone(become_collector, launch.collector_stack_top, CLONE_VM | CLONE_VFORK | SIGCHLD, &launch);
   int status = 0;
@@ -143,10 +126,7 @@ CollectorResult run_collector(std::initializer_list<const char*> arguments, cons
                 CollectorResult::kNotStarted};
   std::copy_n(arguments.begin(), std::min(arguments.size(), kMaxArguments), launch.arguments + 1);
 
-  const int saved_errno = errno;
-  const int helper = clone(supervise, stack.top(), CLONE_VM | CLONE_VFORK, &launch);
-  if (helper > 0) sys(SYS_wait4, helper, 0, __WCLONE, 0);
-  errno = saved_errno;
+  run_helper(supervise, &launch, stack.top());
   return launch.result;
 }
 

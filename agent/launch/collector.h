@@ -13,8 +13,6 @@ const Path& collector_path();
 
 struct CollectorOptions {
   long output = -1;  // the descriptor for its stdout, or none
-  // Runs first, in a helper that shares our memory and has descriptors of its own to spare.
-  void (*prepare)() = nullptr;
 };
 
 enum class CollectorResult {

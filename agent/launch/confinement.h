@@ -7,5 +7,7 @@ namespace hperf::agent {
 void note_surroundings();
 bool has_new_seccomp_filter();
 bool is_confined();
+// A new user or root is no obstacle to that.
+bool can_start_helper();
 
 }  // namespace hperf::agent

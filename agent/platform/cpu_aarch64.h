@@ -46,6 +46,22 @@ inline void relax_cpu() { asm volatile("yield"); }
   return now;
 }
 
+struct SavedRegisters {
+  uintptr_t words[20];
+};
+
+[[gnu::always_inline]] inline SavedRegisters save_registers() {
+  SavedRegisters saved;
+  register SavedRegisters* x9 asm("x9") = &saved;
+  asm volatile(
+      "stp x19, x20, [x9]; stp x21, x22, [x9, 16]; stp x23, x24, [x9, 32]; stp x25, x26, [x9, 48];"
+      "stp x27, x28, [x9, 64]; stp x29, x30, [x9, 80]; stp d8, d9, [x9, 96]; stp d10, d11, [x9, 112];"
+      "stp d12, d13, [x9, 128]; stp d14, d15, [x9, 144]"
+      : "=m"(saved)
+      : "r"(x9));
+  return saved;
+}
+
 inline Registers registers_of(const ucontext_t& context) {
   return {context.uc_mcontext.pc, context.uc_mcontext.sp, context.uc_mcontext.regs[29]};
 }

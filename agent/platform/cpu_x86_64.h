@@ -45,6 +45,20 @@ inline void relax_cpu() { __builtin_ia32_pause(); }
   return now;
 }
 
+// Those that a callee must preserve. Any that the calling function has changed already, it has saved in its frame.
+struct SavedRegisters {
+  uintptr_t words[6];
+};
+
+[[gnu::always_inline]] inline SavedRegisters save_registers() {
+  SavedRegisters saved;
+  asm volatile(
+      "mov %%rbx, (%1); mov %%rbp, 8(%1); mov %%r12, 16(%1); mov %%r13, 24(%1); mov %%r14, 32(%1); mov %%r15, 40(%1)"
+      : "=m"(saved)
+      : "a"(&saved));
+  return saved;
+}
+
 inline Registers registers_of(const ucontext_t& context) {
   const greg_t* saved = context.uc_mcontext.gregs;
   return {uintptr_t(saved[REG_RIP]), uintptr_t(saved[REG_RSP]), uintptr_t(saved[REG_RBP])};

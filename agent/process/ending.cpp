@@ -13,6 +13,7 @@
 #include "agent/process/fork.h"
 #include "agent/process/freeze.h"
 #include "agent/process/image.h"
+#include "agent/process/last_look.h"
 #include "agent/process/sampling.h"
 #include "agent/process/threads.h"
 #include "agent/recording/recording_clock.h"
@@ -26,12 +27,13 @@ using format::Ending;
 uint64_t ender;
 
 // Waits while another thread is ending the image. False if this thread is doing so already.
-bool claim_ending() {
+bool claim_ending(StopPoint point) {
   const uint64_t self = static_cast<uint64_t>(g_image.pid) << 32 | sys(SYS_gettid);
   for (constexpr timespec kNap{0, 1'000'000};; sys(SYS_nanosleep, &kNap, 0)) {
     const uint64_t holder = load_acquire(ender);
     if (holder == self) return false;
     if (holder >> 32 != self >> 32 && atomic_replace(ender, holder, self)) return true;
+    stop_if_freezing(point);
   }
 }
 
@@ -105,7 +107,7 @@ bool must_wait_for_room(Ending ending) {
   return !ends_run && place.disk_is_nearly_full && free_bytes_at(place.folder.c_str()) < kDiskReserveBytes;
 }
 
-bool collect(bool announce, const CollectorOptions& options) {
+bool collect(bool announce) {
   if (!has_access()) {
     if (announce) say_how_to_finish("the program has confined itself");
     return false;
@@ -117,8 +119,8 @@ bool collect(bool announce, const CollectorOptions& options) {
   }
   const char* path = g_recording.place().path.c_str();
   const CollectorResult result = announce && may_print(format::LogLevel::kWarn)
-                                     ? run_collector({format::kCollectCommand, format::kAnnounceFlag, path}, options)
-                                     : run_collector({format::kCollectCommand, path}, options);
+                                     ? run_collector({format::kCollectCommand, format::kAnnounceFlag, path})
+                                     : run_collector({format::kCollectCommand, path});
   switch (result) {
     case CollectorResult::kDone: return true;
     case CollectorResult::kFailed:
@@ -132,7 +134,7 @@ bool collect(bool announce, const CollectorOptions& options) {
 
 }  // namespace
 
-bool finish_process(Ending ending, int code) {
+bool finish_process(Ending ending, int code, StopPoint point) {
   if (system_calls_forbidden()) notice_fork();
   if (system_calls_forbidden() && is_recording()) {
     g_clock.add_anchor();
@@ -142,29 +144,30 @@ bool finish_process(Ending ending, int code) {
   }
   if (!owns_recording()) return false;
   change_signal_mask(SIG_BLOCK, ~SignalSet{0});
-  if (!claim_ending()) return false;
+  if (!claim_ending(point)) return false;
   note_ending(ending, code);
   if (!deserves_reports(ending)) {
     g_recording.discard();
     return false;
   }
-  if (is_brief_fork() && leave_reports_to_ancestor()) return false;
-  const bool freeze = !is_single_threaded() && has_access() && !must_wait_for_room(ending);
-  if (freeze) prepare_freeze();
-  collect(true, {.prepare = freeze ? freeze_other_threads : nullptr});
-  return freeze;
+  const bool froze = take_last_look(point);
+  if (is_brief_fork() && leave_reports_to_ancestor()) return froze;
+  collect(true);
+  return froze;
 }
 
 ExecAttempt::ExecAttempt(bool run_goes_on) {
   if (!owns_recording()) return;
   const InsideAgent inside;
   const int saved_errno = errno;
-  began_ = claim_ending();
+  const SavedRegisters registers = save_registers();
+  began_ = claim_ending(stop_point_at(registers));
   if (!began_) return;
   if (tls.context != nullptr) stop_samples(*tls.context);
   note_ending(Ending::kExec, 0);
   if (deserves_reports(Ending::kExec)) {
-    reported_ = collect(!run_goes_on, {});
+    take_last_look_before_exec(stop_point_at(registers));
+    reported_ = collect(!run_goes_on);
   } else {
     g_recording.discard();
   }
@@ -177,6 +180,7 @@ ExecAttempt::~ExecAttempt() {
   const int saved_errno = errno;
   const format::Ticks began = header().end;
   header().end = 0;
+  forget_last_look();
   store_release(header().ending, Ending::kNone);
   store_release(header().is_finished, 0);
   if (ensure_file() && reported_)
@@ -189,7 +193,8 @@ ExecAttempt::~ExecAttempt() {
 }
 
 bool write_snapshot(const char* prefix) {
-  if (!owns_recording() || !claim_ending()) return false;
+  const SavedRegisters registers = save_registers();
+  if (!owns_recording() || !claim_ending(stop_point_at(registers))) return false;
   const int saved_errno = errno;
   refresh_thread_name();
   g_clock.add_anchor();

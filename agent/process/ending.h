@@ -4,11 +4,12 @@
 #include <string_view>
 
 #include "agent/format/recording.h"
+#include "agent/leaks/thread_roots.h"
 
 namespace hperf::agent {
 
 // The process is about to die. Returns whether its other threads were frozen, after which nothing may wait for them.
-bool finish_process(format::Ending ending, int code);
+bool finish_process(format::Ending ending, int code, StopPoint point);
 
 // The reports are written before an exec, since the new program may not load the agent, and withdrawn if it fails.
 class ExecAttempt {

@@ -4,6 +4,7 @@
 
 #include "agent/base/own_mappings.h"
 #include "agent/calls/saved_calls.h"
+#include "agent/leaks/thread_roots.h"
 #include "agent/process/child_environment.h"
 #include "agent/process/image.h"
 #include "agent/process/threads.h"
@@ -35,6 +36,7 @@ class InheritedCalls {
 void restart_after_fork() {
   const int saved_errno = errno;
   unlock_own_mappings();
+  unlock_ended_threads_stacks();
   ThreadContext* context = tls.context;
   const InheritedCalls inherited(context);
   forget_other_contexts(context);

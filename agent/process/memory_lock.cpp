@@ -1,13 +1,11 @@
 #include "agent/process/memory_lock.h"
 
-#include <fcntl.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
 
-#include <algorithm>
 #include <cerrno>
-#include <charconv>
 
+#include "agent/base/maps_file.h"
 #include "agent/base/memory.h"
 #include "agent/base/next.h"
 #include "agent/base/own_descriptors.h"
@@ -17,39 +15,15 @@
 namespace hperf::agent {
 namespace {
 
-// Calls `visit(start, end)` for each line of /proc/self/maps. Returns 0 or -errno.
-template <class Visit>
-long for_each_mapping(Visit visit) {
-  const long file = sys(SYS_openat, AT_FDCWD, "/proc/thread-self/maps", O_RDONLY | O_CLOEXEC);
-  if (file < 0) return file;
-  char block[256] = {}, line_start[40] = {};
-  size_t column = 0;
-  for (long size = 0; (size = sys(SYS_read, file, block, sizeof block)) > 0;) {
-    for (const char letter : std::string_view(block, size)) {
-      if (column < sizeof line_start) line_start[column++] = letter;
-      if (letter != '\n') continue;
-      uintptr_t start = 0, end = 0;
-      const char* dash = std::from_chars(line_start, line_start + column, start, 16).ptr;
-      std::from_chars(dash + 1, line_start + column, end, 16);
-      if (static_cast<intptr_t>(start) > 0) visit(start, end);  // not the kernel's own page
-      column = 0;
-    }
-  }
-  return sys(SYS_close, file);
-}
-
-// The same, for the parts of them that are not the agent's. The kernel merges neighbours, whoever made them.
+// Calls `visit(start, size)` for the mapped ranges that are not the agent's. The kernel merges neighbours, whoever made
+// them. Returns 0 or -errno.
 template <class Visit>
 long for_each_programs_range(Visit visit) {
   return with_own_descriptors([&] {
     return with_own_mappings([&](std::span<const AddressRange> own) {
-      return for_each_mapping([&](uintptr_t start, uintptr_t end) {
-        for (; !own.empty() && own.front().start < end; own = own.subspan(1)) {
-          if (start < own.front().start) visit(start, own.front().start - start);
-          start = std::max(start, own.front().end());
-          if (start > end) break;
-        }
-        if (start < end) visit(start, end - start);
+      char block[256] = {};
+      return for_each_maps_line(block, [&](const MapsLine& line) {
+        for_each_part_outside(line.range, own, [&](AddressRange part) { visit(part.start, part.size); });
       });
     });
   });

@@ -185,7 +185,7 @@ bool ThreadSums::add_site(Thread& sum, Ref source_ref, Ref source_node) {
 
   source.thread = kSummed;
   const auto frames = frames_of(source);
-  uint64_t stack = mix(mix(0, node), source.truncated);
+  uint64_t stack = mix(mix(mix(0, node), source.truncated), source.is_mapping);
   for (const format::CodeAddress frame : frames) stack = mix(stack, frame);
   const Ref ref = find_or_make<Site>(id_within(sum, kSiteKind, stack), frames.size_bytes(), [&](Placed<Site> made) {
     made->first_size_class = source.first_size_class;
@@ -193,6 +193,7 @@ bool ThreadSums::add_site(Thread& sum, Ref source_ref, Ref source_node) {
     made->thread = kSummed;
     made->frame_count = source.frame_count;
     made->truncated = source.truncated;
+    made->is_mapping = source.is_mapping;
     std::copy(frames.begin(), frames.end(), reinterpret_cast<format::CodeAddress*>(made.record + 1));
     made.publish(sum.sites);
   });
@@ -203,7 +204,8 @@ bool ThreadSums::add_site(Thread& sum, Ref source_ref, Ref source_node) {
   site.own_frees += source.allocs;
   site.alloc_bytes += source.alloc_bytes;
   site.temporaries += source.temporaries;
-  const int64_t peak = load_relaxed(header().heap.peak_bytes);
+  const int64_t peak =
+      load_relaxed(site.is_mapping != 0 ? header().memory.mapped_peak_bytes : header().heap.peak_bytes);
   site.own = {0, bytes_at_peak(site.own, peak) + bytes_at_peak(source.own, peak) + bytes_at_peak(source.foreign, peak),
               peak};
   return add_sizes(site, source);

@@ -9,6 +9,7 @@
 #include "agent/calls/charges.h"
 #include "agent/calls/leaving.h"
 #include "agent/calls/unhooking.h"
+#include "agent/leaks/thread_roots.h"
 #include "agent/process/ended_threads.h"
 #include "agent/process/fork.h"
 #include "agent/process/image.h"
@@ -71,6 +72,7 @@ void on_thread_end(void*) {
   context->record->end = g_clock.now();
   record_own_name(*context);
   context->calls.end(context->record->end);
+  note_stack_is_dead();
   end_context(*context);
 }
 

@@ -69,6 +69,7 @@ void withdraw_alternate_stack() {
 void note_thread_stack(AddressRange stack) { stacks.threads = stack; }
 
 AddressRange thread_stack() { return stacks.threads; }
+AddressRange agents_alternate_stack() { return stacks.agents; }
 bool is_on_alternate_stack(uintptr_t sp) {
   return stacks.agents.contains(sp) || stacks.programs.contains(sp) || stacks.disarmed.contains(sp);
 }

@@ -21,6 +21,7 @@ void withdraw_alternate_stack();
 // The stack that the thread was started on.
 void note_thread_stack(AddressRange stack);
 AddressRange thread_stack();  // empty if it is unknown
+AddressRange agents_alternate_stack();
 bool is_on_alternate_stack(uintptr_t sp);
 
 // sigaltstack, as the program would find it without the agent.

@@ -2,28 +2,14 @@
 // can use it unseen, through the kernel's own interface.
 #pragma once
 
-#include "agent/base/signal_mask.h"
-#include "agent/platform/signal_frame.h"
+#include "agent/base/raw_action.h"
 
 namespace hperf::agent {
 
 inline constexpr int kReservedSignal = 33;
 
-struct RawAction {
-  SignalHandler handler;
-  unsigned long flags;
-  void (*restorer)();
-  SignalSet mask;
-};
-
-// The handler runs on the alternate stack, with all signals blocked. Returns the one before.
 inline SignalHandler handle_reserved_signal(SignalHandler handler) {
-  constexpr unsigned long kHasRestorer = 0x04000000;
-  const RawAction action{handler, SA_SIGINFO | SA_ONSTACK | SA_RESTART | (kNeedsRestorer ? kHasRestorer : 0),
-                         kNeedsRestorer ? return_from_signal : nullptr, ~SignalSet{0}};
-  RawAction before{};
-  sys(SYS_rt_sigaction, kReservedSignal, &action, &before, sizeof(SignalSet));
-  return before.handler;
+  return handle_raw_signal(kReservedSignal, handler);
 }
 
 }  // namespace hperf::agent

@@ -1,7 +1,9 @@
 #include "agent/stacks/stack_capture.h"
 
+#include <algorithm>
 #include <utility>
 
+#include "agent/base/loaded_module.h"
 #include "agent/calls/leaving.h"
 #include "agent/format/stacks.h"
 #include "agent/recording/modules.h"
@@ -57,6 +59,7 @@ CapturedStack StackCapture::up_to_open_call(const Registers& caller) {
   begin_walk();
   const ShadowFrame* open = tls.top;
   bool is_whole = false;
+  last_caller_ = {};
   for (Registers frame = caller; !is_whole && frame_count_ < format::kMaxSiteFrames;) {
     const Registers callee = frame;
     const FrameRule rule = g_rules.rule_at(frame.ip);
@@ -65,10 +68,58 @@ CapturedStack StackCapture::up_to_open_call(const Registers& caller) {
       break;
     }
     is_whole = reaches(open, callee, frame, rule);
+    last_caller_ = frame;
   }
   if (open != tls.top) drop_down_to(*calls_, open, g_clock.now());
   repeatable_ &= tls.top == top_before && !has_switched;
   return result(open->node, is_whole);
+}
+
+// Moves past the calls that lie in the machine frame below `caller`. Returns whether the path shows that frame.
+bool StackCapture::pass_open_calls(const ShadowFrame*& open, const Registers& caller) const {
+  bool has_function = false, has_hidden = false;
+  for (; open != calls_->stack.bottom() && calls_->machine.is_dead_at(*open, caller.sp); --open) {
+    has_function |= !open->has(kScopeFrame);
+    has_hidden |= open->has(kFlatFrame | kPendingFrame | kIgnoredFrame) || (open->node->flags & format::kExcluded) != 0;
+  }
+  return has_function && !has_hidden;
+}
+
+// The cache compares no more than the return addresses that are added here, so that the usual stack, which has none,
+// costs nothing more. Any further frame would move the stack pointer, which is part of the cache's key.
+CapturedStack StackCapture::with_frames_off_path(const CapturedStack& stack) {
+  constexpr uint32_t kMostOffPath = 32;
+  const ShadowFrame* open = tls.top;
+  if (stack.is_cut || open == calls_->stack.bottom() || last_caller_.ip == 0) return stack;
+  const uint32_t first = frame_count_ + 1, limit = std::min(first + kMostOffPath, format::kMaxSiteFrames);
+  const bool notes_words = repeatable_ && calls_->machine.fiber() == 0 && calls_->machine.side_stack().size == 0;
+  uint32_t count = first, count_before_start_up = first, words_before_start_up = word_count_;
+  Registers frame = last_caller_;
+  uintptr_t return_slot = frame.sp + g_rules.rule_at(format::address_of(frames_[frame_count_ - 1])).return_offset;
+  pass_open_calls(open, frame);
+  for (uint32_t steps = 0; steps < format::kMaxSiteFrames && count < limit; ++steps) {
+    const FrameRule rule = g_rules.rule_at(frame.ip);
+    const uintptr_t ip = frame.ip;
+    if (rule.module_id == 0 || rule.base == FrameRule::Base::kSignalFrame || !walker_->step(frame, rule)) break;
+    const auto* const word =
+        reinterpret_cast<const uintptr_t*>(std::exchange(return_slot, frame.sp + rule.return_offset));
+    const format::CodeAddress address = format::code_address(rule.module_id, ip);
+    if (!pass_open_calls(open, frame) && std::find(frames_ + first, frames_ + count, address) == frames_ + count) {
+      frames_[count++] = address;
+      if (notes_words && word_count_ < std::size(words_)) words_[word_count_++] = {word, *word};
+    }
+    // libc's frames below a thread's first function say nothing.
+    if (open != calls_->stack.bottom() || !libc_range().contains(ip)) {
+      count_before_start_up = count;
+      words_before_start_up = word_count_;
+    }
+  }
+  word_count_ = words_before_start_up;
+  if (count_before_start_up == first) return stack;
+  std::sort(frames_ + first, frames_ + count_before_start_up);
+  frames_[frame_count_] = format::kFramesOffPath;
+  frame_count_ = count_before_start_up;
+  return result(stack.node, true);
 }
 
 CapturedStack StackCapture::innermost(const Registers& caller, uint32_t count) {

@@ -43,6 +43,9 @@ class StackCapture {
     return search.record != 0 ? search.record : remember(cache, search, make(innermost(caller, count)));
   }
 
+  // For the `make` of `find`: the stack with format::kFramesOffPath, if there are any.
+  CapturedStack with_frames_off_path(const CapturedStack& stack);
+
   // From a signal handler. It changes no open call, and waits for no lock.
   CapturedStack of_interrupted(const ucontext_t& context);
 
@@ -66,6 +69,7 @@ class StackCapture {
   bool add_and_step(Registers& frame, const FrameRule& rule);
   bool reaches(const ShadowFrame*& open, const Registers& callee, const Registers& caller, const FrameRule& rule) const;
   bool cross_generated_code(Registers& frame);
+  bool pass_open_calls(const ShadowFrame*& open, const Registers& caller) const;
   void note_words_read(const Registers& callee, const Registers& caller, const FrameRule& rule);
   CapturedStack result(format::Node* node, bool is_whole) const;
 
@@ -75,6 +79,7 @@ class StackCapture {
 
   // Of the latest walk.
   bool repeatable_;
+  Registers last_caller_;
   uint32_t frame_count_;
   uint32_t word_count_;
   const uintptr_t* unused_frame_pointer_;  // where it was read, unless a step has depended on it already

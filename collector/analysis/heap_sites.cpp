@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <unordered_map>
 
+#include "collector/analysis/wrappers.h"
 #include "collector/support/hash.h"
 
 namespace hperf::analysis {
@@ -28,8 +29,8 @@ std::vector<SiteGroup> group_sites(const Profile& profile, Grouping grouping) {
   std::unordered_map<uint64_t, size_t> positions;
   for (Index index = 0; index < static_cast<Index>(profile.heap->sites.size()); ++index) {
     const Site& site = profile.heap->sites[index];
-    const std::vector<StackEntry> stack = stack_entries(profile, site);
-    const size_t nearest = nearest_user_entry(profile, stack);
+    const std::vector<StackEntry> stack = stack_entries(profile, site, kMostSiteEntries);
+    const size_t nearest = allocating_entry(profile, stack);
     const Index function = stack[nearest].function;
     uint64_t key = mix_hash(mix_hash(site.runtime ? 1 : 0, hashes[function]),
                             grouping == Grouping::kFunction ? profile.functions[function].line : stack[nearest].line);
@@ -43,6 +44,7 @@ std::vector<SiteGroup> group_sites(const Profile& profile, Grouping grouping) {
       group.place.line = profile.functions[group.place.function].line;
     }
     group.costs += site.costs;
+    group.mapped += site.mapped;
     for (const auto& [size, blocks] : site.sizes) group.sizes[size] += blocks;
     group.sites.push_back(index);
   }

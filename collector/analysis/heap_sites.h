@@ -8,7 +8,11 @@
 
 namespace hperf::analysis {
 
-// What sites must share to be summed: the user's nearest function, also the line in it, or also all its callers.
+// Of a site's stack. It is more than an unwound one has, so that the marker at the end of that is not cut off.
+inline constexpr size_t kMostSiteEntries = 1024;
+
+// What sites must share to be summed: the user's nearest function that is no wrapper, also the line in it, or also all
+// its callers.
 enum class Grouping : uint8_t { kFunction, kLine, kPath };
 
 struct SiteGroup {
@@ -18,6 +22,7 @@ struct SiteGroup {
   HeapCosts costs;
   std::map<int64_t, int64_t> sizes;
   std::vector<Index> sites;  // In Heap::sites.
+  MappedSizes mapped;
 };
 
 std::vector<SiteGroup> group_sites(const Profile& profile, Grouping grouping = Grouping::kLine);

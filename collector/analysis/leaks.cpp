@@ -33,12 +33,17 @@ std::vector<bool> matching_sites(const Profile& profile, const Heap& heap, const
     nodes.push_back(functions[node.function] || (node.parent != kNone && nodes[node.parent]));
   for (const Frame& frame : profile.unwound.frames)
     frames.push_back(functions[frame.function] || (frame.parent != kNone && frames[frame.parent]));
-  for (const Site& site : heap.sites) sites.push_back(nodes[site.node] || (site.frame != kNone && frames[site.frame]));
+  const auto in_chain = [&](Index frame) { return frame != kNone && frames[frame]; };
+  for (const Site& site : heap.sites)
+    sites.push_back(nodes[site.node] || in_chain(site.frame) || in_chain(site.off_path));
   return sites;
 }
 
 void excuse(Profile& profile, Heap& heap, Site& site, HeapCosts& excused) {
-  const HeapCosts leaked = {.leaks = site.costs.leaks, .leaked_bytes = site.costs.leaked_bytes};
+  const HeapCosts leaked = {.leaks = site.costs.leaks,
+                            .leaked_bytes = site.costs.leaked_bytes,
+                            .lost_blocks = site.costs.lost_blocks,
+                            .lost_bytes = site.costs.lost_bytes};
   excused += leaked;
   Node& node = profile.tree.nodes[site.node];
   site.costs -= leaked;

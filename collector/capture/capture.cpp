@@ -227,10 +227,7 @@ Capture take_capture(RecordingReader& file, const CaptureOptions& options) {
     header.end = read_clock(header.clock);
   }
   settle_ends(copy);
-  if (options.process) {
-    copy.proc_folder = options.process->folder();
-    copy.resident_bytes = options.process->resident_bytes();
-  }
+  if (options.process) copy.proc_folder = options.process->folder();
   copy.damaged = file.damaged();
   return copy;
 }

@@ -17,6 +17,7 @@
 #include "collector/capture/recording_reader.h"
 #include "collector/capture/time_base.h"
 #include "collector/model/costs.h"
+#include "collector/model/heap.h"
 #include "collector/support/key_index.h"
 #include "collector/support/large_vector.h"
 #include "collector/symbols/loaded_file.h"
@@ -67,6 +68,8 @@ struct CapturedSite {
   CapturedStack stack;
   HeapCosts costs;
   std::vector<std::pair<uint32_t, int64_t>> sizes;  // class and blocks
+  MappedSizes mapped;
+  std::vector<uint32_t> off_path;  // in Capture::returns: see format::kFramesOffPath
 };
 
 // The next few name a stack by its index in CapturedThread::stacks, and a place by that in Capture::places.
@@ -172,7 +175,6 @@ struct Capture {
   bool snapshot = false;
   bool damaged = false;
   std::string proc_folder;  // empty unless the process lives
-  uint64_t resident_bytes = 0;
   TimeBase time;
   format::Ticks end = 0;
 
@@ -190,6 +192,8 @@ struct Capture {
   std::vector<format::CurvePoint> curve;  // in order of time
 
   bool has(format::HeaderFlag flag) const { return (header.flags & flag) != 0; }
+  bool was_searched() const { return header.memory.leak_search == format::LeakSearch::kDone && !snapshot; }
+  bool has_mappings() const { return header.layout_version > 1 && header.memory.lost_mappings == 0; }
   size_t words_per_event() const { return header.counter_count + (header.has_cpu_time != 0 ? 1 : 0); }
   // Counters are those of the header, and then cpu-time.
   bool counted(const CapturedThread& thread, size_t counter) const {

@@ -125,12 +125,8 @@ void ThreadCopier::copy_sites(const format::Thread& record, CapturedThread& thre
   std::reverse(thread.sites.begin(), thread.sites.end());
 }
 
-void ThreadCopier::copy_site(format::Ref ref, const format::Site& site, format::Ref node, CapturedThread& thread) {
+void ThreadCopier::copy_blocks(const format::Site& site, CapturedSite& copy) {
   const int64_t peak = capture_.header.heap.peak_bytes;
-  if (site.allocs == 0) return;
-  CapturedSite& copy = thread.sites.emplace_back();
-  copy.stack.node = node;  // a Ref until the nodes are read
-  copy.stack.truncated = site.truncated != 0;
   copy.costs.allocs = bounded(site.allocs);
   copy.costs.alloc_bytes = bounded(site.alloc_bytes);
   copy.costs.leaks = bounded(excess(site.allocs, site.own_frees + site.foreign_frees));
@@ -138,6 +134,10 @@ void ThreadCopier::copy_site(format::Ref ref, const format::Site& site, format::
   copy.costs.peak_bytes = sum_of_live(bytes_at_peak(site.own, peak), bytes_at_peak(site.foreign, peak));
   copy.costs.temporaries = std::min(bounded(site.temporaries), copy.costs.allocs);
 
+  if (capture_.was_searched()) {
+    copy.costs.lost_blocks = std::min<int64_t>(site.lost_blocks, copy.costs.leaks);
+    copy.costs.lost_bytes = std::min(bounded(site.lost_bytes), copy.costs.leaked_bytes);
+  }
   format::SizeCounts others{};
   file_.read(site.other_sizes, others);
   int64_t rest = copy.costs.allocs;
@@ -147,12 +147,28 @@ void ThreadCopier::copy_site(format::Ref ref, const format::Site& site, format::
     rest -= blocks;
   }
   if (rest != 0) copy.sizes.emplace_back(std::min(site.first_size_class, format::kSizeClasses - 1), rest);
+}
 
+void ThreadCopier::copy_site(format::Ref ref, const format::Site& site, format::Ref node, CapturedThread& thread) {
+  if (site.allocs == 0) return;
+  CapturedSite& copy = thread.sites.emplace_back();
+  copy.stack.node = node;  // a Ref until the nodes are read
+  copy.stack.truncated = site.truncated != 0;
+  if (site.is_mapping != 0) {
+    copy.costs.mapped_bytes = bounded(site.alloc_bytes);
+    copy.mapped = {sum_of_live(bytes_at_peak(site.own, capture_.header.memory.mapped_peak_bytes), 0),
+                   sum_of_live(site.own.bytes, 0)};
+  } else {
+    copy_blocks(site, copy);
+  }
   format::CodeAddress frames[format::kMaxSiteFrames];
   const size_t count = std::min(site.frame_count, format::kMaxSiteFrames);
   if (!file_.read_bytes(uint64_t{ref} * format::kUnit + sizeof site, frames, count * sizeof frames[0])) return;
-  copy.stack.returns.resize(count);
-  for (size_t i = 0; i < count; ++i) copy.stack.returns[i] = capture_.returns.add(frames[i]);
+  const size_t on_stack = std::find(frames, frames + count, format::kFramesOffPath) - frames;
+  copy.stack.returns.resize(on_stack);
+  for (size_t i = 0; i < on_stack; ++i) copy.stack.returns[i] = capture_.returns.add(frames[i]);
+  if (copy.costs.leaks == 0) return;
+  for (size_t i = on_stack + 1; i < count; ++i) copy.off_path.push_back(capture_.returns.add(frames[i]));
 }
 
 // Gives a moment at which the node's call was open. A call that ended while we read might be in `total` already.

@@ -22,6 +22,7 @@ class ThreadCopier {
   void copy_events(format::Ref head, CapturedThread& thread);
   void copy_page(const format::EventPage& page, CapturedThread& thread);
   void copy_sites(const format::Thread& record, CapturedThread& thread);
+  void copy_blocks(const format::Site& site, CapturedSite& copy);
   void copy_site(format::Ref ref, const format::Site& site, format::Ref node, CapturedThread& thread);
   void copy_samples(CapturedThread& thread);
   void copy_waits(CapturedThread& thread);

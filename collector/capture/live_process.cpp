@@ -100,10 +100,4 @@ std::string LiveProcess::name_of_descriptor(int descriptor) const {
   return target.starts_with('/') ? target : "";
 }
 
-uint64_t LiveProcess::resident_bytes() const {
-  uint64_t pages = 0, resident_pages = 0;
-  std::ifstream(folder_ + "/statm") >> pages >> resident_pages;
-  return resident_pages * sysconf(_SC_PAGESIZE);
-}
-
 }  // namespace hperf::capture

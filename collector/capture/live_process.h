@@ -26,7 +26,6 @@ class LiveProcess {
   std::optional<format::ThreadTimes> thread_times(uint32_t tid) const;
   // As a wait names it: a path, "pipe", "socket" or nothing.
   std::string name_of_descriptor(int descriptor) const;
-  uint64_t resident_bytes() const;  // 0 if unknown
 
  private:
   bool read_maps(const std::string& folder);

@@ -9,6 +9,7 @@
 #include "collector/analysis/next_step.h"
 #include "collector/analysis/plumbing.h"
 #include "collector/analysis/worthy_files.h"
+#include "collector/analysis/wrappers.h"
 #include "collector/cli/output_path.h"
 #include "collector/cli/page_actions.h"
 #include "collector/exports/exports.h"
@@ -66,6 +67,11 @@ Profile load_heap(const std::vector<std::string>& paths, const input::LoadOption
   return profile;
 }
 
+void look_through(Profile& profile, const std::vector<std::string>& wrappers) {
+  for (const std::string& pattern : analysis::mark_wrappers(profile, wrappers))
+    print_notice("--alloc-fn \"" + pattern + "\" matches no function");
+}
+
 // A snapshot holds one process, and the other side may be the whole finished run.
 void show_growth(HeapRequest& request, const std::vector<std::string>& patterns) {
   if (!is_snapshot(request.paths[0])) std::swap(request.paths[0], request.paths[1]);
@@ -73,6 +79,8 @@ void show_growth(HeapRequest& request, const std::vector<std::string>& patterns)
   request.load.image = before.processes[0].image_id;
   Profile after = load_heap({request.paths[1]}, request.load);
   if (after.end_ns < before.end_ns) std::swap(before, after);
+  analysis::mark_wrappers(before, request.wrappers);
+  look_through(after, request.wrappers);
   analysis::excuse_leaks(before, patterns);
   analysis::excuse_leaks(after, patterns);
   if (request.json) {
@@ -220,6 +228,7 @@ void run_heap(HeapRequest request) {
   if (request.paths.size() == 2 && (is_snapshot(request.paths[0]) || is_snapshot(request.paths[1])))
     return show_growth(request, patterns);
   Profile profile = load_heap(request.paths, request.load);
+  look_through(profile, request.wrappers);
   const analysis::ExcusedLeaks excused = analysis::excuse_leaks(profile, patterns);
   for (const std::string& pattern : excused.unused_patterns)
     print_notice("the suppression \"" + pattern + "\" matches no leak");

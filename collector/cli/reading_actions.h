@@ -45,6 +45,7 @@ struct WaitsRequest : ReadingRequest {
 struct HeapRequest : ReadingRequest {
   std::string by = "site";
   text::HeapView view;
+  std::vector<std::string> wrappers;
   Suppressions suppressions;
 };
 

@@ -185,11 +185,12 @@ void add_waits(CLI::App& app) {
 void add_heap(CLI::App& app) {
   auto request = std::make_shared<HeapRequest>();
   CLI::App& command = *app.add_subcommand(
-      "heap", "Show the peak, leaks, allocations and temporaries, or what grew between two snapshots");
+      "heap", "Show lost blocks, the peak, allocations and mappings, or what grew between two snapshots");
   require_choice(command.add_option("--by", request->by, "Sum by source line (site), by function, or by call path"),
                  {"site", "function", "path"});
   command.add_flag("--stacks", request->view.stacks, "Show each row's largest stack");
   command.add_flag("--sizes", request->view.sizes, "Show how many blocks there were of each size");
+  add_repeated(command, "--alloc-fn", "PATTERN", request->wrappers, "Give this function's allocations to its callers");
   add_suppressions(command, request->suppressions);
   add_top(command, *request);
   add_json(command, *request);

@@ -7,6 +7,7 @@
 #include "collector/analysis/overhead.h"
 #include "collector/analysis/overview.h"
 #include "collector/analysis/ranks.h"
+#include "collector/analysis/wrappers.h"
 #include "collector/exports/time_json.h"
 #include "collector/model/metric.h"
 
@@ -57,7 +58,7 @@ OrderedJson spread_of(const analysis::RankSpread& spread) {
 }
 
 OrderedJson heap_values(const std::vector<Metric>& metrics, const HeapCosts& costs) {
-  OrderedJson values;
+  OrderedJson values = OrderedJson::object();
   for (const Metric& metric : metrics) values[metric.key] = number_of(metric.of(costs), metric.unit);
   return values;
 }
@@ -65,9 +66,28 @@ OrderedJson heap_values(const std::vector<Metric>& metrics, const HeapCosts& cos
 OrderedJson heap_totals(const Profile& profile) {
   const std::optional<Heap>& heap = profile.heap;
   OrderedJson totals = heap_values(heap_metrics(profile), heap ? heap->totals : HeapCosts());
+  totals.erase("mapped-bytes");
   totals["frees"] = heap ? OrderedJson(heap->frees) : OrderedJson();
   totals["unknown-frees"] = heap ? OrderedJson(heap->unknown_frees) : OrderedJson();
   return totals;
+}
+
+OrderedJson mapped_totals(const Profile& profile) {
+  const MappedSizes sizes = profile.heap ? profile.heap->mapped : MappedSizes();
+  const auto figure = [&](int64_t bytes) { return knows_mappings(profile) ? OrderedJson(bytes) : OrderedJson(); };
+  return {{"peak-bytes", figure(sizes.peak_bytes)}, {"live-bytes", figure(sizes.live_bytes)}};
+}
+
+OrderedJson resident_json(const Profile& profile) {
+  const Process* process = largest_resident_process(profile);
+  if (process == nullptr) return {};
+  const ResidentPeak& peak = process->heap.value().resident.value();
+  return {{"pid", or_null(process->pid)},
+          {"peak-bytes", peak.bytes},
+          {"heap-bytes", peak.heap_bytes},
+          {"mapped-bytes", or_null(peak.mapped_bytes)},
+          {"other-bytes", or_null(peak.other_bytes())},
+          {"profiler-bytes", peak.profiler_bytes}};
 }
 
 // Counters have an object of their own, and what follows from them is there only where it applies.
@@ -169,6 +189,7 @@ OrderedJson slow_call_row(const Profile& profile, const analysis::SlowCall& slow
 
 OrderedJson site_row(const Profile& profile, const std::vector<Metric>& metrics, const analysis::SiteGroup& group,
                      int64_t HeapCosts::*largest_by) {
+  constexpr size_t kMostFrames = 256;
   const auto entry_of = [&](const analysis::StackEntry& entry) {
     return place_of(profile.functions[entry.function], entry.file, entry.line);
   };
@@ -176,17 +197,25 @@ OrderedJson site_row(const Profile& profile, const std::vector<Metric>& metrics,
   row.update(heap_values(metrics, group.costs));
   row["runtime"] = group.runtime;
   row["sizes"] = group.sizes;
-  row["stack"] = list_of(analysis::stack_entries(profile, analysis::largest_site(profile, group, largest_by)),
-                         [&](const analysis::StackEntry& entry) {
-                           OrderedJson frame = entry_of(entry);
-                           frame.erase("signature");
-                           frame["inlined"] = entry.inlined;
-                           return frame;
-                         });
+  std::vector<analysis::StackEntry> stack =
+      analysis::stack_entries(profile, analysis::largest_site(profile, group, largest_by), kMostFrames + 1);
+  row["stack-cut"] =
+      stack.size() > kMostFrames || profile.functions[stack.back().function].name == "[outer frames not kept]";
+  stack.resize(std::min(stack.size(), kMostFrames));
+  row["stack"] = list_of(stack, [&](const analysis::StackEntry& entry) {
+    OrderedJson frame = entry_of(entry);
+    frame.erase("signature");
+    frame["inlined"] = entry.inlined;
+    return frame;
+  });
   return row;
 }
 
-OrderedJson leaks_of(const HeapCosts& costs) { return {{"leaks", costs.leaks}, {"leaked-bytes", costs.leaked_bytes}}; }
+OrderedJson leaks_of(const Profile& profile, const HeapCosts& costs) {
+  return {{"leaks", costs.leaks},
+          {"leaked-bytes", costs.leaked_bytes},
+          {"lost-bytes", knows_lost_blocks(profile) ? OrderedJson(costs.lost_bytes) : OrderedJson()}};
+}
 
 // A mean has a fraction, whatever its unit.
 OrderedJson change_of(const analysis::Change& change) {
@@ -246,6 +275,8 @@ std::string summary_json(const Profile& profile, const std::vector<Index>& funct
       {"notes", analysis::remarks(profile)},
       {"functions", OrderedJson::array()},
       {"heap", heap_totals(profile)},
+      {"mapped", mapped_totals(profile)},
+      {"resident", resident_json(profile)},
       {"counters", list_of(profile.counters, counter_row)},
       {"ticks", list_of(profile.ticks, tick_row)},
       {"process-list", list_of(profile.processes, process_row)},
@@ -275,13 +306,29 @@ std::string slow_json(const Profile& profile, const analysis::SlowCalls& slow) {
 void write_heap_json(const Profile& profile, const std::vector<analysis::SiteGroup>& groups,
                      const analysis::ExcusedLeaks& excused, OutputFile& out) {
   const std::vector<Metric> metrics = heap_metrics(profile);
-  const auto row = [&](size_t at) { return site_row(profile, metrics, groups[at], &HeapCosts::alloc_bytes); };
+  std::vector<const analysis::SiteGroup*> sites;
+  OrderedJson mappings = OrderedJson::array();
+  for (const analysis::SiteGroup& group : groups) {
+    if (group.costs.allocs != 0 || group.costs.mapped_bytes == 0) sites.push_back(&group);
+    if (group.costs.mapped_bytes == 0 || !knows_mappings(profile)) continue;
+    OrderedJson& mapping = mappings.emplace_back(site_row(profile, {}, group, &HeapCosts::mapped_bytes));
+    mapping.erase("runtime");
+    mapping.erase("sizes");
+    mapping.update({{"mapped-bytes", group.costs.mapped_bytes},
+                    {"peak-bytes", group.mapped.peak_bytes},
+                    {"live-bytes", group.mapped.live_bytes}});
+  }
+  const auto row = [&](size_t at) { return site_row(profile, metrics, *sites[at], &HeapCosts::alloc_bytes); };
   write_document("hperf-heap",
                  {{"heap", heap_totals(profile)},
-                  {"runtime", leaks_of(excused.runtime)},
-                  {"suppressed", leaks_of(excused.suppressed)},
-                  {"sites", OrderedJson::array()}},
-                 "sites", groups.size(), row, [&](const std::string& part) { out.write(part); });
+                  {"mapped", mapped_totals(profile)},
+                  {"resident", resident_json(profile)},
+                  {"runtime", leaks_of(profile, excused.runtime)},
+                  {"suppressed", leaks_of(profile, excused.suppressed)},
+                  {"likely-alloc-fns", names_of(profile, analysis::find_likely_wrapper(profile).functions)},
+                  {"sites", OrderedJson::array()},
+                  {"mappings", mappings}},
+                 "sites", sites.size(), row, [&](const std::string& part) { out.write(part); });
 }
 
 void write_growth_json(const Profile& after, const std::vector<analysis::SiteGrowth>& grown, OutputFile& out) {

@@ -57,6 +57,7 @@ double magnitude_of(const ThreadProfile& part, bool raw) {
   add(part.heap->frees, part.heap->unknown_frees.value_or(0));
   for (const Site& site : part.heap->sites) {
     std::apply(add, fields_of(site.costs));
+    std::apply(add, fields_of(site.mapped));
     for (const auto& [size, blocks] : site.sizes) add(blocks);
   }
   return sum;
@@ -70,7 +71,8 @@ void mark_allocating_for_callers(Profile& profile) {
     Function& function = profile.functions[node.function];
     below_a_call.push_back(node.costs.total_ns != 0 || node.costs.calls != 0 ||
                            (node.parent != kNone && below_a_call[node.parent]));
-    if (!below_a_call.back() || node.costs.allocs != 0) function.allocates_for_caller = false;
+    if (!below_a_call.back() || node.costs.allocs != 0 || node.costs.mapped_bytes != 0)
+      function.allocates_for_caller = false;
   }
 }
 
@@ -169,6 +171,7 @@ void Merger::attach_sites(ThreadProfile& part, CallTree& tree) {
     forget_peak(tree_.tree());
     for (Thread& thread : profile_.threads) forget_peak(thread.tree);
   }
+  heap_.offer_mapped_peak(part.thread.process, part.process.heap->mapped_peak_bytes.value_or(0));
   StackGrafter grafter(tree, part.unwound);
   for (Site& site : part.heap->sites) {
     if (!site.instrumented) site.node = grafter.graft(site);
@@ -199,6 +202,7 @@ Index Merger::add_function(Function function) {
       known.address = function.address;
     }
     known.unhooked |= function.unhooked;
+    known.allocator_wrapper |= function.allocator_wrapper;
     if (function.min_ns && function.max_ns) known.widen(*function.min_ns, *function.max_ns);
   }
   merge_latency(profile_.functions[entry->second].latency, std::move(latency));

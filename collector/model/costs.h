@@ -17,7 +17,7 @@ struct CallCosts {
   int64_t self_ns = 0;
 };
 
-// Measured for each stack that allocated.
+// Measured for each stack that allocated or mapped.
 struct HeapCosts {
   int64_t allocs = 0;
   int64_t alloc_bytes = 0;
@@ -25,6 +25,9 @@ struct HeapCosts {
   int64_t leaked_bytes = 0;
   int64_t peak_bytes = 0;  // Live at the peak of the largest process.
   int64_t temporaries = 0;
+  int64_t lost_blocks = 0;  // The leaks that nothing pointed to.
+  int64_t lost_bytes = 0;
+  int64_t mapped_bytes = 0;  // By mmap and its kin. It is in none of the other figures.
 };
 
 // From samples and waits, for the innermost frame of each stack.

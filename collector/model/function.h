@@ -35,7 +35,8 @@ struct Function {
   std::optional<uint64_t> address;
   FunctionKind kind = FunctionKind::kFunction;
   bool system = false;
-  bool unhooked = false;  // It was without its hooks for a while, so only some of its calls were recorded.
+  bool unhooked = false;           // It was without its hooks for a while, so only some of its calls were recorded.
+  bool allocator_wrapper = false;  // Tables of sites name its caller: it was filtered out, or the user said so.
 
   Costs costs;
   std::optional<int64_t> min_ns;

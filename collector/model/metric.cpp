@@ -19,6 +19,7 @@ MetricDefinition operand_named(std::string_view key) {
 [[noreturn]] void refuse_unmeasured(const MetricDefinition& metric, std::string_view name) {
   std::string cause = "it did not record that";
   if (metric.source == Source::kHeap && metric.in_every_report) cause = "it did not record the heap";
+  if (metric.key.starts_with("lost-")) cause = "not every process was searched for lost blocks";
   if (metric.source == Source::kSamples) cause = "it was not sampled";
   if (metric.source == Source::kWaits) cause = "it did not record waits";
   if (metric.source == Source::kCounters) {

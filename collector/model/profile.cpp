@@ -111,6 +111,21 @@ Function whole_run(const Profile& profile) {
   return run;
 }
 
+bool knows_lost_blocks(const Profile& profile) { return profile.heap && !profile.unrecorded.contains("lost-bytes"); }
+
+bool knows_mappings(const Profile& profile) { return profile.heap && !profile.unrecorded.contains("mapped-bytes"); }
+
+const Process* largest_resident_process(const Profile& profile) {
+  const Process* largest = nullptr;
+  int64_t most = 0;
+  for (const Process& process : profile.processes) {
+    if (!process.heap || !process.heap->resident || process.heap->resident->bytes <= most) continue;
+    largest = &process;
+    most = process.heap->resident->bytes;
+  }
+  return largest;
+}
+
 bool has_timed_calls(const Profile& profile) {
   const Costs overall = overall_costs(profile);
   return overall.calls != 0 || overall.total_ns != 0;

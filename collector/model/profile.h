@@ -105,6 +105,13 @@ Costs overall_costs(const Profile& profile);
 // The run as one function, which is timed if any was. Estimates only move time between functions, so it has none.
 Function whole_run(const Profile& profile);
 
+// Whether every process was searched for lost blocks, and whether every one has its mappings.
+bool knows_lost_blocks(const Profile& profile);
+bool knows_mappings(const Profile& profile);
+
+// The process with the highest resident size, or null.
+const Process* largest_resident_process(const Profile& profile);
+
 // Whether an instrumented function or a scope ran.
 bool has_timed_calls(const Profile& profile);
 

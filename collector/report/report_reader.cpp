@@ -125,6 +125,7 @@ Function read_function(const JsonValue& json) {
   if (!json["address"].is_null()) function.address = json["address"].address();
   function.system = json["system"].flag();
   function.unhooked = json["unhooked"].flag();
+  function.allocator_wrapper = json["filtered-out"].flag();
   for (const FunctionKind kind : {FunctionKind::kScope, FunctionKind::kUnwound, FunctionKind::kMarker}) {
     if (json["kind"].text() == kind_name(kind)) function.kind = kind;
   }

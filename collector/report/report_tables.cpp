@@ -23,16 +23,22 @@ bool expects(const ColumnTable& table, const std::string& column, const MetricDe
 
 void read_sites(const JsonValue& json, ThreadProfile& profile, ThreadAllocations& heap) {
   ColumnTable table("sites");
-  table.add_all(json, {"node", "frame", "runtime"});
+  table.add_all(json, {"node", "frame", "runtime", "off-path", "mapped-peak-bytes", "mapped-live-bytes"});
   for (const MetricDefinition& metric : metric_table()) {
     if (metric.heap_cost != nullptr) table.add(std::string(metric.key), json[metric.key]);
   }
   const Integers nodes = table.take("node");
   const Integers frames = table.take("frame");
   const Integers runtime = table.take_or("runtime", 0);
+  const Integers off_path = table.take_or("off-path", kNone);
   heap.sites.clear();
   for (size_t row = 0; row < nodes.size(); ++row) {
     heap.sites.push_back({{to_index(nodes[row]), to_index(frames[row]), nodes[row] != kNone}, runtime[row] > 0});
+    heap.sites.back().off_path = to_index(off_path[row]);
+  }
+  if (table.has("mapped-peak-bytes")) {
+    const Integers peak = table.take_amounts("mapped-peak-bytes"), live = table.take_amounts("mapped-live-bytes");
+    for (size_t row = 0; row < nodes.size(); ++row) heap.sites[row].mapped = {peak[row], live[row]};
   }
   for (const MetricDefinition& metric : metric_table()) {
     const std::string column(metric.key);
@@ -135,6 +141,12 @@ void read_heap(JsonStream& stream, ThreadProfile& profile) {
     if (key == "peak-bytes") whole.peak_bytes = value.amount();
     if (key == "peak-error-bytes") whole.peak_error_bytes = value.maybe_amount().value_or(0);
     if (key == "peak-time" && !value.is_null()) whole.peak_time_ns = value.time();
+    if (key == "mapped-peak-bytes") whole.mapped_peak_bytes = value.maybe_amount();
+    if (key == "not-searched") whole.not_searched = value.text();
+    if (key == "resident" && !value.is_null()) {
+      whole.resident = {value["peak-bytes"].amount(), value["heap-bytes"].amount(),
+                        value["mapped-bytes"].maybe_amount(), value["profiler-bytes"].amount()};
+    }
     if (key == "curve") read_curve(value, whole);
     if (key == "sites") read_sites(value, profile, heap);
     read_frame_table(key, value, profile.unwound);
@@ -157,6 +169,7 @@ void check_references(const ThreadProfile& profile) {
   for (const Site& site : profile.heap->sites) {
     check_index(site.node, profile.rows.size(), true, "a \"node\" in \"sites\"");
     check_index(site.frame, profile.unwound.frames.size(), true, "a \"frame\" in \"sites\"");
+    check_index(site.off_path, profile.unwound.frames.size(), true, "an \"off-path\" in \"sites\"");
   }
 }
 

@@ -71,6 +71,7 @@ class ThreadWriter {
            << TextOrNull{function.module} << R"(,"address":)" << function.address << R"(,"kind":)"
            << Quoted{kind_name(function.kind)} << R"(,"system":)" << boolean(function.system);
       if (function.unhooked) out_ << R"(,"unhooked":true)";
+      if (function.allocator_wrapper) out_ << R"(,"filtered-out":true)";
       if (function.timed() && function.kind != FunctionKind::kMarker) {
         write_list(out_ << R"(,"latency":)", function.latency, [&](const LatencyBucket& bucket) {
           out_ << "[" << static_cast<int64_t>(bucket.ns) << "," << bucket.raw_ns << "," << bucket.calls << "]";
@@ -146,6 +147,12 @@ class ThreadWriter {
       write_column(out_, ",\"" + std::string(metric.key) + "\":", sites,
                    [&](const Site& site) { return site.costs.*metric.heap_cost; });
     }
+    if (std::ranges::any_of(sites, [](const Site& site) { return site.costs.mapped_bytes != 0; })) {
+      write_column(out_, R"(,"mapped-peak-bytes":)", sites, [](const Site& site) { return site.mapped.peak_bytes; });
+      write_column(out_, R"(,"mapped-live-bytes":)", sites, [](const Site& site) { return site.mapped.live_bytes; });
+    }
+    if (std::ranges::any_of(sites, [](const Site& site) { return site.off_path != kNone; }))
+      write_column(out_, R"(,"off-path":)", sites, &Site::off_path);
     write_column(out_, R"(,"runtime":)", sites, [](const Site& site) { return int{site.runtime}; });
     write_list(out_ << R"(,"sizes":)", sites, [&](const Site& site) {
       write_list(out_, site.sizes, [&](const auto& size) { out_ << "[" << size.first << "," << size.second << "]"; });
@@ -158,6 +165,13 @@ class ThreadWriter {
          << whole.peak_bytes;
     if (whole.peak_time_ns) out_ << R"(,"peak-time":)" << WallTime{*whole.peak_time_ns};
     out_ << R"(,"peak-error-bytes":)" << whole.peak_error_bytes;
+    out_ << R"(,"mapped-peak-bytes":)" << whole.mapped_peak_bytes << R"(,"not-searched":)"
+         << TextOrNull{whole.not_searched};
+    if (const std::optional<ResidentPeak>& resident = whole.resident) {
+      out_ << R"(,"resident":{"peak-bytes":)" << resident->bytes << R"(,"heap-bytes":)" << resident->heap_bytes
+           << R"(,"mapped-bytes":)" << resident->mapped_bytes << R"(,"profiler-bytes":)" << resident->profiler_bytes
+           << "}";
+    }
     if (!whole.curve.empty()) write_curve(whole.curve);
     write_frame_table(out_ << ",\n", profile_.unwound);
     write_sites(own.sites);

@@ -35,7 +35,10 @@ std::vector<MetricColumn> usual_columns(const Profile& profile) {
     columns = kCpuColumns;
     if (!profile.waits.empty()) columns.push_back({"blocked-ns", 7, "waiting"});
   } else {
-    return {{"allocs", 9}, {"alloc-bytes", 8}, {"peak-bytes", 6}, {"leaked-bytes", 7}};
+    return {{"allocs", 9},
+            {"alloc-bytes", 8},
+            {"peak-bytes", 6},
+            {knows_lost_blocks(profile) ? "lost-bytes" : "leaked-bytes", 7}};
   }
   if (profile.heap) columns.push_back({"allocs", 6});
   return columns;

@@ -163,7 +163,16 @@ void print_sizes(const Profile& profile, Terminal& out) {
         out);
 }
 
-void print_heap_line(const Profile& profile, Terminal& out) {
+std::string describe_leaks(const Profile& profile, const HeapCosts& totals) {
+  if (totals.leaks == 0) return std::string("nothing ") + leak_word(profile);
+  if (!knows_lost_blocks(profile)) return bytes(totals.leaked_bytes) + " " + leak_word(profile);
+  return (totals.lost_blocks == 0 ? "nothing" : bytes(totals.lost_bytes)) + " lost" +
+         (totals.leaks == totals.lost_blocks
+              ? ""
+              : " and " + bytes(totals.leaked_bytes - totals.lost_bytes) + " kept to the end");
+}
+
+void print_heap_lines(const Profile& profile, Terminal& out) {
   if (!profile.heap) return field("Heap", "not recorded", out);
   const HeapCosts& totals = profile.heap->totals;
   if (profile.unrecorded.contains("peak-bytes")) {
@@ -172,17 +181,16 @@ void print_heap_line(const Profile& profile, Terminal& out) {
                              bytes(totals.alloc_bytes), bytes(totals.leaked_bytes)),
                  out);
   }
-  const bool has_several =
-      std::ranges::count_if(profile.processes, [](const Process& process) { return process.heap.has_value(); }) > 1;
+  const bool has_several = has_several_heaps(profile);
+  const char* whose = has_several ? "largest process's " : profile.chosen_threads ? "whole process's " : "";
   field("Heap",
-        fmt::format("{} of {} in all, {} at the {}peak, {} {}{}", count_of(totals.allocs, "allocation"),
-                    bytes(totals.alloc_bytes), bytes(totals.peak_bytes),
-                    has_several              ? "largest process's "
-                    : profile.chosen_threads ? "whole process's "
-                                             : "",
-                    totals.leaks == 0 ? "nothing" : bytes(totals.leaked_bytes), leak_word(profile),
+        fmt::format("{} of {} in all, {} at the {}peak, {}{}", count_of(totals.allocs, "allocation"),
+                    bytes(totals.alloc_bytes), bytes(totals.peak_bytes), whose, describe_leaks(profile, totals),
                     has_several && totals.leaks != 0 ? " by all processes together" : ""),
         out);
+  if (knows_mappings(profile) && profile.heap->mapped.peak_bytes > totals.peak_bytes / 10)
+    field("Mapped", fmt::format("{} at the {}peak, beside the heap", bytes(profile.heap->mapped.peak_bytes), whose),
+          out);
 }
 
 void print_imbalance(const Profile& profile, Terminal& out) {
@@ -204,7 +212,7 @@ void print_overview(const Profile& profile, Terminal& out) {
   print_cpu(profile, out);
   print_waiting(profile, out);
   print_sizes(profile, out);
-  print_heap_line(profile, out);
+  print_heap_lines(profile, out);
   print_imbalance(profile, out);
   for (const std::string& remark : analysis::remarks(profile)) field("Note", remark, out, Style::kWarning);
 }

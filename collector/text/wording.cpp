@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
+#include <algorithm>
 
 #include "collector/analysis/overview.h"
 #include "collector/analysis/plumbing.h"
@@ -78,6 +79,10 @@ void print_estimate_legend(Terminal& out) {
 
 std::string open_path(const Profile& profile, const Thread& thread) {
   return path_text(profile, analysis::without_plumbing(profile, thread.open));
+}
+
+bool has_several_heaps(const Profile& profile) {
+  return std::ranges::count_if(profile.processes, [](const Process& process) { return process.heap.has_value(); }) > 1;
 }
 
 const char* leak_word(const Profile& profile) {

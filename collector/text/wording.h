@@ -43,6 +43,9 @@ void print_estimate_legend(Terminal& out);
 // The calls that a thread had open at its end, without the standard library's unless it stood in one.
 std::string open_path(const Profile& profile, const Thread& thread);
 
+// If so, a figure must say whether it is one process's or the sum.
+bool has_several_heaps(const Profile& profile);
+
 // "leaked", or "still allocated" if a process never got to free its blocks.
 const char* leak_word(const Profile& profile);
 

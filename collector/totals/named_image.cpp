@@ -14,7 +14,8 @@ NamedImage::NamedImage(capture::Capture captured, const Log& log, symbols::OpenB
                                   .show_progress = [&](double share) { log.show_progress("finding names", share); },
                                   .binaries = binaries})),
       first_scope(symbols.functions.size()),
-      first_marker(first_scope + capture.scopes.size()) {
+      first_marker(first_scope + capture.scopes.size()),
+      filter{symbols::parse_patterns(capture.include_patterns), symbols::parse_patterns(capture.exclude_patterns)} {
   const auto add = [&](const std::string& name) -> symbols::NamedFunction& {
     symbols::NamedFunction& function = symbols.functions.emplace_back();
     function.name = function.signature = name;

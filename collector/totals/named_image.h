@@ -8,6 +8,7 @@
 #include "collector/capture/capture.h"
 #include "collector/model/process.h"
 #include "collector/support/log.h"
+#include "collector/symbols/filter.h"
 #include "collector/symbols/symbolizer.h"
 
 namespace hperf::totals {
@@ -31,6 +32,7 @@ struct NamedImage {
   symbols::Symbols symbols;  // `functions` ends with the scopes and then the markers
   symbols::FunctionId first_scope;
   symbols::FunctionId first_marker;
+  symbols::Filter filter;
   std::vector<bool> unhooked;                                             // for each function
   std::vector<std::vector<capture::CapturedCallPlace>> places_that_call;  // likewise
   std::vector<double> sample_scales;                                      // for each thread

@@ -104,6 +104,32 @@ int64_t live_bytes_at_end(const capture::Capture& capture) {
   return bytes;
 }
 
+const char* why_not_searched(const capture::Capture& capture) {
+  if (capture.snapshot) return "it was still running";
+  switch (capture.header.memory.leak_search) {
+    case format::LeakSearch::kNone:
+      return capture.header.layout_version == 1 ? "an older release recorded it" : "it was killed, or ended unseen";
+    case format::LeakSearch::kDone: return "";
+    case format::LeakSearch::kConfined: return "it could not start a helper process or read /proc";
+    case format::LeakSearch::kThreadsRan: return "one of its threads could not be stopped";
+    case format::LeakSearch::kNoRoom: return "there was no memory for the search";
+    case format::LeakSearch::kUnseenBlocks: return "its allocator holds blocks that were not recorded";
+    case format::LeakSearch::kFailed: break;
+  }
+  return "its heap could not be read";
+}
+
+std::optional<ResidentPeak> resident_peak_of(const capture::Capture& capture) {
+  const format::ProcessMemory& memory = capture.header.memory;
+  const auto figure = [](int64_t bytes) { return std::clamp<int64_t>(bytes, 0, capture::kMaxFigure); };
+  const auto [bytes, heap_bytes, mapped_bytes] = memory.resident_peak;
+  if (bytes <= 0) return std::nullopt;
+  return ResidentPeak{
+      figure(bytes), figure(heap_bytes),
+      capture.has_mappings() && mapped_bytes >= 0 ? std::optional(figure(std::min(mapped_bytes, bytes))) : std::nullopt,
+      figure(memory.agent_resident_bytes)};
+}
+
 ProcessHeap describe_heap(const capture::Capture& capture) {
   const format::ProcessHeap& heap = capture.header.heap;
   // What threads held back from the process's count can make the end the true peak.
@@ -112,7 +138,12 @@ ProcessHeap describe_heap(const capture::Capture& capture) {
       at_end > heap.peak_bytes ? capture.end : std::max(heap.peak_time, capture.header.start);
   return {.peak_bytes = std::clamp(heap.peak_bytes, at_end, capture::kMaxFigure),
           .peak_error_bytes = heap.most_threads > 1 ? heap.most_threads * format::kHeapBatchBytes : 0,
-          .peak_time_ns = capture.time.wall_ns(peak_time)};
+          .peak_time_ns = capture.time.wall_ns(peak_time),
+          .mapped_peak_bytes = capture.has_mappings()
+                                   ? std::optional(capture::bounded(capture.header.memory.mapped_peak_bytes))
+                                   : std::nullopt,
+          .resident = resident_peak_of(capture),
+          .not_searched = why_not_searched(capture)};
 }
 
 }  // namespace
@@ -159,7 +190,7 @@ std::vector<HeapSample> heap_curve(const capture::Capture& capture) {
   };
   for (const format::CurvePoint& point : capture.curve) add(point);
   const int64_t at_end = live_bytes_at_end(capture);
-  add({capture.end, at_end, at_end, capture.resident_bytes});
+  add({capture.end, at_end, at_end, capture.header.memory.last_resident_bytes});
   return curve;
 }
 

@@ -47,18 +47,20 @@ std::vector<Function> describe_functions(const NamedImage& image, const Function
   functions.reserve(table.size());
   for (const symbols::FunctionId id : table.keys()) {
     const symbols::NamedFunction& named = image.symbols.functions[id];
-    functions.push_back({.name = named.name,
-                         .signature = named.signature,
-                         .file = std::string(named.definition.file),
-                         .line = int32_t(std::min<uint32_t>(named.definition.line, INT32_MAX)),
-                         .module = std::string(named.module),
-                         .address = named.address,
-                         .kind = image.is_marker(id)                              ? FunctionKind::kMarker
-                                 : image.is_scope(id)                             ? FunctionKind::kScope
-                                 : functions.size() < timed || image.unhooked[id] ? FunctionKind::kFunction
-                                                                                  : FunctionKind::kUnwound,
-                         .system = named.system,
-                         .unhooked = image.unhooked[id]});
+    functions.push_back(
+        {.name = named.name,
+         .signature = named.signature,
+         .file = std::string(named.definition.file),
+         .line = int32_t(std::min<uint32_t>(named.definition.line, INT32_MAX)),
+         .module = std::string(named.module),
+         .address = named.address,
+         .kind = image.is_marker(id)                              ? FunctionKind::kMarker
+                 : image.is_scope(id)                             ? FunctionKind::kScope
+                 : functions.size() < timed || image.unhooked[id] ? FunctionKind::kFunction
+                                                                  : FunctionKind::kUnwound,
+         .system = named.system,
+         .unhooked = image.unhooked[id],
+         .allocator_wrapper = functions.size() >= timed && !image.is_marker(id) && image.filter.excludes(named)});
   }
   return functions;
 }
@@ -82,6 +84,8 @@ ThreadProfile profile_thread(const NamedImage& image, size_t which) {
   StackResolver stacks(image, totals, functions);
   TimeStacks time_stacks(image, thread, stacks);
   if (capture.has(format::kHeapRecorded)) profile.heap = total_heap(image, thread, stacks);
+  if (profile.heap && capture.was_searched()) profile.optional_metrics = {"lost-blocks", "lost-bytes"};
+  if (profile.heap && capture.has_mappings()) profile.optional_metrics.emplace_back("mapped-bytes");
   profile.unwound = stacks.take();
   total_samples(image, which, time_stacks, profile);
   if (capture.has(format::kWaitsRecorded)) total_waits(image, thread, time_stacks, profile);

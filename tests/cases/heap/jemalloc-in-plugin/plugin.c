@@ -1,0 +1,3 @@
+#include <jemalloc/jemalloc.h>
+
+void consume(void* block) { dallocx(block, 0); }
