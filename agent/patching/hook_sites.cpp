@@ -89,7 +89,8 @@ void add_sites_around(uintptr_t address, std::span<const HookSite> sites) {
 std::span<const HookSite> sites_of_machine_function(uintptr_t start) {
   const CodeChunk* chunk = chunk_around(start);
   if (chunk == nullptr) return {};
-  return std::ranges::equal_range(chunk->sites, start, {}, &HookSite::machine_function);
+  return {std::ranges::lower_bound(chunk->sites, start, {}, &HookSite::machine_function),
+          std::ranges::upper_bound(chunk->sites, start, {}, &HookSite::machine_function)};
 }
 
 uintptr_t function_at(const HookSite& site) {

@@ -24,7 +24,7 @@ void find_lock_holders(Capture& capture) {
     for (auto [holder, end] = holders.equal_range(open.address); holder != end; ++holder)
       held_by.push_back(holder->second);
     std::ranges::sort(held_by);
-    held_by.erase(std::ranges::unique(held_by).begin(), held_by.end());
+    held_by.erase(std::unique(held_by.begin(), held_by.end()), held_by.end());
   }
 }
 

@@ -144,7 +144,8 @@ std::vector<Metric> measured_path_metrics(const Profile& profile) {
   if (has_timed_calls(profile) || (!profile.heap && !is_sampled(profile))) return metrics;
   std::erase_if(metrics, [](const Metric& metric) { return metric.source == Source::kCalls || metric.is_timed(); });
   if (overall_costs(profile).samples > 0 || !profile.heap)
-    std::ranges::stable_partition(metrics, [](const Metric& metric) { return metric.source == Source::kSamples; });
+    std::stable_partition(metrics.begin(), metrics.end(),
+                          [](const Metric& metric) { return metric.source == Source::kSamples; });
   return metrics;
 }
 
