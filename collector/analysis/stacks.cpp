@@ -1,5 +1,7 @@
 #include "collector/analysis/stacks.h"
 
+#include <utility>
+
 namespace hperf::analysis {
 
 std::vector<StackEntry> stack_entries(const Profile& profile, const Stack& stack, size_t limit) {
@@ -21,6 +23,28 @@ std::vector<StackEntry> stack_entries(const Profile& profile, const Stack& stack
     entries.push_back({function, profile.functions[function].file, profile.functions[function].line});
   }
   return entries;
+}
+
+std::vector<PathStep> path_with_lines(const Profile& profile, const Stack& stack, size_t limit) {
+  const FrameTable& table = profile.unwound;
+  const auto step_at = [&](Index index, Index at) -> PathStep {
+    const Function& function = profile.functions[index];
+    if (at == kNone) return {index, function.line};
+    const Frame& frame = table.frames[at];
+    const bool placed =
+        frame.function == index && frame.line != 0 && frame.file != kNone && table.files[frame.file] == function.file;
+    return {index, placed ? frame.line : function.line};
+  };
+  std::vector<PathStep> path;
+  Index at = stack.frame;
+  for (; at != kNone && !(stack.instrumented && table.frames[at].parent == kNone); at = table.frames[at].parent) {
+    if (path.size() == limit) return path;
+    path.push_back(step_at(table.frames[at].function, at));
+  }
+  if (!stack.instrumented && !path.empty()) return path;
+  for (Index node = stack.node; node != kNone && path.size() < limit; node = profile.tree.nodes[node].parent)
+    path.push_back(step_at(profile.tree.nodes[node].function, std::exchange(at, kNone)));
+  return path;
 }
 
 size_t nearest_user_entry(const Profile& profile, const std::vector<StackEntry>& stack) {

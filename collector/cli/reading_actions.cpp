@@ -94,6 +94,28 @@ void show_growth(HeapRequest& request, const std::vector<std::string>& patterns)
   print(out.text());
 }
 
+void warn_of_thin_timeline(const Profile& profile, const Metric& metric) {
+  const auto lacks_samples = [](const Thread& thread) {
+    return thread.samples && std::ssize(thread.timeline.samples) < thread.samples->count / 2;
+  };
+  if (metric.source != Source::kSamples && is_thinned(profile))
+    print_notice("the timeline leaves calls out, so sums made from it fall short; HPERF_EVENTS=all keeps every call");
+  if (metric.source == Source::kSamples && std::ranges::any_of(profile.threads, lacks_samples))
+    print_notice("the timeline has only some of the samples, so sums made from it fall short; other formats have all");
+}
+
+void warn_of_no_weight(const Profile& profile, const Metric& metric) {
+  const bool lacks_calls = !has_timed_calls(profile) && (metric.source == Source::kCalls || metric.is_timed());
+  const bool lacks_samples = metric.source == Source::kSamples && overall_costs(profile).samples == 0;
+  if (!lacks_calls && !lacks_samples) return;
+  const char* cure = overall_costs(profile).samples != 0 ? "; --metric cpu-ns weighs by samples"
+                     : profile.heap                      ? "; --metric allocs weighs by the heap"
+                                                         : "";
+  print_notice(std::string(lacks_calls ? "no instrumented function ran, so there are no calls or times"
+                                       : "the run used too little CPU time for a sample") +
+               cure);
+}
+
 std::vector<analysis::Budget> gather_budgets(const CheckRequest& request, const Profile& profile,
                                              const Profile* baseline) {
   std::vector<Rule> rules;
@@ -292,15 +314,12 @@ void run_export(ExportRequest request) {
   Profile profile = load_run(request.paths, request.load);
   refuse_to_overwrite_input(request.output, profile);
   if (!request.arguments) drop_arguments(profile);
-  if (format.needs_timelines && is_thinned(profile)) {
-    print_notice("the timeline leaves calls out, so sums made from it fall short; HPERF_EVENTS=all keeps every call");
-  }
   const bool has_only_samples = !has_timed_calls(profile) && is_sampled(profile);
   const Metric metric = require_path_metric(profile, !request.metric.empty() ? request.metric
                                                      : has_only_samples      ? "cpu-ns"
                                                                              : "self-ns");
-  if (!has_timed_calls(profile) && profile.heap && (metric.source == Source::kCalls || metric.is_timed()))
-    print_notice("no instrumented function ran, so there are no calls or times; --metric allocs weighs by the heap");
+  if (format.needs_timelines) warn_of_thin_timeline(profile, metric);
+  if (format.has_one_metric) warn_of_no_weight(profile, metric);
   const Index deeper = add_marker(profile, "[deeper]");
   const exports::Export what{profile, metric, request.max_depth, deeper};
   OutputFile out(request.output);

@@ -35,7 +35,13 @@ std::vector<std::string> sort_keys() {
   return keys;
 }
 
-std::vector<std::string> path_metric_keys() { return metric_names(&MetricDefinition::adds_up, true); }
+std::vector<std::string> path_metric_keys() {
+  std::vector<std::string> keys = metric_names(&MetricDefinition::adds_up, true);
+  for (std::string& key : keys) {
+    if (const std::string_view synonym = find_definition(key)->synonym; !synonym.empty()) key = synonym;
+  }
+  return keys;
+}
 
 std::string budget_footer() {
   std::string names;

@@ -35,6 +35,29 @@ class Abbreviations {
   std::map<std::string, size_t> numbers_;
 };
 
+using CostsByLine = std::map<int32_t, std::vector<int64_t>>;
+
+// By function. Samples and waits know their lines, and all else stands at its function's definition.
+std::map<Index, CostsByLine> own_costs(const Profile& profile, const std::vector<Metric>& metrics) {
+  std::map<Index, CostsByLine> own;
+  const auto add = [&](analysis::PathStep place, auto value_of) {
+    std::vector<int64_t>& costs = own[place.function].try_emplace(place.line, metrics.size()).first->second;
+    for (size_t which = 0; which < metrics.size(); ++which) costs[which] += value_of(metrics[which]);
+  };
+  const auto add_stack = [&](const Stack& stack, const StackCosts& costs) {
+    add(analysis::path_with_lines(profile, stack, 1)[0],
+        [&](const Metric& metric) { return metric.stack_cost != nullptr ? costs.*metric.stack_cost : 0; });
+  };
+  for (Index node = 0; node < std::ssize(profile.tree.nodes); ++node) {
+    const Index function = profile.tree.nodes[node].function;
+    add({function, profile.functions[function].line},
+        [&](const Metric& metric) { return metric.stack_cost == nullptr ? metric.of(profile.tree, node) : 0; });
+  }
+  for (const Sample& sample : profile.samples) add_stack(sample, {sample.cpu_ns, sample.count});
+  for (const Wait& wait : profile.waits) add_stack(wait, {.blocked_ns = wait.total_ns});
+  return own;
+}
+
 }  // namespace
 
 void write_callgrind(const Export& what, OutputFile& out) {
@@ -44,14 +67,10 @@ void write_callgrind(const Export& what, OutputFile& out) {
                         [&](const Metric& metric) { return metric.key == what.metric.key; });
   std::vector<std::string> events;
   std::vector<int64_t> sums(metrics.size());
-  std::map<Index, std::vector<int64_t>> own;
   for (size_t which = 0; which < metrics.size(); ++which) {
     events.push_back(event_name(metrics[which].key));
-    for (Index node = 0; node < static_cast<Index>(profile.tree.nodes.size()); ++node) {
-      const int64_t value = metrics[which].of(profile.tree, node);
-      own.try_emplace(profile.tree.nodes[node].function, metrics.size()).first->second[which] += value;
-      sums[which] += value;
-    }
+    for (Index node = 0; node < std::ssize(profile.tree.nodes); ++node)
+      sums[which] += metrics[which].of(profile.tree, node);
   }
   out.write(fmt::format("# callgrind format\nversion: 1\ncreator: hperf\ncmd: {}\npositions: line\n",
                         printable(shell_join(first_process(profile).command))));
@@ -66,12 +85,13 @@ void write_callgrind(const Export& what, OutputFile& out) {
     return fmt::format("{}={}\n{}={}\n", file_key, files(placed ? printable(profile.functions[function].file) : "???"),
                        function_key, functions(function == kNone ? "[all threads]" : names[function]));
   };
-  own.try_emplace(kNone, metrics.size());
+  std::map<Index, CostsByLine> own = own_costs(profile, metrics);
+  own[kNone].try_emplace(0, metrics.size());
   const std::vector<analysis::CallEdge> edges = analysis::call_edges(profile.tree, metrics);
   auto edge = edges.begin();
-  for (const auto& [function, costs] : own) {
+  for (const auto& [function, lines] : own) {
     out.write("\n" + place("fl", "fn", function));
-    out.write(fmt::format("{} {}\n", line_of(function), fmt::join(costs, " ")));
+    for (const auto& [line, costs] : lines) out.write(fmt::format("{} {}\n", line, fmt::join(costs, " ")));
     for (; edge != edges.end() && edge->caller == function; ++edge) {
       out.write(place("cfi", "cfn", edge->callee));
       // After "calls=0", readers take the costs for the caller's own.

@@ -5,11 +5,19 @@
 
 namespace hperf::exports {
 
+std::vector<analysis::PathStep> Export::limited_path(const Stack& stack) const {
+  std::vector<analysis::PathStep> path = analysis::path_with_lines(profile, stack);
+  if (path.size() <= max_depth) return path;
+  path.erase(path.begin(), path.end() - static_cast<ptrdiff_t>(max_depth) - 1);
+  path[0] = {deeper};
+  return path;
+}
+
 const std::vector<ExportFormat>& export_formats() {
   static const std::vector<ExportFormat> formats = {
-      {.name = "folded", .write = write_folded},
+      {.name = "folded", .write = write_folded, .has_one_metric = true},
       {.name = "chrome", .write = write_chrome, .needs_timelines = true},
-      {.name = "speedscope", .write = write_speedscope, .needs_thread_trees = true},
+      {.name = "speedscope", .write = write_speedscope, .needs_thread_trees = true, .has_one_metric = true},
       {.name = "pprof", .write = write_pprof, .needs_thread_trees = true, .binary = true},
       {.name = "callgrind", .write = write_callgrind},
       {.name = "csv", .write = write_csv},

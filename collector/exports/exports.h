@@ -8,6 +8,7 @@
 #include "collector/model/metric.h"
 #include "collector/model/profile.h"
 #include "collector/support/output_file.h"
+#include "collector/analysis/stacks.h"
 
 namespace hperf::exports {
 
@@ -18,6 +19,8 @@ struct Export {
   Index deeper = kNone;  // The marker that stands for what lies below `max_depth`.
 
   CallTree limited(const CallTree& tree) const { return limit_depth(tree, max_depth, deeper); }
+  // Of a sample or a wait, innermost first.
+  std::vector<analysis::PathStep> limited_path(const Stack& stack) const;
 };
 
 struct ExportFormat {
@@ -25,6 +28,7 @@ struct ExportFormat {
   void (*write)(const Export&, OutputFile&) = nullptr;
   bool needs_timelines = false;
   bool needs_thread_trees = false;
+  bool has_one_metric = false;
   bool binary = false;
 };
 

@@ -118,7 +118,7 @@ void Merger::add(ThreadProfile part) {
   renumber.frames = frames_.add(part.unwound, renumber.functions);
   if (part.heap) heap_.add(*part.heap, thread.process, renumber);
   renumber.frames = frames_.add(part.time_stacks, renumber.functions);
-  times_.add(part, renumber);
+  times_.add(part, renumber, options_.thread_trees);
   if (options_.thread_trees) {
     TreeBuilder own;
     own.merge(tree);

@@ -59,7 +59,7 @@ Index TimeMerger::add_wait(const Wait& wait, const Renumbering& renumber) {
   return entry->second;
 }
 
-void TimeMerger::add(ThreadProfile& part, const Renumbering& renumber) {
+void TimeMerger::add(ThreadProfile& part, const Renumbering& renumber, bool keeps_shares) {
   std::vector<Index> samples, waits;
   for (const Sample& sample : part.samples) {
     const Stack stack = renumber(sample);
@@ -75,6 +75,10 @@ void TimeMerger::add(ThreadProfile& part, const Renumbering& renumber) {
 
   Thread& thread = part.thread;
   for (const Wait& wait : part.waits) thread.waited_ns[static_cast<size_t>(wait.kind)] += wait.total_ns;
+  for (size_t at = 0; keeps_shares && at < samples.size(); ++at)
+    thread.stack_shares.push_back({samples[at], kNone, {part.samples[at].cpu_ns, part.samples[at].count}});
+  for (size_t at = 0; keeps_shares && at < waits.size(); ++at)
+    thread.stack_shares.push_back({kNone, waits[at], {.blocked_ns = part.waits[at].total_ns}});
   if (thread.open_wait) thread.open_wait->wait = waits[thread.open_wait->wait];
   for (SampleEvent& event : thread.timeline.samples) event.sample = samples[event.sample];
   for (WaitEvent& event : thread.timeline.waits) {

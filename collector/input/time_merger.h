@@ -18,7 +18,7 @@ double magnitude_of_times(const ThreadProfile& part);
 class TimeMerger {
  public:
   // It also renumbers what the thread and its timeline refer to.
-  void add(ThreadProfile& part, const Renumbering& renumber);
+  void add(ThreadProfile& part, const Renumbering& renumber, bool keeps_shares);
   void finish(Profile& profile);
 
  private:

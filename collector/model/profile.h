@@ -21,6 +21,13 @@ inline namespace model {
 // Of the sum of the ended threads whose names have no sum of their own.
 inline constexpr std::string_view kNameOfOtherThreads = "[other threads]";
 
+// One thread's part of one of the profile's samples, or else of one of its waits.
+struct StackShare {
+  Index sample = kNone;
+  Index wait = kNone;
+  StackCosts costs;
+};
+
 struct Thread {
   Index process = kNone;
   int64_t id = 0;
@@ -42,6 +49,7 @@ struct Thread {
   std::array<int64_t, static_cast<size_t>(WaitKind::kPreempted)> waited_ns = {};  // By kind.
   std::vector<Index> open;    // Functions open at the end, outermost first.
   CallTree tree;              // Only with LoadOptions::thread_trees.
+  std::vector<StackShare> stack_shares;  // Likewise.
   bool tree_omitted = false;  // Given up by LoadOptions::trim_threads.
   Timeline timeline;          // Only with LoadOptions::timelines.
 };
