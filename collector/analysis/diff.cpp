@@ -4,34 +4,47 @@
 #include <array>
 #include <cmath>
 
+#include "collector/analysis/caveats.h"
 #include "collector/analysis/matching.h"
+#include "collector/analysis/noise.h"
 #include "collector/analysis/overview.h"
 #include "collector/analysis/student_t.h"
+#include "collector/model/cpu.h"
 
 namespace hperf::analysis {
 namespace {
 
 constexpr double kLeastTimeChange = 0.05;
+// Samples are blind to a machine that was slower in one of two runs.
+constexpr double kLeastSampledChangeOfOneRun = 0.25;
 
 // One metric over the runs of one side.
 struct Series {
   double runs = 0;
   double mean = 0;
   double squares = 0;  // Summed squared distance from the mean.
+  double sampling_variances = 0;
   bool measured = true;
   bool estimated = false;
-  bool too_short = true;  // In every run.
+  bool sampled = false;
+  bool too_short = true;                   // In every run.
+  std::optional<Disturbance> disturbance;  // Of a function, in the last run.
 
-  void add(const Value& value) {
-    measured &= value.known();
+  // `sample_weight` is what one sample adds to the value, or 0.
+  void add(const Value& value, double sample_weight) {
+    measured &= value.known() && value.standing != Standing::kAtLeast;
     estimated |= value.standing == Standing::kEstimated;
+    sampled |= value.standing == Standing::kSampled;
     too_short &= value.standing == Standing::kAtMost;
     const double step = static_cast<double>(value.amount) - mean;
     mean += step / ++runs;
     squares += step * step * (runs - 1) / runs;
+    sampling_variances += sampling_variance(std::abs(static_cast<double>(value.amount)), sample_weight);
   }
 
-  Value value() const { return measured ? Value::measured(mean, estimated) : Value(); }
+  Value value() const {
+    return !measured ? Value() : sampled ? Value{mean, Standing::kSampled} : Value::measured(mean, estimated);
+  }
 };
 
 struct ComparedRun {
@@ -40,6 +53,8 @@ struct ComparedRun {
   std::vector<Index> functions;  // For each row, or kNone.
   std::vector<Metric> metrics;   // For each of Diff::metrics.
   bool instrumented = false;
+  double sample_period_ns = 0;
+  double preempted_ns = 0;
 };
 
 class Comparer {
@@ -62,8 +77,8 @@ class Comparer {
 
   void compare_function(Index row) {
     FunctionDiff& result = diff_.functions[row];
-    Function absent;
-    result.changes = compare_all([&](const ComparedRun& run) -> const Function& {
+    Function absent{.running = Value::exact(0), .waiting = Value::exact(0)};
+    result.changes = compare_all(true, [&](const ComparedRun& run) -> const Function& {
       if (run.functions[row] != kNone) return run.profile->functions[run.functions[row]];
       absent.kind = result.function.timed() && run.instrumented ? FunctionKind::kFunction : FunctionKind::kUnwound;
       absent.counters.resize(run.profile->counters.size());
@@ -85,7 +100,7 @@ class Comparer {
   }
 
   void compare_whole_runs() {
-    diff_.overall = compare_all([](const ComparedRun& run) {
+    diff_.overall = compare_all(false, [](const ComparedRun& run) {
       Function whole = whole_run(*run.profile);
       whole.kind = run.instrumented ? FunctionKind::kFunction : FunctionKind::kUnwound;
       // From the threads, because folding the standard library away loses its calls.
@@ -121,44 +136,70 @@ class Comparer {
   void add_run(const Profile& profile, std::vector<ComparedRun>& side) {
     side.push_back({.profile = &profile,
                     .rows = match_functions(profile, diff_.functions),
-                    .instrumented = std::ranges::any_of(profile.processes, &Process::instrumented)});
+                    .instrumented = std::ranges::any_of(profile.processes, &Process::instrumented),
+                    .sample_period_ns = sample_period_ns(profile),
+                    .preempted_ns = preempted_ns(profile)});
     diff_.cut_short |= was_cut_short(profile);
     for (const MetricDefinition& metric : function_metrics(profile)) {
       if (diff_.position_of(metric.key) == diff_.metrics.size()) diff_.metrics.push_back(metric);
     }
   }
 
-  Change compare(const Series& before, const Series& after, bool varies) const {
+  Change compare(const Series& before, const Series& after, const MetricDefinition& metric) const {
     Change change{before.value(), after.value()};
     if (!change.on_both_sides()) return change;
     if (t_) {
       const double variance = (before.squares + after.squares) / (before.runs + after.runs - 2);
       change.noise = *t_ * std::sqrt(variance * (1 / before.runs + 1 / after.runs));
     }
+    const double of_samples =
+        before.sampling_variances / (before.runs * before.runs) + after.sampling_variances / (after.runs * after.runs);
+    if (of_samples > 0) change.noise = std::max(change.noise.value_or(0), sampling_noise(of_samples));
     const double size = std::abs(change.delta());
     if (size == 0) return change;
-    const bool slight = size <= change.noise.value_or(0) || (varies && size < kLeastTimeChange * before.mean) ||
+
+    const auto& [smaller, larger] = std::minmax(before, after, [](auto& a, auto& b) { return a.mean < b.mean; });
+    double by_chance = change.noise.value_or(0);
+    if (!t_ && metric.source == Source::kSamples && larger.disturbance) {
+      by_chance = std::max(by_chance, kLeastSampledChangeOfOneRun * smaller.mean);
+    } else if (!t_ && varies(metric) && larger.disturbance) {
+      by_chance += single_run_noise(metric, smaller.mean, *larger.disturbance);
+    }
+    const bool slight = size <= by_chance || (varies(metric) && size < kLeastTimeChange * before.mean) ||
                         (before.too_short && after.too_short);
-    change.verdict = slight ? Verdict::kNoise : varies && !change.noise ? Verdict::kUnverified : Verdict::kChanged;
+    change.verdict = slight                            ? Verdict::kNoise
+                     : varies(metric) && !change.noise ? Verdict::kUnverified
+                                                       : Verdict::kChanged;
     return change;
   }
 
-  // `subject_in(run)` gives the function to measure.
+  // `subject_in(run)` gives the function to measure, or else the whole run, whose CPU time is the kernel's account.
   template <typename SubjectIn>
-  std::vector<Change> compare_all(SubjectIn subject_in) const {
+  std::vector<Change> compare_all(bool of_function, SubjectIn subject_in) const {
     std::vector<std::array<Series, 2>> series(diff_.metrics.size());
     for (size_t side = 0; side < sides_.size(); ++side) {
       for (const ComparedRun& run : sides_[side]) {
         const Function& subject = subject_in(run);
-        for (size_t which = 0; which < series.size(); ++which)
-          series[which][side].add(run.metrics[which].own_value(subject));
+        for (size_t which = 0; which < series.size(); ++which) {
+          const Metric& metric = run.metrics[which];
+          Value value = metric.own_value(subject);
+          if (!of_function && value.standing == Standing::kSampled) value.standing = Standing::kExact;
+          const bool counts_samples = metric.stack_cost == &StackCosts::samples;
+          series[which][side].add(value, value.standing == Standing::kSampled ? run.sample_period_ns : counts_samples);
+          if (of_function) series[which][side].disturbance = disturbance_of(subject, metric, run);
+        }
       }
     }
     std::vector<Change> changes;
     changes.reserve(series.size());
-    for (const auto& [before, after] : series)
-      changes.push_back(compare(before, after, diff_.metrics[changes.size()].is_timed()));
+    for (const auto& [before, after] : series) changes.push_back(compare(before, after, diff_.metrics[changes.size()]));
     return changes;
+  }
+
+  static Disturbance disturbance_of(const Function& function, const Metric& metric, const ComparedRun& run) {
+    const std::optional<TimeRange> range = metric.range != nullptr ? function.*metric.range : std::nullopt;
+    const int64_t hooks_ns = range ? range->high - range->low : metric.is_timed() ? function.costs.hooks_ns : 0;
+    return {run.preempted_ns, static_cast<double>(hooks_ns), static_cast<double>(function.costs.calls)};
   }
 
   std::vector<int64_t> mean_by_path(const std::vector<ComparedRun>& side, const std::vector<std::vector<Index>>& places,
@@ -191,6 +232,7 @@ Diff diff_profiles(const std::vector<Profile>& before, const std::vector<Profile
   for (Index row = 0; row < std::ssize(diff.functions); ++row) comparer.compare_function(row);
   comparer.compare_whole_runs();
   comparer.merge_trees();
+  diff.caveats = find_caveats(before, after, diff);
   return diff;
 }
 

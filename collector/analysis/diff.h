@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <optional>
+#include <string>
 #include <string_view>
 #include <vector>
 
@@ -12,8 +13,8 @@ namespace hperf::analysis {
 
 enum class Verdict : uint8_t {
   kSame,        // Equal, or not measured on one side.
-  kNoise,       // Within what the runs of one side differ by, or a time or counter that moved by under 5%.
-  kUnverified,  // A time or counter that moved, with too few runs to tell change from noise.
+  kNoise,       // Chance explains it, or it is a time or counter that moved by under 5%.
+  kUnverified,  // A time or counter that moved far, with too few runs to be sure.
   kChanged,
 };
 
@@ -21,7 +22,8 @@ enum class Verdict : uint8_t {
 struct Change {
   Value before;
   Value after;
-  std::optional<double> noise;  // Half the 95% confidence interval of the difference; needs a side with several runs.
+  // With several runs, half the 95% confidence interval of the difference. Of samples, their error if that is more.
+  std::optional<double> noise;
   Verdict verdict = Verdict::kSame;
 
   bool on_both_sides() const { return before.known() && after.known(); }
@@ -52,6 +54,7 @@ struct Diff {
   size_t before_runs = 0;
   size_t after_runs = 0;
   bool cut_short = false;                 // Some run did not exit, so its "leaks" are merely still allocated.
+  std::vector<std::string> caveats;       // To be said first: why the sides may not be comparable.
   std::vector<MetricDefinition> metrics;  // Those of any run.
   std::vector<Change> overall;            // For each of them.
   std::vector<FunctionDiff> functions;

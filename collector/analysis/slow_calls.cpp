@@ -4,16 +4,24 @@
 #include <cmath>
 #include <map>
 #include <span>
+#include <tuple>
 #include <unordered_map>
 #include <utility>
 
 #include "collector/analysis/plumbing.h"
+#include "collector/analysis/slow_waits.h"
 
 namespace hperf::analysis {
 namespace {
 
 constexpr size_t kTypicalSample = 101;
 constexpr size_t kSlowestShownAnyway = 5;
+// Of a thinned timeline, so many calls of about the typical length are searched for a few that have kept their callees.
+constexpr size_t kTypicalCandidates = 2000;
+constexpr size_t kWholeTypicalCalls = 11;
+constexpr double kTypicalSpread = 0.125;
+// A typical time is shown if it can be wrong by at most this share.
+constexpr double kMostDoubt = 0.25;
 
 struct Spent {
   double calls = 0;
@@ -21,6 +29,7 @@ struct Spent {
   double self_ns = 0;
   double dropped_ns = 0;
   bool dropped_unknown = false;
+  double doubt_ns = 0;  // How much of `total_ns` may be missing or too much, for want of the dropped calls.
   std::map<Index, double> library_ns;  // The part of `self_ns` in each function of the standard library that it called.
 };
 
@@ -73,28 +82,21 @@ class Explainer {
     }
   }
 
-  // A thinned timeline has lost the typical calls. The exact totals less the slow calls stand in for them, scaled to a
-  // typical call's length.
-  Breakdown average_from_totals(const std::vector<bool>& wanted, std::span<const SlowCall> slow, int64_t typical_ns) {
-    Breakdown sum;
-    std::vector<Index> places;
-    for (const Node& node : totals_.nodes) {
-      const Index above = node.parent == kNone ? kNone : places[node.parent];
-      places.push_back(above != kNone ? paths_.child(above, node.function) : wanted[node.function] ? 0 : kNone);
-      if (places.back() == kNone) continue;
-      Spent& spent = sum[places.back()];
-      spent.calls += static_cast<double>(node.costs.calls);
-      spent.total_ns += static_cast<double>(node.costs.total_ns);
-      spent.self_ns += static_cast<double>(node.costs.self_ns);
+  // On a thinned timeline, each path is taken from the source that lacks less of it.
+  Breakdown typical_of_thinned(const std::vector<bool>& wanted, std::span<const SlowCall> calls, int64_t typical_ns,
+                               int64_t slow_ns) {
+    const auto slow_end =
+        std::ranges::partition_point(calls, [&](const SlowCall& call) { return call.duration_ns > slow_ns; });
+    Breakdown typical = average_from_totals(wanted, {calls.begin(), slow_end}, typical_ns);
+    const std::vector<SlowCall> kept = most_complete(calls, typical_ns);
+    if (kept.empty()) return typical;
+    Breakdown sampled;
+    for (const SlowCall& call : kept) add_call(call, 1.0 / static_cast<double>(kept.size()), sampled);
+    add_doubts(sampled);
+    for (auto& [node, spent] : typical) {
+      if (sampled[node].doubt_ns < spent.doubt_ns) spent = sampled[node];
     }
-    for (const SlowCall& call : slow) add_call(call, -1, sum);
-    const double calls = std::max(sum[0].calls, 1.0);
-    const double scale = static_cast<double>(typical_ns) / std::max(sum[0].total_ns, 1.0);
-    for (auto& [node, spent] : sum) {
-      spent = {std::max(spent.calls, 0.0) / calls, std::max(spent.total_ns, 0.0) * scale,
-               std::max(spent.self_ns, 0.0) * scale};
-    }
-    return sum;
+    return typical;
   }
 
   // Follows the callee that holds at least half of the extra time, for as long as there is one.
@@ -126,12 +128,74 @@ class Explainer {
     }
     slow.cause_calls = is.calls;
     slow.typical_cause_calls = was.calls;
+    slow.knows_typical = was.doubt_ns <= kMostDoubt * was.total_ns;
     std::vector<Index> path = path_to(paths_.tree(), node);
     path[0] = profile_.threads[slow.thread].timeline.calls[slow.call].function;
     return {*cause, path};
   }
 
  private:
+  // What was dropped below a path may belong to any of its callees, and to theirs.
+  void add_doubts(Breakdown& breakdown) {
+    for (Index node = 1; node < static_cast<Index>(paths_.size()); ++node) {
+      const Spent& above = breakdown[paths_.tree().nodes[node].parent];
+      breakdown[node].doubt_ns =
+          above.doubt_ns + std::abs(above.dropped_ns) + (above.dropped_unknown ? std::abs(above.self_ns) : 0);
+    }
+  }
+
+  // The exact totals less the slow calls, scaled to a typical call's length. They still hold the slow calls' dropped
+  // callees.
+  Breakdown average_from_totals(const std::vector<bool>& wanted, std::span<const SlowCall> slow, int64_t typical_ns) {
+    Breakdown sum, of_slow;
+    std::vector<Index> places;
+    for (const Node& node : totals_.nodes) {
+      const Index above = node.parent == kNone ? kNone : places[node.parent];
+      places.push_back(above != kNone ? paths_.child(above, node.function) : wanted[node.function] ? 0 : kNone);
+      if (places.back() == kNone) continue;
+      Spent& spent = sum[places.back()];
+      spent.calls += static_cast<double>(node.costs.calls);
+      spent.total_ns += static_cast<double>(node.costs.total_ns);
+      spent.self_ns += static_cast<double>(node.costs.self_ns);
+    }
+    for (const SlowCall& call : slow) add_call(call, 1, of_slow);
+    add_doubts(of_slow);
+    const double calls = std::max(sum[0].calls - of_slow[0].calls, 1.0);
+    const double scale = static_cast<double>(typical_ns) / std::max(sum[0].total_ns - of_slow[0].total_ns, 1.0);
+    for (auto& [node, spent] : sum) {
+      const Spent& less = of_slow[node];
+      spent = {.calls = std::max(spent.calls - less.calls, 0.0) / calls,
+               .total_ns = std::max(spent.total_ns - less.total_ns, 0.0) * scale,
+               .self_ns = std::max(spent.self_ns - less.self_ns, 0.0) * scale,
+               .doubt_ns = less.doubt_ns * scale};
+    }
+    return sum;
+  }
+
+  // Of the calls of about the typical length, those that have lost least of their callees.
+  std::vector<SlowCall> most_complete(std::span<const SlowCall> calls, int64_t typical_ns) {
+    const auto first_within = [&](double factor) {
+      return std::ranges::partition_point(calls, [&](const SlowCall& call) {
+        return static_cast<double>(call.duration_ns) > factor * static_cast<double>(typical_ns);
+      });
+    };
+    const std::span near(first_within(1 + kTypicalSpread), first_within(1 - kTypicalSpread));
+    std::vector<std::pair<double, SlowCall>> ranked;
+    for (size_t at = 0; at < near.size(); at += 1 + near.size() / kTypicalCandidates) {
+      Breakdown own;
+      add_call(near[at], 1, own);
+      double dropped_ns = 0;
+      for (const auto& [node, spent] : own)
+        dropped_ns += spent.dropped_ns + (spent.dropped_unknown ? spent.self_ns : 0);
+      const auto distance = static_cast<double>(std::abs(near[at].duration_ns - typical_ns));
+      ranked.emplace_back(dropped_ns + distance * kTypicalSpread, near[at]);
+    }
+    std::ranges::stable_sort(ranked, {}, &std::pair<double, SlowCall>::first);
+    std::vector<SlowCall> best;
+    for (size_t at = 0; at < std::min(ranked.size(), kWholeTypicalCalls); ++at) best.push_back(ranked[at].second);
+    return best;
+  }
+
   // Whether the number of calls grew by more than their length did.
   static bool called_more(const Spent& is, const Spent& was) {
     if (is.calls < 2 * was.calls || is.calls < was.calls + 2) return false;
@@ -204,9 +268,7 @@ SlowCalls find_slow_calls(const Profile& profile, const std::vector<Index>& func
   Explainer explainer(profile, functions);
   Breakdown typical;
   if (result.thinned) {
-    const auto slow_end = std::partition_point(calls.begin(), calls.end(),
-                                               [&](const SlowCall& call) { return call.duration_ns > twice_typical; });
-    typical = explainer.average_from_totals(wanted, {calls.begin(), slow_end}, result.typical_ns);
+    typical = explainer.typical_of_thinned(wanted, calls, result.typical_ns, twice_typical);
   } else {
     const size_t reach = std::min(kTypicalSample / 2, calls.size() / 10);
     for (size_t at = middle - reach; at <= middle + reach; ++at)
@@ -218,15 +280,27 @@ SlowCalls find_slow_calls(const Profile& profile, const std::vector<Index>& func
   if (result.none_stood_out && result.outermost == 1) return result;
   if (result.none_stood_out)
     result.threshold_ns = calls[std::min(kSlowestShownAnyway - 1, (calls.size() - 1) / 2)].duration_ns;
-  std::map<std::pair<Cause, std::vector<Index>>, size_t> positions;
+  const SlowWaits waits(profile, wanted, calls, result.outermost, result.typical_ns);
+  std::map<std::tuple<Cause, std::vector<Index>, bool, Awaited>, size_t> positions;
+  std::vector<std::vector<WaitCause>> causes;  // For each group.
   for (SlowCall& call : calls) {
     if (call.duration_ns < result.threshold_ns) break;
-    auto reason = explainer.explain(call, typical);
-    reason.second = without_recursion(reason.second);
-    const auto [entry, added] = positions.try_emplace(reason, result.groups.size());
-    if (added) result.groups.push_back({reason.first, reason.second});
+    auto [cause, path] = explainer.explain(call, typical);
+    std::vector<WaitCause> own_causes;
+    const std::optional<Awaited> waited = waits.explain(call, own_causes);
+    path = without_recursion(path);
+    if (waited && waited->kind == WaitKind::kPreempted) {
+      cause = Cause::kOwnTime;
+      path.resize(1);
+    }
+    const auto [entry, added] =
+        positions.try_emplace({cause, path, waited.has_value(), waited.value_or(Awaited())}, result.groups.size());
+    if (added) result.groups.push_back({cause, path, waited});
     result.groups[entry->second].calls.push_back(call);
+    causes.resize(result.groups.size());
+    causes[entry->second].insert(causes[entry->second].end(), own_causes.begin(), own_causes.end());
   }
+  for (size_t at = 0; at < causes.size(); ++at) result.groups[at].wait_causes = blame_places(profile, causes[at]);
   return result;
 }
 

@@ -2,8 +2,11 @@
 
 #include <cstdint>
 #include <optional>
+#include <string>
+#include <tuple>
 #include <vector>
 
+#include "collector/analysis/waits.h"
 #include "collector/model/profile.h"
 
 namespace hperf::analysis {
@@ -15,6 +18,13 @@ enum class Cause : uint8_t {
   kSpread,      // Several of its callees took longer, and none explains half.
 };
 
+struct Awaited {
+  WaitKind kind = WaitKind::kOther;
+  std::string object;
+
+  bool operator<(const Awaited& other) const { return std::tie(kind, object) < std::tie(other.kind, other.object); }
+};
+
 struct SlowCall {
   Index thread = kNone;
   Index call = kNone;
@@ -24,13 +34,19 @@ struct SlowCall {
   double typical_cause_ns = 0;
   double cause_calls = 0;
   double typical_cause_calls = 0;
-  Index library = kNone;  // The standard library's function that holds most of that own time, if one does.
+  bool knows_typical = true;  // If not, the timeline has lost what tells a typical call's part from the slow ones'.
+  Index library = kNone;      // The standard library's function that holds most of that own time, if one does.
+  // For what its group waited for.
+  int64_t waited_ns = 0;
+  int64_t typical_waited_ns = 0;
 };
 
 // Calls that were slow for one reason.
 struct SlowGroup {
   Cause cause = Cause::kOwnTime;
-  std::vector<Index> path;      // Functions, from the one asked about to where the extra time went.
+  std::vector<Index> path;        // Functions, from the one asked about to where the extra time went.
+  std::optional<Awaited> waited;  // If waiting explains most of the extra time. Pre-emption strikes on any path.
+  std::vector<BlamedPlace> wait_causes;
   std::vector<SlowCall> calls;  // Slowest first.
 };
 

@@ -29,6 +29,7 @@ constexpr size_t kTopFunctions = 15;
 constexpr size_t kTopLines = 12;
 constexpr size_t kTopChanges = 8;
 constexpr size_t kTopOfEach = 5;
+constexpr size_t kTopGroups = 5;
 constexpr size_t kTopOfGroup = 3;
 constexpr size_t kCallsExamined =
     6'000'000;  // At least these, the longest, so that a job of many ranks fits in memory.
@@ -229,7 +230,8 @@ void run_slow(SlowRequest request) {
     throw InputError("the timeline kept no call of " + request.function + "; run again with HPERF_EVENTS=all");
   if (request.json) return print(exports::slow_json(profile, slow));
   text::Terminal out = text::Terminal::for_stdout();
-  text::print_slow_calls(profile, slow, request.top.value_or(kTopOfGroup), out);
+  const size_t calls = request.top.value_or(kTopOfGroup);
+  text::print_slow_calls(profile, slow, {request.groups.value_or(calls == 0 ? 0 : kTopGroups), calls}, out);
   print(out.text());
 }
 

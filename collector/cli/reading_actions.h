@@ -36,6 +36,7 @@ struct ReportRequest : ReadingRequest {
 struct SlowRequest : ReadingRequest {
   std::string function;
   std::string over;
+  std::optional<size_t> groups;
 };
 
 struct WaitsRequest : ReadingRequest {

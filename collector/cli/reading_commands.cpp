@@ -169,6 +169,9 @@ void add_slow(CLI::App& app) {
   add_text(command, "function", "NAME", request->function, "A function or scope")->required();
   add_text(command, "--over", "TIME", request->over,
            "What counts as slow, such as 5ms; by default twice a typical call");
+  command.add_option("--groups", request->groups, "Show this many reasons (default 5); 0 shows all")
+      ->type_name("N")
+      ->check(at_least(0));
   add_top(command, *request);
   add_json(command, *request);
   add_raw(command, *request);

@@ -7,9 +7,9 @@
 #include <tuple>
 
 #include "collector/analysis/overview.h"
+#include "collector/analysis/waits.h"
 #include "collector/exports/exports.h"
 #include "collector/exports/json_output.h"
-#include "collector/analysis/waits.h"
 #include "collector/model/cpu.h"
 #include "collector/support/text.h"
 #include "collector/symbols/shown_name.h"
@@ -74,7 +74,8 @@ class TraceWriter {
   // A wait need not nest in the calls or samples around it.
   Track wait_track_of(const Thread& thread) {
     const Track track{thread.process, track_of(thread).id + std::ssize(profile_.threads)};
-    if (with_wait_tracks_.insert(&thread).second) name_track(track, analysis::thread_title(profile_, thread) + ": waits");
+    if (with_wait_tracks_.insert(&thread).second)
+      name_track(track, analysis::thread_title(profile_, thread) + ": waits");
     return track;
   }
 

@@ -5,10 +5,10 @@
 #include <string>
 #include <vector>
 
+#include "collector/analysis/stacks.h"
 #include "collector/model/metric.h"
 #include "collector/model/profile.h"
 #include "collector/support/output_file.h"
-#include "collector/analysis/stacks.h"
 
 namespace hperf::exports {
 

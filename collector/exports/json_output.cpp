@@ -171,7 +171,7 @@ OrderedJson tick_row(const Tick& tick) {
           {"max-ns", or_null(tick.longest_ns())}};
 }
 
-OrderedJson slow_call_row(const Profile& profile, const analysis::SlowCall& slow) {
+OrderedJson slow_call_row(const Profile& profile, const analysis::SlowCall& slow, bool waited) {
   const Thread& thread = profile.threads[slow.thread];
   const Call& call = thread.timeline.calls[slow.call];
   const std::string* label = analysis::label_of(thread.timeline, slow.call);
@@ -182,9 +182,11 @@ OrderedJson slow_call_row(const Profile& profile, const analysis::SlowCall& slow
           {"label", label == nullptr ? OrderedJson() : OrderedJson(*label)},
           {"unfinished", call.unfinished},
           {"cause-ns", std::llround(slow.cause_ns)},
-          {"typical-cause-ns", std::llround(slow.typical_cause_ns)},
+          {"typical-cause-ns", slow.knows_typical ? OrderedJson(std::llround(slow.typical_cause_ns)) : OrderedJson()},
           {"cause-calls", std::llround(slow.cause_calls)},
-          {"typical-cause-calls", slow.typical_cause_calls}};
+          {"typical-cause-calls", slow.knows_typical ? OrderedJson(slow.typical_cause_calls) : OrderedJson()},
+          {"waited-ns", waited ? OrderedJson(slow.waited_ns) : OrderedJson()},
+          {"typical-waited-ns", waited ? OrderedJson(slow.typical_waited_ns) : OrderedJson()}};
 }
 
 OrderedJson site_row(const Profile& profile, const std::vector<Metric>& metrics, const analysis::SiteGroup& group,
@@ -290,10 +292,15 @@ std::string summary_json(const Profile& profile, const std::vector<Index>& funct
 
 std::string slow_json(const Profile& profile, const analysis::SlowCalls& slow) {
   const auto group_row = [&](const analysis::SlowGroup& group) -> OrderedJson {
-    return {
-        {"cause", analysis::cause_name(group.cause)},
-        {"path", names_of(profile, group.path)},
-        {"calls", list_of(group.calls, [&](const analysis::SlowCall& call) { return slow_call_row(profile, call); })}};
+    return {{"cause", analysis::cause_name(group.cause)},
+            {"path", names_of(profile, group.path)},
+            {"waited", group.waited ? OrderedJson{{"kind", wait_kind_name(group.waited->kind)},
+                                                  {"object", or_null(group.waited->object)},
+                                                  {"causes", causes_json(profile, group.wait_causes)}}
+                                    : OrderedJson()},
+            {"calls", list_of(group.calls, [&](const analysis::SlowCall& call) {
+               return slow_call_row(profile, call, group.waited.has_value());
+             })}};
   };
   return document("hperf-slow", {{"name", slow.function.name},
                                  {"calls", slow.function.costs.calls},
@@ -347,7 +354,8 @@ std::string diff_json(const analysis::Diff& diff) {
   std::string text;
   write_document(
       "hperf-diff",
-      {{"before-runs", diff.before_runs},
+      {{"caveats", diff.caveats},
+       {"before-runs", diff.before_runs},
        {"after-runs", diff.after_runs},
        {"overall", changes_of(diff, diff.overall, &MetricDefinition::describes_runs)},
        {"functions", OrderedJson::array()}},

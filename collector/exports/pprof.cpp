@@ -34,7 +34,8 @@ void add_thread_samples(const Export& what, const std::vector<Metric>& metrics, 
   };
   const CallTree tree = what.limited(thread.tree);
   for (Index node = 0; node < std::ssize(tree.nodes); ++node) {
-    if (!weigh([&](const Metric& metric) { return metric.stack_cost == nullptr ? metric.of(tree, node) : 0; })) continue;
+    if (!weigh([&](const Metric& metric) { return metric.stack_cost == nullptr ? metric.of(tree, node) : 0; }))
+      continue;
     for (Index at = node; at != kNone; at = tree.nodes[at].parent)
       stack.push_back(file.location(tree.nodes[at].function, profile.functions[tree.nodes[at].function].line));
     file.add_sample(stack, values, labels);
@@ -45,7 +46,8 @@ void add_thread_samples(const Export& what, const std::vector<Metric>& metrics, 
     const Wait* wait = share.wait != kNone ? &profile.waits[share.wait] : nullptr;
     labels.resize(2);
     if (wait != nullptr) labels.insert(labels.end(), {{"wait", wait_kind_name(wait->kind)}, {"object", wait->object}});
-    for (const auto [function, line] : wait != nullptr ? what.limited_path(*wait) : what.limited_path(profile.samples[share.sample]))
+    for (const auto [function, line] :
+         wait != nullptr ? what.limited_path(*wait) : what.limited_path(profile.samples[share.sample]))
       stack.push_back(file.location(function, line));
     file.add_sample(stack, values, labels);
   }

@@ -47,11 +47,11 @@ struct Thread {
   std::optional<SampleTotals> samples;
   std::optional<OpenWait> open_wait;
   std::array<int64_t, static_cast<size_t>(WaitKind::kPreempted)> waited_ns = {};  // By kind.
-  std::vector<Index> open;    // Functions open at the end, outermost first.
-  CallTree tree;              // Only with LoadOptions::thread_trees.
+  std::vector<Index> open;               // Functions open at the end, outermost first.
+  CallTree tree;                         // Only with LoadOptions::thread_trees.
   std::vector<StackShare> stack_shares;  // Likewise.
-  bool tree_omitted = false;  // Given up by LoadOptions::trim_threads.
-  Timeline timeline;          // Only with LoadOptions::timelines.
+  bool tree_omitted = false;             // Given up by LoadOptions::trim_threads.
+  Timeline timeline;                     // Only with LoadOptions::timelines.
 };
 
 struct Tick {

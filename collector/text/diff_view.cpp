@@ -1,8 +1,10 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 
+#include "collector/analysis/noise.h"
 #include "collector/support/text.h"
 #include "collector/support/units.h"
 #include "collector/text/views.h"
@@ -14,15 +16,20 @@ namespace {
 // A function's change of a time or counter is worth a line from this share of the whole run's.
 constexpr double kLeastShareOfRun = 0.005;
 
+bool is_listed(const MetricDefinition& metric) {
+  const bool of_stacks = metric.stack_cost == &StackCosts::cpu_self_ns || metric.stack_cost == &StackCosts::blocked_ns;
+  return of_stacks || (metric.listing == Listing::kEverywhere && metric.aggregation != Aggregation::kWithCallees &&
+                       metric.aggregation != Aggregation::kOfFunction && metric.stack_cost == nullptr);
+}
+
 // The positions of the metrics that the tables show: exact ones first, and the run's wall time last.
 std::vector<size_t> listed_metrics(const analysis::Diff& diff) {
   std::vector<size_t> listed;
   for (const char* key : {"calls", "allocs", "alloc-bytes", "peak-bytes"}) listed.push_back(diff.position_of(key));
-  for (const bool timed : {false, true}) {
+  for (const bool varying : {false, true}) {
     for (size_t which = 0; which < diff.metrics.size(); ++which) {
       const MetricDefinition& metric = diff.metrics[which];
-      if (metric.is_timed() == timed && metric.listing == Listing::kEverywhere &&
-          metric.aggregation != Aggregation::kWithCallees && std::ranges::count(listed, which) == 0)
+      if (analysis::varies(metric) == varying && is_listed(metric) && std::ranges::count(listed, which) == 0)
         listed.push_back(which);
     }
   }
@@ -30,6 +37,8 @@ std::vector<size_t> listed_metrics(const analysis::Diff& diff) {
 }
 
 std::string_view label_in(const analysis::Diff& diff, const MetricDefinition& metric) {
+  if (metric.source == Source::kSamples && diff.position_of("cpu-time") < diff.metrics.size())
+    return "sampled CPU time";
   return diff.cut_short && metric.heap_cost == &HeapCosts::leaked_bytes ? "bytes still allocated" : metric.label;
 }
 
@@ -81,8 +90,9 @@ void print_overall(const analysis::Diff& diff, Terminal& out) {
 // Times and counters move a little in every function. Those that do not add up are weighed by the function's time.
 bool matters_to_the_run(const analysis::Diff& diff, const analysis::FunctionDiff& row, size_t which) {
   const MetricDefinition& metric = diff.metrics[which];
-  if (!metric.is_timed()) return true;
-  const double run_ns = larger_side(diff.overall[diff.position_of("self-ns")]);
+  if (!analysis::varies(metric)) return true;
+  const char* whole_key = metric.is_timed() ? "self-ns" : metric.source == Source::kSamples ? "cpu-self-ns" : "wall-ns";
+  const double run_ns = larger_side(diff.overall[diff.position_of(whole_key)]);
   if (metric.adds_up()) {
     const double whole = metric.unit == Unit::kNanoseconds ? run_ns : larger_side(diff.overall[which]);
     return std::abs(row.changes[which].delta()) >= kLeastShareOfRun * whole;
@@ -163,6 +173,8 @@ void print_diff(const analysis::Diff& diff, const std::string& before_name, cons
   const auto side = [](const std::string& name, size_t runs) {
     return runs == 1 ? name : fmt::format("{} (the mean of {} runs)", name, runs);
   };
+  for (const std::string& caveat : diff.caveats) out.paragraph(caveat, Style::kWarning);
+  out.gap();
   out.paragraph(side(before_name, diff.before_runs), Style::kPlain, "Before  ");
   out.paragraph(side(after_name, diff.after_runs), Style::kPlain, "After   ");
   print_overall(diff, out);
@@ -170,15 +182,16 @@ void print_diff(const analysis::Diff& diff, const std::string& before_name, cons
   for (const size_t which : listed_metrics(diff)) changed |= print_changes(diff, which, top, out);
   print_ranks(diff, top, out);
   const auto on_both_sides = [&](const char* key) { return diff.overall[diff.position_of(key)].on_both_sides(); };
-  if (!on_both_sides("calls") && !on_both_sides("allocs")) {
-    out.heading("Neither calls nor allocations were recorded on both sides, so no function can be compared.");
+  if (!std::ranges::any_of(std::array{"calls", "allocs", "cpu-self-ns", "blocked-ns"}, on_both_sides)) {
+    out.heading("No calls, allocations, samples or waits were recorded on both sides, so no function can be compared.");
   } else if (!changed) {
     out.heading("No function changed.");
   }
   if (diff.before_runs + diff.after_runs > 2) return;
   out.gap();
   out.paragraph(
-      "With one run a side, a change of time may be noise. To be sure, give several runs after --before and --after.",
+      "With one run a side, only large changes of time stand out from noise. To see smaller ones, give several runs "
+      "after --before and --after.",
       Style::kFaint);
 }
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "collector/analysis/overview.h"
+#include "collector/support/text.h"
 #include "collector/support/units.h"
 #include "collector/text/views.h"
 #include "collector/text/wording.h"
@@ -10,7 +11,7 @@
 namespace hperf::text {
 namespace {
 
-constexpr size_t kMostGroups = 4;
+constexpr size_t kMostWaitCauses = 2;
 
 std::string calls_text(double calls) {
   return calls >= 10 || calls == static_cast<int>(calls) ? format_amount(calls, Unit::kCount)
@@ -28,14 +29,37 @@ std::string reason_of(const Profile& profile, const analysis::SlowGroup& group) 
   return name + " itself took longer";
 }
 
+// "waited 41 ms for the lock cache_lock, held by rebuild (cache.c:77)"
+std::string wait_of(const Profile& profile, const analysis::SlowGroup& group, const analysis::Awaited& awaited) {
+  int64_t waited_ns = 0;
+  for (const analysis::SlowCall& call : group.calls) waited_ns += call.waited_ns;
+  const std::string time = duration(waited_ns) + (group.calls.size() > 1 ? " in all" : "");
+  if (awaited.kind == WaitKind::kPreempted) return "pre-empted for " + time + ", while others had the CPU";
+  std::vector<std::string> causes;
+  for (size_t at = 0; at < std::min(group.wait_causes.size(), kMostWaitCauses); ++at)
+    causes.push_back(place_text(profile, group.wait_causes[at].place));
+  if (group.wait_causes.size() > kMostWaitCauses) causes.back() += ", among others";
+  return fmt::format("waited {} for {}{}{}", time, analysis::describe_awaited(awaited.kind, awaited.object),
+                     causes.empty()                    ? ""
+                     : awaited.kind == WaitKind::kLock ? ", held by "
+                                                       : ", signalled by ",
+                     join(causes, " and "));
+}
+
 void print_group(const Profile& profile, const analysis::SlowGroup& group, size_t top, Terminal& out) {
   const auto count = static_cast<int64_t>(group.calls.size());
+  const std::string wait = group.waited ? wait_of(profile, group, *group.waited) : "";
+  // More calls are the program's doing, even if each of them only waits.
+  const bool leads_with_wait = group.waited && group.cause != analysis::Cause::kMoreCalls;
   out.heading(fmt::format("{}, {}{}: {}", count_of(count, "call"), count == 1 ? "" : "up to ",
-                          duration(group.calls[0].duration_ns), reason_of(profile, group)));
+                          duration(group.calls[0].duration_ns), leads_with_wait ? wait : reason_of(profile, group)));
   std::vector<Index> path = group.path;
-  if (group.calls[0].library != kNone) path.push_back(group.calls[0].library);
+  if (group.calls[0].library != kNone && !leads_with_wait) path.push_back(group.calls[0].library);
   if (path.size() > 1) out.paragraph(path_text(profile, path), Style::kPlain, "Where: ");
-  Table table({{"took"}, {"spent there", 5}, {"typically", 4}, {"at", 2}, {"label", 6, true}}, "thread");
+  if (group.waited && !leads_with_wait) out.paragraph(wait, Style::kPlain, "There: ");
+  Table table(
+      {{"took"}, {leads_with_wait ? "waited" : "spent there", 5}, {"typically", 4}, {"at", 2}, {"label", 6, true}},
+      "thread");
   const size_t shown = top == 0 ? group.calls.size() : std::min(top, group.calls.size());
   for (size_t at = 0; at < shown; ++at) {
     const analysis::SlowCall& slow = group.calls[at];
@@ -47,9 +71,12 @@ void print_group(const Profile& profile, const analysis::SlowGroup& group, size_
                                         ? " in " + calls_text(calls) + (calls_text(calls) == "1" ? " call" : " calls")
                                         : "");
     };
-    table.add({duration(slow.duration_ns), spent(slow.cause_ns, slow.cause_calls),
-               spent(slow.typical_cause_ns, slow.typical_cause_calls), "+" + duration(call.start_ns - profile.start_ns),
-               label == nullptr ? "" : *label},
+    table.add({duration(slow.duration_ns),
+               leads_with_wait ? duration(slow.waited_ns) : spent(slow.cause_ns, slow.cause_calls),
+               leads_with_wait      ? duration(slow.typical_waited_ns)
+               : slow.knows_typical ? spent(slow.typical_cause_ns, slow.typical_cause_calls)
+                                    : kMissing,
+               "+" + duration(call.start_ns - profile.start_ns), label == nullptr ? "" : *label},
               {.name = analysis::thread_title(profile, thread), .mark = call.unfinished ? " (open)" : ""});
   }
   table.print(out);
@@ -59,7 +86,7 @@ void print_group(const Profile& profile, const analysis::SlowGroup& group, size_
 
 }  // namespace
 
-void print_slow_calls(const Profile& profile, const analysis::SlowCalls& slow, size_t top, Terminal& out) {
+void print_slow_calls(const Profile& profile, const analysis::SlowCalls& slow, const SlowView& view, Terminal& out) {
   const Function& function = slow.function;
   const bool estimated = function.costs.estimated;
   const bool recursive = slow.outermost < function.costs.calls;
@@ -88,10 +115,13 @@ void print_slow_calls(const Profile& profile, const analysis::SlowCalls& slow, s
                               count_of(slow.on_timeline, "call")),
                   Style::kWarning);
   }
-  const size_t shown = top == 0 ? slow.groups.size() : std::min(std::max(top, kMostGroups), slow.groups.size());
-  for (size_t at = 0; at < shown; ++at) print_group(profile, slow.groups[at], top, out);
-  if (shown < slow.groups.size()) out.gap();
-  print_omitted(slow.groups.size(), shown, "reason", out);
+  const size_t shown = view.groups == 0 ? slow.groups.size() : std::min(view.groups, slow.groups.size());
+  for (size_t at = 0; at < shown; ++at) print_group(profile, slow.groups[at], view.calls, out);
+  if (shown == slow.groups.size()) return;
+  out.gap();
+  out.paragraph(fmt::format("and {}; --groups 0 shows all",
+                            count_of(static_cast<int64_t>(slow.groups.size() - shown), "more reason")),
+                Style::kFaint);
 }
 
 }  // namespace hperf::text

@@ -34,6 +34,11 @@ struct HeapView {
   bool sizes = false;
 };
 
+struct SlowView {
+  size_t groups = 0;
+  size_t calls = 0;  // Of each group.
+};
+
 struct WaitsView {
   size_t top = 0;
   bool stacks = false;
@@ -51,7 +56,7 @@ void print_callers_and_callees(const Profile& profile, const std::vector<Index>&
 void print_hot_lines(const Profile& profile, std::vector<analysis::HotLine> lines, size_t top, Terminal& out);
 void print_waits(const Profile& profile, const WaitsView& view, Terminal& out);
 void print_deadlocks(const Profile& profile, const std::vector<analysis::Deadlock>& deadlocks, Terminal& out);
-void print_slow_calls(const Profile& profile, const analysis::SlowCalls& slow, size_t top, Terminal& out);
+void print_slow_calls(const Profile& profile, const analysis::SlowCalls& slow, const SlowView& view, Terminal& out);
 void print_heap(const Profile& profile, const analysis::ExcusedLeaks& excused, const HeapView& view, Terminal& out);
 void print_heap_growth(const Profile& before, const Profile& after, const HeapView& view, Terminal& out);
 void print_diff(const analysis::Diff& diff, const std::string& before_name, const std::string& after_name, size_t top,
