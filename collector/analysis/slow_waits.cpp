@@ -7,14 +7,14 @@ namespace hperf::analysis {
 namespace {
 
 // The readings that bound a pre-emption are too coarse to account for all of a short call's delay.
-constexpr double kNearlyAll = 0.8;
+constexpr double kMostOfDelay = 0.8;
 
 // Of a stretch in which the thread was off the CPU at moments that are not known, the part that fell into a call.
 // The scheduler mostly pre-empts at a tick, and the sample that follows ends the stretch. At any other moment, only a
 // call that is late by just that much gives it away.
 int64_t off_cpu_within(const WaitEvent& stretch, const Call& call, int64_t overlap_ns, int64_t extra_ns) {
   const bool fits = stretch.off_cpu_ns <= overlap_ns &&
-                    static_cast<double>(stretch.off_cpu_ns) >= kNearlyAll * static_cast<double>(extra_ns);
+                    static_cast<double>(stretch.off_cpu_ns) >= kMostOfDelay * static_cast<double>(extra_ns);
   if (stretch.end_ns <= call.end_ns || fits) return std::min(stretch.off_cpu_ns, overlap_ns);
   return std::max<int64_t>(0, stretch.off_cpu_ns - (stretch.end_ns - stretch.start_ns - overlap_ns));
 }
@@ -89,8 +89,8 @@ std::optional<Awaited> SlowWaits::explain(SlowCall& call, std::vector<WaitCause>
   }
   // More work brings more pre-emption. That is to blame only if the call would not have been slow without it.
   const auto extra = static_cast<double>(call.duration_ns - typical_ns_);
-  const bool was_preempted = preempted > extra / 2 &&
-                             (extra - preempted < static_cast<double>(typical_ns_) || preempted >= kNearlyAll * extra);
+  const bool was_preempted = preempted > extra / 2 && (extra - preempted < static_cast<double>(typical_ns_) ||
+                                                       preempted >= kMostOfDelay * extra);
   if (extra <= 0 || (!was_preempted && blocked <= std::max(0.0, extra - preempted) / 2)) return std::nullopt;
   const auto& [awaited, share] = was_preempted ? *preemption : *chief;
   call.waited_ns = std::min<int64_t>(std::llround(share.ns), call.duration_ns);
