@@ -27,7 +27,8 @@ class Adviser {
         shows_lines_(shows_lines),
         run_(run),
         costs_(overall_costs(profile)),
-        cpu_(cpu_totals(profile)) {}
+        cpu_(cpu_totals(profile)),
+        waits_(group_waits(profile)) {}
 
   Step deadlock() const {
     if (find_deadlocks(profile_).empty()) return {};
@@ -36,22 +37,18 @@ class Adviser {
 
   Step overhead() const {
     const std::optional<OverheadAdvice> advice = overhead_advice(profile_);
-    return advice && !advice->step.empty() ? Step(advice->step) : Step();
+    const bool waits_more = waiting() && delay_ns() > overhead_ns(profile_).value_or(0);
+    return advice && !advice->step.empty() && !waits_more ? Step(advice->step) : Step();
   }
 
   // A thread that waits on a condition mostly waits for another's work, so that counts only if little work was done.
   Step waiting() const {
     if (!cpu_.times) return {};
-    int64_t delay_ns = 0, blocking_ns = 0;
-    for (const WaitGroup& group : group_waits(profile_)) {
-      if (!group.delays_work()) continue;
-      delay_ns += group.total_ns;
-      blocking_ns += group.kind != WaitKind::kCondition ? group.total_ns : 0;
-    }
+    const int64_t all_ns = delay_ns(), blocking_ns = delay_ns(WaitKind::kCondition);
     const int64_t running_ns = cpu_.times->running_ns(), busy_ns = running_ns + cpu_.times->preempted_ns.value_or(0);
-    if (delay_ns < kLeastNotableNs || (blocking_ns < running_ns / 2 && delay_ns / 4 < busy_ns)) return {};
+    if (all_ns < kLeastNotableNs || (blocking_ns < running_ns / 2 && all_ns / 4 < busy_ns)) return {};
     return fmt::format("`hperf waits{}` tells what the {} of waiting were for, and who caused them", run_,
-                       time(delay_ns));
+                       time(all_ns));
   }
 
   Step slow_calls() const {
@@ -107,6 +104,12 @@ class Adviser {
 
   static std::string time(int64_t ns) { return format_duration(static_cast<double>(ns)); }
 
+  int64_t delay_ns(std::optional<WaitKind> except = {}) const {
+    int64_t sum = 0;
+    for (const WaitGroup& group : waits_) sum += group.delays_work() && group.kind != except ? group.total_ns : 0;
+    return sum;
+  }
+
   std::string word_for(Index index) const {
     const Function& function = profile_.functions[index];
     const std::string name = display_name(function);
@@ -118,6 +121,7 @@ class Adviser {
   const std::string& run_;
   const Costs costs_;
   const CpuTotals cpu_;
+  const std::vector<WaitGroup> waits_;
 };
 
 }  // namespace

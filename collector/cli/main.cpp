@@ -28,7 +28,7 @@ void add_commands(CLI::App& app, std::span<char* const> arguments) {
 }
 
 int run(int argc, char** argv) {
-  CLI::App app{"Records and reads call and heap profiles. Try: hperf record -- ./app && hperf report", "hperf"};
+  CLI::App app{"Profiles CPU time, waits, the heap and calls. Try: hperf record -- ./app && hperf report", "hperf"};
   app.set_version_flag("--version", "hperf " HPERF_VERSION);
   app.require_subcommand(0, 1);
   add_commands(app, {argv, argv + argc});

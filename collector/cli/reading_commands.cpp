@@ -118,7 +118,7 @@ void add_suppressions(CLI::App& command, Suppressions& suppressions) {
 
 void add_report(CLI::App& app) {
   auto request = std::make_shared<ReportRequest>();
-  CLI::App& command = *app.add_subcommand("report", "Show how a run ended and where its time and allocations went");
+  CLI::App& command = *app.add_subcommand("report", "Show how a run ended and where its time and memory went");
   add_top(command, *request);
   add_name_or_counter(command, "-s,--sort", "KEY", request->selection.sort, "", sort_keys());
   add_text(command, "--name", "PATTERN", request->selection.name, "List only functions with this in their name");

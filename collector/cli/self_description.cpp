@@ -16,7 +16,7 @@ namespace {
 
 constexpr char kManPage[] = R"(.TH HPERF 1 "" "hperf {version}"
 .SH NAME
-hperf \- call and heap profiler for C and C++
+hperf \- CPU, wait, heap and call profiler for C and C++
 .SH SYNOPSIS
 .B LD_PRELOAD=libagent.so
 .I PROGRAM

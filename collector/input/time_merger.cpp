@@ -1,8 +1,35 @@
 #include "collector/input/time_merger.h"
 
 #include <algorithm>
+#include <cmath>
+#include <numeric>
 
 namespace hperf::input {
+namespace {
+
+// A wait lasts until its thread runs again, but the kernel counts the time after the wake-up as pre-empted. That
+// is taken out of each kind by its number of waits, and what one kind cannot give comes from all by their length.
+void split_blocked_time(const std::vector<Wait>& waits, Thread& thread) {
+  decltype(thread.waited_ns) counts{};
+  for (const Wait& wait : waits) {
+    thread.waited_ns[static_cast<size_t>(wait.kind)] += wait.total_ns;
+    counts[static_cast<size_t>(wait.kind)] += wait.count;
+  }
+  if (!thread.times || !thread.times->blocked_ns) return;
+  const auto take_excess = [&](const decltype(counts) weights) {
+    const double excess = std::accumulate(thread.waited_ns.begin(), thread.waited_ns.end(), 0.0) -
+                          static_cast<double>(*thread.times->blocked_ns);
+    const double whole = std::accumulate(weights.begin(), weights.end(), 0.0);
+    for (size_t kind = 0; kind < weights.size() && excess > 0 && whole > 0; ++kind) {
+      const double part = std::ceil(excess * static_cast<double>(weights[kind]) / whole);
+      thread.waited_ns[kind] -= static_cast<int64_t>(std::min(part, static_cast<double>(thread.waited_ns[kind])));
+    }
+  };
+  take_excess(counts);
+  take_excess(thread.waited_ns);
+}
+
+}  // namespace
 
 void attach_samples_and_waits(ThreadProfile& part, CallTree& tree) {
   StackGrafter grafter(tree, part.time_stacks);
@@ -74,7 +101,7 @@ void TimeMerger::add(ThreadProfile& part, const Renumbering& renumber, bool keep
   for (const Wait& wait : part.waits) waits.push_back(add_wait(wait, renumber));
 
   Thread& thread = part.thread;
-  for (const Wait& wait : part.waits) thread.waited_ns[static_cast<size_t>(wait.kind)] += wait.total_ns;
+  split_blocked_time(part.waits, thread);
   for (size_t at = 0; keeps_shares && at < samples.size(); ++at)
     thread.stack_shares.push_back({samples[at], kNone, {part.samples[at].cpu_ns, part.samples[at].count}});
   for (size_t at = 0; keeps_shares && at < waits.size(); ++at)

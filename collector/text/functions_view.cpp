@@ -66,7 +66,8 @@ Value listed_value(const Function& function, const Metric& metric) {
 bool is_within_a_call(const Function& function) { return !function.timed() && function.allocates_for_caller; }
 
 std::vector<Index> listed_functions(const Profile& profile, analysis::FunctionChoice selection) {
-  if (selection.sort.empty()) selection.sort = usual_columns(profile)[0].key;
+  const bool is_usual_order = selection.sort.empty();
+  if (is_usual_order) selection.sort = usual_columns(profile)[0].key;
   const bool wants_cpu =
       selection.sort != "name" && require_function_metric(profile, selection.sort).source == Source::kSamples;
   std::vector<Index> functions = analysis::select_functions(profile, selection);
@@ -77,6 +78,15 @@ std::vector<Index> listed_functions(const Profile& profile, analysis::FunctionCh
     return is_within_a_call(function) || (costs.calls == 0 && costs.total_ns == 0 && costs.allocs == 0 &&
                                           costs.own_cpu_ns == 0 && costs.own_blocked_ns == 0);
   });
+  if (is_usual_order && is_sampled(profile)) {
+    const auto waiting = [&](Index index) { return profile.functions[index].costs.own_blocked_ns; };
+    const auto has_run = [&](Index index) {
+      return profile.functions[index].running.amount > 0 || profile.functions[index].costs.cpu_self_ns > 0;
+    };
+    // Those without a sample would go by name.
+    std::ranges::stable_sort(std::find_if(functions.rbegin(), functions.rend(), has_run).base(), functions.end(),
+                             std::greater(), waiting);
+  }
   return functions;
 }
 

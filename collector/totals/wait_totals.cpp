@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <map>
+#include <set>
 #include <tuple>
 
 #include "collector/symbols/shown_name.h"
@@ -139,7 +140,24 @@ class WaitTotaller {
     });
     const bool is_file = wait.object.starts_with('/');
     return (wait.kind == WaitKind::kCondition && !awaits_result && !profile_.thread.main) ||
-           (wait.kind == WaitKind::kIo && !is_file) || (wait.kind == WaitKind::kSleep && !profile_.thread.main);
+           (wait.kind == WaitKind::kIo && !is_file) ||
+           (wait.kind == WaitKind::kSleep && !profile_.thread.main && is_near_the_start(stack));
+  }
+
+  // A thread that polls sleeps in its loop, or in a helper of it. A sleep further down is part of some work.
+  bool is_near_the_start(const capture::CapturedStack& stack) const {
+    constexpr size_t kMostFunctions = 3;
+    std::set<const symbols::NamedFunction*> own;
+    const auto add = [&](const symbols::NamedFunction& function) {
+      if (!function.system) own.insert(&function);
+    };
+    for (uint32_t node = stack.node; node != kNoIndex; node = thread_.nodes[node].parent) {
+      const uint32_t callee = thread_.nodes[node].callee;
+      if (callee != kNoIndex) add(image_.symbols.functions[image_.function_of(thread_.callees[callee])]);
+    }
+    for_each_frame(image_, stack,
+                   [&](const symbols::NamedFunction& function, const symbols::SourceFrame&) { add(function); });
+    return own.size() <= kMostFunctions;
   }
 
   size_t depth_of(const capture::CapturedStack& stack) const {

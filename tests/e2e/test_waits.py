@@ -1,8 +1,9 @@
 """What threads waited for and who kept them waiting, in programs that measure their own truth."""
 
+import os
 from pathlib import Path
 
-from harness import AGENT, CHECKED_AGENT, hperf
+from harness import AGENT, CHECKED_AGENT, ROOT, hperf
 from truth import TruthTest, below, line_of, waits_in, waits_of
 
 
@@ -81,6 +82,21 @@ class Kinds(TruthTest):
         self.assertEqual(self.waited(found, truth, "give_up", "condition")["causes"], [])
         self.waited(found, truth, "finish", "join")
         self.waited(found, truth, "doze", "sleep")
+
+    def test_the_kinds_of_wait_fit_in_the_blocked_time_on_a_crowded_cpu(self):
+        script = "for i in 1 2 3; do timeout 1 sh -c 'while :; do :; done' & done; exec perl -e '%s'"
+        naps = "select(undef, undef, undef, 0.0002) for 1 .. 300"
+        core = str(min(os.sched_getaffinity(0)))
+        profile = self.profile("taskset", "-c", core, "nice", "sh", "-c", script % naps, HPERF_FOLLOW="perl")
+        [thread] = [row for row in waits_of(profile)["threads"] if row["name"] == "perl"]
+        self.assertGreater(thread["waited-ns"]["io"] + thread["waited-ns"]["sleep"], 50_000_000)
+        self.assertLessEqual(sum(thread["waited-ns"].values()), thread["blocked-ns"])
+
+    def test_a_sleep_within_the_work_is_a_delay_and_not_idleness(self):
+        for instrument in False, True:
+            profile = self.profile(self.build(str(ROOT / "examples/service/service.cpp"), instrument=instrument))
+            [query] = waits_in(waits_of(profile), "run_query", "sleep")
+            self.assertFalse(query["idle"])
 
     def test_time_without_a_cpu_is_preempted_and_not_blocked(self):
         profile, truth = self.observe(self.build("waits/preempted_not_blocked.c"))
