@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.25)
-project(hperf VERSION 1.0.0 DESCRIPTION "Call and heap profiler for C and C++" LANGUAGES C CXX)
+project(hperf VERSION 2.0.0 DESCRIPTION "CPU, wait, heap and call profiler for C and C++" LANGUAGES C CXX)
 
 if(PROJECT_IS_TOP_LEVEL)
   option(BUILD_TESTING "Build the tests" ON)

@@ -13,7 +13,7 @@
 #include <unordered_map>
 #include <vector>
 
-constexpr int kBooks = 240;
+constexpr int kBooks = 720;
 constexpr int kIndexers = 4;
 constexpr int kQueries = 400;
 constexpr int kVocabulary = 3000;
@@ -113,10 +113,11 @@ int most_wanted_book(const Words& vocabulary, const Index& index) {
   return std::max_element(hits.begin(), hits.end()) - hits.begin();
 }
 
+Index word_index;
+
 int main() {
   const Words vocabulary = invent_vocabulary();
-  Index index;
-  build_index(vocabulary, index);
-  std::printf("Indexed %zu words of %d books on %d threads.\n", index.size(), kBooks, kIndexers);
-  std::printf("Book %d answered the most of %d queries.\n", most_wanted_book(vocabulary, index), kQueries);
+  build_index(vocabulary, word_index);
+  std::printf("Indexed %zu words of %d books on %d threads.\n", word_index.size(), kBooks, kIndexers);
+  std::printf("Book %d answered the most of %d queries.\n", most_wanted_book(vocabulary, word_index), kQueries);
 }

@@ -30,7 +30,7 @@ if(TARGET hperf AND NOT CMAKE_CROSSCOMPILING)
 endif()
 
 install(EXPORT hperf NAMESPACE hperf:: FILE hperf-targets.cmake DESTINATION ${package_folder})
-write_basic_package_version_file(hperf-config-version.cmake COMPATIBILITY SameMajorVersion)
+write_basic_package_version_file(hperf-config-version.cmake COMPATIBILITY AnyNewerVersion)
 install(FILES ${scripts}/cmake/hperf-config.cmake ${scripts}/cmake/hperf-instrument.cmake
               ${PROJECT_BINARY_DIR}/hperf-config-version.cmake DESTINATION ${package_folder})
 
@@ -45,7 +45,7 @@ install(SCRIPT ${scripts}/cmake/register-agent.cmake)
 
 set(CPACK_GENERATOR DEB)
 set(CPACK_PACKAGE_CONTACT "The hperf developers")
-set(CPACK_PACKAGE_DESCRIPTION "Records the calls and allocations of a program under LD_PRELOAD=libagent.so,
+set(CPACK_PACKAGE_DESCRIPTION "Records a program's CPU time, waits, heap and calls under LD_PRELOAD=libagent.so,
 and shows them as tables, as an offline web page, or in other tools' formats.")
 set(CPACK_STRIP_FILES ON)
 set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)

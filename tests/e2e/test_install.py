@@ -28,7 +28,7 @@ class BuildingTest(ProfilingTest):
     def check_results(self, build):
         self.assertIn("strlen takes", self.succeed(build / "measure"))
         functions = Profile(build / "run").functions()
-        self.assertEqual(functions["index_book"]["calls"], 240)
+        self.assertEqual(functions["index_book"]["calls"], 720)
         self.assertTrue(functions["index_book"]["file"].endswith("word_index.cpp"))
         return {name for name, row in functions.items() if row["calls"]}
 

@@ -16,7 +16,8 @@ def steps():
 
 
 def steady(line):
-    """A line without what changes from run to run: times, shares and ids. Counts and sizes stay."""
+    """A line without what changes from run to run: times, shares, ids, and how often and for whom a thread waited."""
+    line = re.sub(r"( for [\d.]+%.*|\.)$|(?<=waited )\d+ times|(?<=slept )\d+ times", "", line)
     line = re.sub(r"[-+<~]?[\d.]+( [num]?s\b|%)|\b(worker |order-)\d+|\S*/(?=service.cpp)| \*", "", line)
     return " ".join(re.sub(r"^\d+ calls(?=, up to| took)|for \d+ reasons", "", line).split())
 
