@@ -109,7 +109,8 @@ void print_cpu(const Profile& profile, Terminal& out) {
                             : fmt::format("{}, so a share of CPU time may be off by up to {:.2g} points",
                                           format_count(samples->count), 100 * sampling_error(0.5, samples->count)),
         out);
-  if (times && !has_timed_calls(profile) && samples->profiler_ns > times->running_ns() / 20) {
+  if (times && samples->count >= kFewSamples && !has_timed_calls(profile) &&
+      samples->profiler_ns > times->running_ns() / 20) {
     field("Overhead", duration(samples->profiler_ns) + " of that CPU time was the profiler's, and is in no share below",
           out);
   }

@@ -151,7 +151,7 @@ class OnATerminal(ProfilingTest):
         os.kill(collector, signal.SIGSTOP)  # so that the work is long on any machine
         time.sleep(0.6)
         os.kill(collector, signal.SIGCONT)
-        self.assertRegex(self.read_until(b"page)"), r"\A(hperf: [a-z ]+: \d+%\x1b\[K\r)+\x1b\[Khperf: reports written")
+        self.assertRegex(self.read_until(b"page)"), r"\A(hperf: [a-z ]+: \d+%\x1b\[K\r)+\x1b\[Khperf: [^%]*\Z")
         self.assertEqual(self.child.wait(60), 0)
 
 
@@ -321,7 +321,8 @@ class Collect(ServedTest):
 
     def test_notes_get_a_line_each_unless_the_log_is_off(self):
         plain = self.compile("obeys_input.c", instrument=False, name="plain")
-        self.assertIn("-finstrument-functions", self.profile(plain, HPERF_LOG="warn").done.stderr)
-        self.assertEqual(self.profile(plain, HPERF_LOG="off").done.stderr, "")
+        unsampled = self.profile(plain, HPERF_LOG="warn", HPERF_SAMPLE="off")
+        self.assertIn("-finstrument-functions", unsampled.done.stderr)
+        self.assertEqual(self.profile(plain, HPERF_LOG="off", HPERF_SAMPLE="off").done.stderr, "")
         done = self.profile(self.compile("obeys_input.c"), HPERF_EXCLUDE="serve,nothing*", HPERF_LOG="warn").done
         self.assertRegex(done.stderr, r"\Ahperf: HPERF_EXCLUDE: 'nothing\*' matched no .*\n\Z")

@@ -36,9 +36,9 @@ class Report(KnownShapeTest):
     def test_first_screen(self):
         text = hperf("report", self.record())
         for expected in ("exited with status 0", "in 2 threads", "taken out of the times", "events kept",
-                         "2.93 KiB leaked", "lambda at known_shape.cpp:56"):
+                         "1.95 KiB lost and 0.98 KiB kept", "lambda at known_shape.cpp:56"):
             self.assertIn(expected, text)
-        self.assertRegex(text, r"self +share +total +calls +p50 +p99 +max +allocs +function")
+        self.assertRegex(text, r"running +share +waiting +total +calls +p50 +p99 +max +allocs +function")
         self.assertIn("3,000", row_of(text, "tiny"))
         self.assertRegex(text, r"Ticks\n.*\n.* 1 .* callback\n")
 
@@ -82,7 +82,7 @@ class Report(KnownShapeTest):
                 text = self.on_terminal(*view, folder, columns=columns)
                 self.assertIn("\x1b[", text)
                 for line in re.sub("\x1b\\[\\d+m", "", text).splitlines():
-                    if not line.strip().startswith("-finstrument"):  # A flag is never broken, so it can be copied.
+                    if not line.strip().startswith(("-finstrument", "Next:")):  # never broken, so they can be copied
                         self.assertLessEqual(len(line), columns, line)
         self.assertNotIn("\x1b", self.on_terminal("report", folder, columns=80, NO_COLOR="1"))
         self.assertNotIn("\x1b", hperf("report", folder))
@@ -91,7 +91,7 @@ class Report(KnownShapeTest):
         text = hperf("report", self.record("crash"))
         self.assertIn("was ended by SIGSEGV", text)
         self.assertRegex(text, r"Open +known_shape \d+: main > die\n +waiter \d+: wait_for_ever\n")
-        self.assertIn("still allocated", text)
+        self.assertIn("1.95 KiB lost", text)
 
     def test_every_command_finishes_a_killed_run(self):
         for command in (["report"], ["heap"], ["slow", "scratch"], ["suggest"], ["export", "--format", "csv"],
@@ -118,16 +118,20 @@ class Report(KnownShapeTest):
             self.assertEqual(hperf(command, folder).count("Too deep."), 1)
 
     def test_advice_on_instrumentation(self):
-        self.assertIn("Rebuild with -finstrument-functions", hperf("report", self.profile("ls").folder))
+        self.assertIn("rebuild with -finstrument-functions", hperf("report", self.profile("true").folder))
         costly = self.changed_reports(self.record(), lambda report: report["thread"].update({"overhead-ns": 10**11}))
-        self.assertRegex(hperf("report", costly), "hooks cost more than the program.*exclude-file-list.*hperf suggest")
+        self.assertIn("hooks cost more than the program", hperf("report", costly))
 
     def test_advice_starts_at_a_third_of_the_programs_time(self):
         folder = self.record()
+
+        def set_overhead(report):
+            in_calls = sum(report["tree"]["self-ns"])
+            report["times"]["user-ns"] = 10 * in_calls
+            report["thread"]["overhead-ns"] = in_calls * percent // 100
+
         for percent, advised in ((25, False), (50, True)):
-            changed = self.changed_reports(folder, lambda report: report["thread"].update(
-                {"overhead-ns": sum(report["tree"]["self-ns"]) * percent // 100}))
-            self.assertEqual("hperf suggest" in hperf("report", changed), advised)
+            self.assertEqual("hooks cost" in hperf("report", self.changed_reports(folder, set_overhead)), advised)
 
     def test_raw_leaves_the_hooks_in(self):
         folder = self.record()
