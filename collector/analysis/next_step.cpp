@@ -69,6 +69,13 @@ class Adviser {
     return {};
   }
 
+  Step lost_blocks() const {
+    constexpr int64_t kLeastLostBytes = int64_t{1} << 20;
+    if (!knows_lost_blocks(profile_) || costs_.lost_bytes < kLeastLostBytes) return {};
+    return fmt::format("`hperf heap{}` shows which lines allocated the {} that were lost", run_,
+                       format_bytes(static_cast<double>(costs_.lost_bytes)));
+  }
+
   Step allocations() const {
     constexpr int64_t kRunningNsAnAllocation = 300, kLeastAllocations = 10'000;
     if (!cpu_.samples || costs_.allocs < kLeastAllocations || cpu_.own_ns() / costs_.allocs > kRunningNsAnAllocation)
@@ -128,8 +135,9 @@ class Adviser {
 
 std::string next_step(const Profile& profile, bool shows_lines, const std::string& run) {
   const Adviser adviser(profile, shows_lines, run);
-  for (const auto consider : {&Adviser::deadlock, &Adviser::overhead, &Adviser::waiting, &Adviser::slow_calls,
-                              &Adviser::allocations, &Adviser::hot_lines, &Adviser::exact_calls}) {
+  for (const auto consider :
+       {&Adviser::deadlock, &Adviser::overhead, &Adviser::waiting, &Adviser::slow_calls, &Adviser::lost_blocks,
+        &Adviser::allocations, &Adviser::hot_lines, &Adviser::exact_calls}) {
     if (const Step step = (adviser.*consider)()) return *step;
   }
   return adviser.page();

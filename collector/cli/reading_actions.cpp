@@ -255,7 +255,7 @@ void run_heap(HeapRequest request) {
   look_through(profile, request.wrappers);
   const analysis::ExcusedLeaks excused = analysis::excuse_leaks(profile, patterns);
   for (const std::string& pattern : excused.unused_patterns)
-    print_notice("the suppression \"" + pattern + "\" matches no leak");
+    print_notice("the suppression \"" + pattern + "\" matches no block that is still allocated");
   if (request.json) {
     OutputFile out("-");
     exports::write_heap_json(profile, analysis::group_sites(profile, request.view.grouping), excused, out);

@@ -75,7 +75,8 @@ OrderedJson heap_totals(const Profile& profile) {
 OrderedJson mapped_totals(const Profile& profile) {
   const MappedSizes sizes = profile.heap ? profile.heap->mapped : MappedSizes();
   const auto figure = [&](int64_t bytes) { return knows_mappings(profile) ? OrderedJson(bytes) : OrderedJson(); };
-  return {{"peak-bytes", figure(sizes.peak_bytes)}, {"live-bytes", figure(sizes.live_bytes)}};
+  return {{"peak-bytes", profile.unrecorded.contains("peak-bytes") ? OrderedJson() : figure(sizes.peak_bytes)},
+          {"live-bytes", figure(sizes.live_bytes)}};
 }
 
 OrderedJson resident_json(const Profile& profile) {

@@ -38,6 +38,8 @@ void start_process_at(Process& process, int64_t moment_ns) {
   if (!process.heap) return;
   ProcessHeap& heap = *process.heap;
   std::erase_if(heap.curve, [&](const HeapSample& sample) { return sample.time_ns < moment_ns; });
+  heap.mapped_peak_bytes.reset();
+  heap.resident.reset();
   if (heap.peak_time_ns >= moment_ns) return;
   heap = {.curve = std::move(heap.curve)};
   for (const HeapSample& sample : heap.curve) heap.peak_bytes = std::max(heap.peak_bytes, sample.max_bytes);

@@ -1,6 +1,7 @@
 #include "collector/input/thread_difference.h"
 
 #include <algorithm>
+#include <utility>
 
 #include "collector/input/call_difference.h"
 #include "collector/input/time_difference.h"
@@ -8,13 +9,26 @@
 namespace hperf::input {
 namespace {
 
+HeapCosts live_part(const HeapCosts& costs) { return {.leaks = costs.leaks, .leaked_bytes = costs.leaked_bytes}; }
+
+// Sites may differ only in their frames off the path, which a reading has only where blocks are live. So live blocks
+// are paired by those frames too, and all other figures are summed in the first site of their stack.
 class HeapDifference {
  public:
   HeapDifference(ThreadProfile& later, bool keeps_live_blocks)
       : heap_(later.heap), frames_(later.unwound), keeps_live_blocks_(keeps_live_blocks) {
     if (!heap_) return;
-    for (Index at = 0; at < std::ssize(heap_->sites); ++at)
-      sites_.add(heap_->sites[at].node, heap_->sites[at].frame, at);
+    for (Index at = 0; at < std::ssize(heap_->sites); ++at) {
+      Site& site = heap_->sites[at];
+      sites_.add(site.node, site.frame, at);
+      const Index first = sites_.find(site.node, site.frame);
+      live_sites_.add(first, site.off_path, at);
+      if (first == at) continue;
+      heap_->sites[first].costs += site.costs;
+      site.costs = live_part(site.costs);
+      heap_->sites[first].costs -= site.costs;
+      for (const auto& [size, blocks] : std::exchange(site.sizes, {})) heap_->sites[first].sizes[size] += blocks;
+    }
   }
 
   void subtract(const ThreadProfile& earlier, const Pairs& functions, const Pairs& rows) {
@@ -26,10 +40,14 @@ class HeapDifference {
     for (const Site& before : earlier.heap->sites) {
       const Index at = sites_.find(rows[before.node], frames[before.frame]);
       if (at == kNotInLater) continue;
-      HeapCosts costs = before.costs;
-      if (keeps_live_blocks_) costs.leaks = costs.leaked_bytes = 0;
-      heap_->sites[at].costs -= costs;
-      for (const auto& [size, blocks] : before.sizes) heap_->sites[at].sizes[size] -= blocks;
+      Site& site = heap_->sites[at];
+      site.costs -= before.costs;
+      site.costs += live_part(before.costs);
+      for (const auto& [size, blocks] : before.sizes) site.sizes[size] -= blocks;
+      if (keeps_live_blocks_) continue;
+      site.mapped.live_bytes -= before.mapped.live_bytes;
+      if (const Index live = live_sites_.find(at, frames[before.off_path]); live != kNotInLater)
+        heap_->sites[live].costs -= live_part(before.costs);
     }
   }
 
@@ -39,16 +57,20 @@ class HeapDifference {
     for (Site& site : heap_->sites) {
       site.costs = combine(site.costs, HeapCosts(), [](int64_t a, int64_t b) { return std::max(a, b); });
       site.costs.peak_bytes = 0;
+      site.mapped = {.live_bytes = std::max<int64_t>(0, site.mapped.live_bytes)};
       std::erase_if(site.sizes, [](const auto& size) { return size.second <= 0; });
     }
-    std::erase_if(heap_->sites, [](const Site& site) { return fields_of(site.costs) == fields_of(HeapCosts()); });
+    std::erase_if(heap_->sites, [](const Site& site) {
+      return fields_of(site.costs) == fields_of(HeapCosts()) && site.mapped.live_bytes == 0;
+    });
     return !heap_->sites.empty();
   }
 
  private:
   std::optional<ThreadAllocations>& heap_;
   FramePairing frames_;
-  PairIndex sites_;  // By node and frame.
+  PairIndex sites_;       // By node and frame.
+  PairIndex live_sites_;  // By the first such site and the frames off the path.
   const bool keeps_live_blocks_;
 };
 

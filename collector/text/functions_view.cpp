@@ -115,7 +115,8 @@ void print_table(const Profile& profile, const std::vector<Index>& functions, co
   std::vector<Metric> metrics;
   for (const MetricColumn& column : wanted) {
     metrics.push_back(require_function_metric(profile, column.key));
-    columns.push_back({std::string(column.title.empty() ? metrics.back().name() : column.title), column.importance});
+    columns.push_back(
+        {std::string(column.title.empty() ? title_of(profile, metrics.back()) : column.title), column.importance});
   }
   columns.insert(columns.begin() + 1, {"share", 2});
   Amount whole = metrics[0].source == Source::kSamples ? cpu_totals(profile).own_ns() : 0;

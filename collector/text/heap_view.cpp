@@ -210,7 +210,8 @@ void print_heap_notes(const Profile& profile, const Heap& heap, const analysis::
     out.paragraph(text, style);
   };
   say(propose_wrapper(profile, heap), Style::kPlain);
-  if (!apart.empty()) say(fmt::format("Not counted as leaks: {}.", fmt::join(apart, "; ")), Style::kFaint);
+  if (!apart.empty())
+    say(fmt::format("Not counted as {}: {}.", leak_word(profile), fmt::join(apart, "; ")), Style::kFaint);
   if (heap.totals.leaks > 0) say(explain_missing_search(profile), Style::kFaint);
   if (heap.unknown_frees > 0)
     say(count_of(heap.unknown_frees, "free") + " of a block that was never seen allocated.", Style::kFaint);

@@ -15,10 +15,10 @@ namespace {
 
 constexpr size_t kMostFunctions = 5;
 
-std::string noun_of(const Metric& metric) {
+std::string noun_of(const Profile& profile, const Metric& metric) {
   return std::string(metric.call_cost == &CallCosts::self_ns         ? "time"
                      : metric.stack_cost == &StackCosts::cpu_self_ns ? "CPU time"
-                                                                     : metric.name());
+                                                                     : title_of(profile, metric));
 }
 
 // With the lines that make the call or, where none is known, just its file.
@@ -49,7 +49,7 @@ void print_edges(const Profile& profile, std::vector<analysis::CallEdge> edges, 
   });
   const size_t all = edges.size();
   analysis::keep_top(edges, top);
-  Table table({{noun_of(metric)}, {"calls"}}, lines != nullptr ? "called by" : "calls into");
+  Table table({{noun_of(profile, metric)}, {"calls"}}, lines != nullptr ? "called by" : "calls into");
   const bool has_calls = has_timed_calls(profile) || !is_sampled(profile);
   for (const analysis::CallEdge& edge : edges) {
     const Function& callee = profile.functions[edge.callee];
@@ -104,7 +104,7 @@ void print_tree(const Profile& profile, const TreeView& view, Terminal& out) {
   }
   out.heading(fmt::format(
       fmt::runtime(view.inverted ? "Each function's own {}, shared out among its callers" : "Call tree by {}"),
-      noun_of(metric)));
+      noun_of(profile, metric)));
   table.print(out);
   if (estimated) print_estimate_legend(out);
   if (rough) out.paragraph("rough: the hooks' cost drowns it; --metric cpu-ns goes by samples", Style::kFaint, "~ ");

@@ -85,6 +85,12 @@ bool has_several_heaps(const Profile& profile) {
   return std::ranges::count_if(profile.processes, [](const Process& process) { return process.heap.has_value(); }) > 1;
 }
 
+std::string_view title_of(const Profile& profile, const Metric& metric) {
+  const bool is_of_leaks = metric.heap_cost == &HeapCosts::leaks || metric.heap_cost == &HeapCosts::leaked_bytes;
+  if (!is_of_leaks || !analysis::was_cut_short(profile)) return metric.name();
+  return metric.unit == Unit::kBytes ? "live-bytes" : "live-blocks";
+}
+
 const char* leak_word(const Profile& profile) {
   return analysis::was_cut_short(profile) ? "still allocated" : "leaked";
 }

@@ -48,5 +48,7 @@ bool has_several_heaps(const Profile& profile);
 
 // "leaked", or "still allocated" if a process never got to free its blocks.
 const char* leak_word(const Profile& profile);
+// The metric's name, or in that case one that does not speak of leaks.
+std::string_view title_of(const Profile& profile, const Metric& metric);
 
 }  // namespace hperf::text

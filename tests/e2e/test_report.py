@@ -201,7 +201,7 @@ class Heap(KnownShapeTest):
         self.assertRegex(text, r"Peak: .*\n(.*runtime.*\n)? +48.8 KiB .* fill_vector")
         self.assertRegex(text, r"Leaked: 2.93 KiB in 3 blocks\n.* lose_block  known_shape.cpp:20")
         self.assertRegex(text, r"Temporaries.*\n +70 .* scratch")
-        self.assertRegex(text, r"Not counted as leaks: .* of the runtime's own")
+        self.assertRegex(text, r"Not counted as leaked: .* of the runtime's own")
 
     def test_suppressions(self):
         folder = self.record()
@@ -212,7 +212,7 @@ class Heap(KnownShapeTest):
             heap = json.loads(done.stdout)
             self.assertEqual((heap["heap"]["leaks"], heap["suppressed"]), (0, {"leaks": 3, "leaked-bytes": 3000}))
             self.command("check", folder, "--budget", "leaked-bytes=0", *flags)
-        self.assertIn('"absent" matches no leak', done.stderr)
+        self.assertIn('"absent" matches no block', done.stderr)
         listed.write_text("leak:fine\nfun:malloc\n")
         self.assertIn("leaks.supp:2: expected leak:PATTERN", self.refused("heap", folder, "--suppressions", listed))
 
