@@ -25,6 +25,7 @@ std::vector<HotLine> hot_lines(const Profile& profile, bool fold) {
     if (is_new) lines.push_back({{frame.function, file != kNone ? profile.unwound.files[file] : "", line}});
     lines[row->second].cpu_ns += sample.cpu_ns;
     lines[row->second].samples += sample.count;
+    lines[row->second].stacks.push_back(static_cast<Index>(&sample - profile.samples.data()));
   }
   std::ranges::stable_sort(lines, std::greater(), &HotLine::cpu_ns);
   return lines;

@@ -69,6 +69,7 @@ std::vector<WaitGroup> group_waits(const Profile& profile) {
       groups.push_back({.kind = wait.kind, .place = std::move(place), .object = wait.object, .largest = index});
     causes.resize(groups.size());
     WaitGroup& group = groups[row->second];
+    group.waits.push_back(index);
     group.count += wait.count;
     group.total_ns += wait.total_ns;
     group.idle_ns += wait.idle ? wait.total_ns : 0;

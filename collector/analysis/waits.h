@@ -26,7 +26,8 @@ struct WaitGroup {
   bool max_is_bound = false;
   int64_t idle_ns = 0;
   std::vector<BlamedPlace> causes;  // The largest first.
-  Index largest = kNone;            // In Profile::waits.
+  Index largest = kNone;            // In Profile::waits, like the next.
+  std::vector<Index> waits;
 
   bool is_idle() const { return idle_ns > total_ns / 2; }
   // A join only waits for work that goes on elsewhere.

@@ -285,6 +285,16 @@ void Merger::add_to_rank(const Process& process, const CallTree& tree) {
   const std::vector<Costs> sums = costs_by_function(tree, profile_.functions.size());
   rank.functions.resize(sums.size());
   for (size_t function = 0; function < sums.size(); ++function) rank.functions[function] += sums[function];
+
+  while (is_plumbing_.size() < sums.size())
+    is_plumbing_.push_back(is_plumbing(profile_.functions[is_plumbing_.size()]));
+  rank.plumbing_ns.resize(sums.size());
+  std::vector<Index> owners;
+  owners.reserve(tree.nodes.size());
+  for (const auto& [parent, function, costs] : tree.nodes) {
+    owners.push_back(!is_plumbing_[function] ? function : parent != kNone ? owners[parent] : kNone);
+    if (owners.back() != function && owners.back() != kNone) rank.plumbing_ns[owners.back()] += costs.self_ns;
+  }
 }
 
 void Merger::adapt_timeline(ThreadProfile& part, const std::vector<Index>& functions) const {
@@ -362,6 +372,7 @@ Profile Merger::finish() {
   for (auto& [tag, tick] : ticks_) profile_.ticks.push_back(std::move(tick));
   for (auto& [number, rank] : ranks_) {
     rank.functions.resize(profile_.functions.size());
+    rank.plumbing_ns.resize(profile_.functions.size());
     profile_.ranks.push_back(std::move(rank));
   }
   finish_functions();

@@ -58,6 +58,7 @@ class Merger {
   std::unordered_map<std::string, Index> functions_;
   std::map<std::string, Tick> ticks_;
   std::map<int64_t, Rank> ranks_;
+  std::vector<bool> is_plumbing_;  // For each function, in a job of ranks.
   std::vector<size_t> threads_with_counter_;
   double magnitude_ = 0;
 };

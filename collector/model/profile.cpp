@@ -164,7 +164,10 @@ Index add_marker(Profile& profile, const std::string& name) {
   marker.name = marker.signature = name;
   marker.kind = FunctionKind::kMarker;
   marker.counters.resize(profile.counters.size());
-  for (Rank& rank : profile.ranks) rank.functions.emplace_back();
+  for (Rank& rank : profile.ranks) {
+    rank.functions.emplace_back();
+    rank.plumbing_ns.emplace_back();
+  }
   return static_cast<Index>(profile.functions.size()) - 1;
 }
 

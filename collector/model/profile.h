@@ -71,7 +71,8 @@ struct Tick {
 struct Rank {
   int64_t number = 0;
   std::string host;
-  std::vector<CallCosts> functions;  // One for each of Profile::functions.
+  std::vector<CallCosts> functions;  // One for each of Profile::functions, like the next.
+  std::vector<int64_t> plumbing_ns;  // The self time of the standard library's functions that fold into it.
 };
 
 struct Profile {

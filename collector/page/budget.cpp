@@ -7,11 +7,12 @@
 namespace hperf::page {
 namespace {
 
-// The most calls that a thread may keep, if what the short timelines do not need goes to the long ones.
-size_t fair_share(const std::vector<Thread>& threads, size_t budget) {
+// The most items that a thread may keep, if what the short timelines do not need goes to the long ones.
+template <typename Item>
+size_t fair_share(const std::vector<Thread>& threads, std::vector<Item> Timeline::*items, size_t budget) {
   std::vector<size_t> sizes;
   sizes.reserve(threads.size());
-  for (const Thread& thread : threads) sizes.push_back(thread.timeline.calls.size());
+  for (const Thread& thread : threads) sizes.push_back((thread.timeline.*items).size());
   std::sort(sizes.begin(), sizes.end());
   for (size_t at = 0; at < sizes.size(); ++at) {
     const size_t share = budget / (sizes.size() - at);
@@ -21,11 +22,15 @@ size_t fair_share(const std::vector<Thread>& threads, size_t budget) {
   return SIZE_MAX;
 }
 
-// A caller is at least as long as its callees and comes before them, so what stays still nests.
+// Those that last to the thread's end stay too. A caller is at least as long as its callees, ends no earlier and comes
+// before them, so what stays still nests.
 std::vector<Index> longest_calls(const std::vector<Call>& calls, size_t count) {
   std::vector<Index> chosen(calls.size());
   std::iota(chosen.begin(), chosen.end(), 0);
-  const auto rank = [&](Index call) { return std::tuple(calls[call].start_ns - calls[call].end_ns, call); };
+  const int64_t end_ns = std::ranges::max(calls, {}, &Call::end_ns).end_ns;
+  const auto rank = [&](Index call) {
+    return std::tuple(calls[call].end_ns != end_ns, calls[call].start_ns - calls[call].end_ns, call);
+  };
   std::nth_element(chosen.begin(), chosen.begin() + static_cast<ptrdiff_t>(count), chosen.end(),
                    [&](Index a, Index b) { return rank(a) < rank(b); });
   chosen.resize(count);
@@ -59,6 +64,21 @@ void thin(Timeline& timeline, size_t count) {
   timeline = std::move(kept);
 }
 
+void thin(std::vector<SampleEvent>& samples, size_t count) {
+  if (samples.size() <= count) return;
+  std::vector<SampleEvent> kept(count);
+  for (size_t at = 0; at < count; ++at) kept[at] = samples[at * samples.size() / count];
+  samples = std::move(kept);
+}
+
+void thin(std::vector<WaitEvent>& waits, size_t count) {
+  if (waits.size() <= count) return;
+  const auto end = waits.begin() + static_cast<ptrdiff_t>(count);
+  std::ranges::nth_element(waits, end, std::greater(), &WaitEvent::off_cpu_ns);
+  waits = {waits.begin(), end};
+  std::ranges::sort(waits, {}, &WaitEvent::start_ns);
+}
+
 void drop_idlest_trees(std::vector<Thread>& threads, size_t budget) {
   std::vector<Thread*> busiest_first;
   busiest_first.reserve(threads.size());
@@ -85,8 +105,14 @@ void bound_heap_events(std::vector<Thread>& threads, size_t budget) {
 }  // namespace
 
 void fit_threads(std::vector<Thread>& threads, const PageBudget& budget) {
-  const size_t share = fair_share(threads, budget.calls);
-  for (Thread& thread : threads) thin(thread.timeline, share);
+  const size_t calls = fair_share(threads, &Timeline::calls, budget.calls);
+  const size_t samples = fair_share(threads, &Timeline::samples, budget.samples);
+  const size_t waits = fair_share(threads, &Timeline::waits, budget.waits);
+  for (Thread& thread : threads) {
+    thin(thread.timeline, calls);
+    thin(thread.timeline.samples, samples);
+    thin(thread.timeline.waits, waits);
+  }
   drop_idlest_trees(threads, budget.thread_paths);
   bound_heap_events(threads, budget.heap_events);
 }
@@ -94,12 +120,15 @@ void fit_threads(std::vector<Thread>& threads, const PageBudget& budget) {
 void bound_threads(std::vector<Thread>& threads, const PageBudget& budget) {
   size_t calls = 0;
   size_t paths = 0;
+  size_t moments = 0;
   bound_heap_events(threads, budget.heap_events);
   for (const Thread& thread : threads) {
     calls += thread.timeline.calls.size();
     paths += thread.tree.nodes.size();
+    moments += thread.timeline.samples.size() + thread.timeline.waits.size();
   }
-  if (calls > 2 * budget.calls || paths > 2 * budget.thread_paths) fit_threads(threads, budget);
+  if (calls > 2 * budget.calls || paths > 2 * budget.thread_paths || moments > 2 * (budget.samples + budget.waits))
+    fit_threads(threads, budget);
 }
 
 }  // namespace hperf::page

@@ -22,13 +22,22 @@ Json changes_data(const analysis::Diff& diff, const std::vector<analysis::Change
   return data;
 }
 
-Json function_data(const analysis::Diff& diff, const analysis::FunctionDiff& row) {
-  Json data = name_data(row.function, display_name(row.function));
-  data.update({{"inBefore", row.in_before},
-               {"inAfter", row.in_after},
-               {"changes", changes_data(diff, row.changes)},
-               {"ranksBefore", row.ranks_before ? spread_data(*row.ranks_before) : Json()},
-               {"ranksAfter", row.ranks_after ? spread_data(*row.ranks_after) : Json()}});
+Json compared_functions_data(const analysis::Diff& diff) {
+  std::vector<const Function*> functions;
+  std::vector<std::string> names;
+  for (const analysis::FunctionDiff& row : diff.functions) {
+    functions.push_back(&row.function);
+    names.push_back(display_name(row.function));
+  }
+  Json data = names_data(functions, names);
+  auto item = data.begin();
+  for (const analysis::FunctionDiff& row : diff.functions) {
+    item++->update({{"inBefore", row.in_before},
+                    {"inAfter", row.in_after},
+                    {"changes", changes_data(diff, row.changes)},
+                    {"ranksBefore", row.ranks_before ? spread_data(*row.ranks_before) : Json()},
+                    {"ranksAfter", row.ranks_after ? spread_data(*row.ranks_after) : Json()}});
+  }
   return data;
 }
 
@@ -44,20 +53,18 @@ Json side_columns(const analysis::Diff& diff, const std::vector<std::vector<int6
 }  // namespace
 
 std::string diff_page(const analysis::Diff& diff, const std::string& before_title, const std::string& after_title) {
-  return render_document(
-      {{"kind", "diff"},
-       {"metrics", metrics_data(diff.metrics)},
-       {"before", {{"title", before_title}, {"runs", diff.before_runs}}},
-       {"after", {{"title", after_title}, {"runs", diff.after_runs}}},
-       {"wall", change_data(diff.overall[diff.position_of("wall-ns")])},
-       {"overall", changes_data(diff, diff.overall)},
-       {"functions",
-        column(diff.functions, [&](const analysis::FunctionDiff& row) { return function_data(diff, row); })},
-       {"tree",
-        {{"parent", diff.tree.parents},
-         {"fn", diff.tree.functions},
-         {"before", side_columns(diff, diff.tree.before)},
-         {"after", side_columns(diff, diff.tree.after)}}}});
+  return render_document({{"kind", "diff"},
+                          {"metrics", metrics_data(diff.metrics, diff.cut_short)},
+                          {"before", {{"title", before_title}, {"runs", diff.before_runs}}},
+                          {"after", {{"title", after_title}, {"runs", diff.after_runs}}},
+                          {"wall", change_data(diff.overall[diff.position_of("wall-ns")])},
+                          {"overall", changes_data(diff, diff.overall)},
+                          {"functions", compared_functions_data(diff)},
+                          {"tree",
+                           {{"parent", diff.tree.parents},
+                            {"fn", diff.tree.functions},
+                            {"before", side_columns(diff, diff.tree.before)},
+                            {"after", side_columns(diff, diff.tree.after)}}}});
 }
 
 }  // namespace hperf::page

@@ -55,28 +55,48 @@ bool is_end_statement(const std::string& code) {
   return strcasecmp(code.c_str(), "end") == 0 || strncasecmp(code.c_str(), "end ", 4) == 0;
 }
 
-size_t last_line_of_function(std::span<const std::string> lines, size_t first) {
+// Follows a definition's brackets. Braces within parentheses, as in `int size = {}`, do not begin its body.
+struct Nesting {
+  int parentheses = 0;
+  int braces = 0;
+  bool has_body = false;
+
+  void read(const std::string& code) {
+    for (const char letter : code) {
+      if (!has_body) parentheses = std::max(0, parentheses + (letter == '(') - (letter == ')'));
+      if (parentheses > 0) continue;
+      has_body |= letter == '{';
+      braces = std::max(0, braces + (letter == '{') - (letter == '}'));
+    }
+  }
+};
+
+// From its first line.
+Excerpt definition_at(std::span<const std::string> lines, size_t first) {
   const size_t end = std::min(lines.size(), first + kMaxFunctionLines);
   CodeFilter code_of;
-  bool has_body = false;
+  Nesting nesting;
   bool has_gap = false;
-  int depth = 0;
   for (size_t at = first; at < end; ++at) {
     const std::string code = code_of(lines[at]);
     const bool is_outdented = indent_of(lines[at]) <= indent_of(lines[first]);
-    if (!has_body && is_outdented && is_end_statement(code)) return at;
+    const bool had_body = nesting.has_body;
+    if (!had_body && is_outdented && is_end_statement(code)) return {first, at};
+    nesting.read(code);
+    // A lambda can lie within the parentheses of a call.
+    if (at == first && nesting.parentheses > 0 && code.ends_with('{')) nesting = {.braces = 1, .has_body = true};
     // A macro can define a whole function, and then what follows is another's.
     has_gap |= trim(lines[at]).empty();
-    if (!has_body && (code.find('{') != std::string::npos ? has_gap : code.ends_with(';'))) return first;
-    for (const char letter : code) {
-      has_body |= letter == '{';
-      depth = std::max(0, depth + (letter == '{') - (letter == '}'));
-    }
-    const bool in_initializers = code.ends_with(',') || (at + 1 < end && trim(lines[at + 1]).starts_with('{'));
-    if (has_body && depth == 0 && !in_initializers) return at;
-    if (at > first && is_outdented && code.starts_with('}')) return at;  // #if can unbalance the braces
+    if (!had_body && (nesting.has_body ? has_gap : code.ends_with(';') && nesting.parentheses == 0))
+      return {first, first, at > first};
+    const std::string_view next = at + 1 < end ? trim(lines[at + 1]) : "";
+    const bool goes_on =
+        code.ends_with(',') || next.starts_with('{') || next.starts_with(',') || next.starts_with("catch");
+    if (nesting.has_body && nesting.braces == 0 && !goes_on) return {first, at};
+    // #if can unbalance the braces.
+    if (had_body && is_outdented && (code == "}" || code == "};") && !goes_on) return {first, at};
   }
-  return has_body ? end - 1 : first;
+  return {first, nesting.has_body ? end - 1 : first, true};
 }
 
 bool is_part_of_head(std::string_view line) {
@@ -88,9 +108,10 @@ bool is_part_of_head(std::string_view line) {
 }  // namespace
 
 Excerpt function_excerpt(std::span<const std::string> lines, size_t at) {
-  size_t first = at;
-  while (first > 0 && at - first < kContextLines && is_part_of_head(lines[first - 1])) --first;
-  return {first, last_line_of_function(lines, at)};
+  Excerpt excerpt = definition_at(lines, at);
+  while (excerpt.first > 0 && at - excerpt.first < kContextLines && is_part_of_head(lines[excerpt.first - 1]))
+    --excerpt.first;
+  return excerpt;
 }
 
 Excerpt line_excerpt(std::span<const std::string> lines, size_t at) {

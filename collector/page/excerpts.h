@@ -8,13 +8,14 @@
 
 namespace hperf::page {
 
-inline constexpr size_t kMaxFunctionLines = 60;
+inline constexpr size_t kMaxFunctionLines = 500;
 inline constexpr size_t kContextLines = 2;
 
 // Positions in the lines, both inclusive.
 struct Excerpt {
   size_t first;
   size_t last;
+  bool cut = false;  // The function goes on, or may.
 };
 
 // The function that is defined at `lines[at]`, with the comment or template head above it.

@@ -1,9 +1,11 @@
 // The heap's curves and sites.
 #include <algorithm>
+#include <map>
 #include <numeric>
 #include <set>
 
 #include "collector/analysis/heap_sites.h"
+#include "collector/analysis/selection.h"
 #include "collector/page/data.h"
 
 namespace hperf::page {
@@ -12,7 +14,7 @@ namespace {
 // The page has the costliest so many by each metric that is recorded and listed.
 constexpr size_t kSitesPerRanking = 300;
 constexpr size_t kStacksPerRanking = 4;
-constexpr size_t kMaxStackFrames = 64;
+constexpr size_t kPeakSitesPerProcess = 30;
 constexpr size_t kMaxCurvePoints = 400'000;
 constexpr size_t kMinCurvePoints = 100;
 
@@ -38,25 +40,45 @@ Json costs_data(const std::vector<Metric>& metrics, const HeapCosts& costs) {
   return data;
 }
 
-Json entry_data(const analysis::StackEntry& entry) {
-  Json data = place_data(entry.file, entry.line);
-  data.update({{"fn", entry.function}, {"inlined", entry.inlined}});
-  return data;
+// For each group, what each process had live in it at that process's own peak.
+using PeaksByProcess = std::vector<std::map<Index, int64_t>>;
+
+PeaksByProcess peaks_by_process(const Heap& heap, const std::vector<analysis::SiteGroup>& groups) {
+  std::vector<size_t> group_of(heap.sites.size());
+  for (size_t at = 0; at < groups.size(); ++at) {
+    for (const Index site : groups[at].sites) group_of[site] = at;
+  }
+  PeaksByProcess peaks(groups.size());
+  for (const PeakShare& share : heap.peak_shares) peaks[group_of[share.site]][share.process] += share.bytes;
+  return peaks;
+}
+
+void add_largest_of_each_process(const PeaksByProcess& peaks, std::set<size_t>& chosen) {
+  std::map<Index, std::vector<std::pair<int64_t, size_t>>> by_process;
+  for (size_t group = 0; group < peaks.size(); ++group) {
+    for (const auto& [process, bytes] : peaks[group]) by_process[process].emplace_back(bytes, group);
+  }
+  for (auto& [process, groups] : by_process) {
+    std::ranges::sort(groups, std::greater());
+    analysis::keep_top(groups, kPeakSitesPerProcess);
+    for (const auto& [bytes, group] : groups) chosen.insert(group);
+  }
 }
 
 Json group_data(const Profile& profile, const Heap& heap, const std::vector<Metric>& metrics,
-                const analysis::SiteGroup& group) {
+                const analysis::SiteGroup& group, const std::map<Index, int64_t>& peaks) {
   const auto site_at = [&](size_t at) -> const Site& { return heap.sites[group.sites[at]]; };
-  const auto stack_data = [&](size_t at) {
-    std::vector<analysis::StackEntry> stack = analysis::stack_entries(profile, site_at(at), kMaxStackFrames + 1);
-    const bool cut = stack.size() > kMaxStackFrames;
-    if (cut) stack.pop_back();
-    return Json{{"costs", costs_data(metrics, site_at(at).costs)}, {"places", column(stack, entry_data)}, {"cut", cut}};
+  const auto site_data = [&](size_t at) {
+    Json data = stack_data(profile, site_at(at));
+    data["costs"] = costs_data(metrics, site_at(at).costs);
+    return data;
   };
+  Json at_peaks = Json::object();
+  for (const auto& [process, bytes] : peaks) at_peaks[std::to_string(process)] = bytes;
   const auto stacks = costliest(group.sites.size(), kStacksPerRanking, [&](size_t at) { return site_at(at).costs; });
-  return {{"place", entry_data(group.place)},          {"runtime", group.runtime},
-          {"costs", costs_data(metrics, group.costs)}, {"sizes", group.sizes},
-          {"stackCount", group.sites.size()},          {"stacks", column(stacks, stack_data)}};
+  return {{"place", entry_data(group.place)},   {"runtime", group.runtime}, {"costs", costs_data(metrics, group.costs)},
+          {"peaks", std::move(at_peaks)},       {"sizes", group.sizes},     {"stackCount", group.sites.size()},
+          {"stacks", column(stacks, site_data)}};
 }
 
 // Merges neighbours, keeping their largest value.
@@ -84,15 +106,18 @@ Json heap_data(const Profile& profile, SourceReader& sources) {
   for (const analysis::SiteGroup& group : groups) {
     if (group.runtime) runtime += group.costs;
   }
-  const auto shown = costliest(groups.size(), kSitesPerRanking, [&](size_t at) { return groups[at].costs; });
-  for (const size_t at : shown) sources.want_line(groups[at].place.file, groups[at].place.line);
-  return {{"totals", costs_data(metrics, heap.totals)},
-          {"runtime", costs_data(metrics, runtime)},
-          {"frees", heap.frees},
-          {"unknownFrees", heap.unknown_frees},
-          {"peakProcess", heap.peak_process},
-          {"sites", column(shown, [&](size_t at) { return group_data(profile, heap, metrics, groups[at]); })},
-          {"omittedSites", groups.size() - shown.size()}};
+  std::set<size_t> shown = costliest(groups.size(), kSitesPerRanking, [&](size_t at) { return groups[at].costs; });
+  const PeaksByProcess peaks = peaks_by_process(heap, groups);
+  add_largest_of_each_process(peaks, shown);
+  for (const size_t at : shown) sources.want_line(groups[at].place);
+  return {
+      {"totals", costs_data(metrics, heap.totals)},
+      {"runtime", costs_data(metrics, runtime)},
+      {"frees", heap.frees},
+      {"unknownFrees", heap.unknown_frees},
+      {"peakProcess", heap.peak_process},
+      {"sites", column(shown, [&](size_t at) { return group_data(profile, heap, metrics, groups[at], peaks[at]); })},
+      {"omittedSites", groups.size() - shown.size()}};
 }
 
 Json process_heap_data(const Profile& profile, const Process& process) {

@@ -52,13 +52,21 @@ Json number_data(const Value& value, Unit unit) {
   return is_whole(unit) ? Json(value.rounded()) : Json(static_cast<double>(value.amount));
 }
 
-Json metrics_data(const std::vector<MetricDefinition>& of_the_runs) {
-  Json data = column(metric_table(), metric_data);
+Json metrics_data(const std::vector<MetricDefinition>& of_the_runs, bool cut_short) {
+  std::vector<MetricDefinition> metrics(metric_table().begin(), metric_table().end());
   for (const MetricDefinition& metric : of_the_runs) {
-    if (std::ranges::count(metric_table(), metric.key, &MetricDefinition::key) == 0)
-      data.push_back(metric_data(metric));
+    const auto known = std::ranges::find(metrics, metric.key, &MetricDefinition::key);
+    (known != metrics.end() ? *known : metrics.emplace_back()) = metric;
   }
-  return data;
+  // A process that did not exit never got to free its blocks.
+  for (MetricDefinition& metric : metrics) {
+    if (cut_short && metric.heap_cost == &HeapCosts::leaks) metric.label = "blocks still allocated";
+    if (cut_short && metric.heap_cost == &HeapCosts::leaked_bytes) {
+      metric.label = "bytes still allocated";
+      metric.page_heading = "Still allocated";
+    }
+  }
+  return column(metrics, metric_data);
 }
 
 }  // namespace hperf::page

@@ -1,7 +1,8 @@
-// A run's page: who ran, and when each call did.
+// A run's page, put together from its parts.
 #include <algorithm>
 #include <utility>
 
+#include "collector/analysis/leaks.h"
 #include "collector/analysis/overhead.h"
 #include "collector/analysis/overview.h"
 #include "collector/analysis/plumbing.h"
@@ -17,49 +18,6 @@
 namespace hperf::page {
 namespace {
 
-Json timeline_data(const Profile& profile, const Timeline& timeline) {
-  const std::vector<Call>& calls = timeline.calls;
-  Json data = {{"labels", Json::object()},
-               {"counters", Json::object()},
-               {"unfinished", Json::array()},
-               {"inherited", Json::array()}};
-  data["fn"] = column(calls, &Call::function);
-  data["depth"] = column(calls, &Call::depth);
-  data["overhead"] = column(calls, &Call::overhead_ns);
-  data["duration"] = column(calls, [](const Call& call) { return call.end_ns - call.start_ns; });
-  int64_t previous = profile.start_ns;
-  data["sincePrevious"] =
-      column(calls, [&](const Call& call) { return call.start_ns - std::exchange(previous, call.start_ns); });
-  data["leftOut"] = column(
-      calls, [](const Call& call) { return call.dropped_ns == Call::kUnknown ? Json() : Json(call.dropped_ns); });
-  for (size_t at = 0; at < calls.size(); ++at) {
-    if (calls[at].label != kNone) data["labels"][std::to_string(at)] = timeline.labels[calls[at].label];
-    if (calls[at].unfinished) data["unfinished"].push_back(at);
-    if (calls[at].inherited) data["inherited"].push_back(at);
-  }
-  for (size_t which = 0; which < timeline.counters.size(); ++which) {
-    const Counter& counter = profile.counters[which];
-    if (!counter.available || timeline.counters[which].empty()) continue;
-    data["counters"][counter.name] = column(timeline.counters[which], or_null<int64_t>);
-  }
-  return data;
-}
-
-Json thread_data(const Profile& profile, const Thread& thread) {
-  return {{"process", thread.process},
-          {"id", thread.id},
-          {"name", thread.name},
-          {"main", thread.main},
-          {"start", thread.start_ns - profile.start_ns},
-          {"end", thread.end_ns - profile.start_ns},
-          {"calls", thread.calls},
-          {"total", thread.total_ns},
-          {"droppedEvents", thread.dropped_events},
-          {"omittedCalls", thread.timeline.omitted_calls},
-          {"open", thread.open},
-          {"timeline", timeline_data(profile, thread.timeline)}};
-}
-
 Json process_data(const Profile& profile, const Process& process) {
   return {{"program", process.program},
           {"host", process.host},
@@ -69,6 +27,7 @@ Json process_data(const Profile& profile, const Process& process) {
           {"end", process.end_ns - profile.start_ns},
           {"ending", analysis::describe_ending(process.ending)},
           {"abrupt", analysis::ended_abruptly(process.ending)},
+          {"endKnown", process.ending.kind != EndingKind::kKilled},
           {"endingThread", or_null(process.ending.thread_id)},
           {"heap", process_heap_data(profile, process)}};
 }
@@ -86,7 +45,7 @@ Json tick_data(const Tick& tick) {
 Json sources_data(const Profile& profile, SourceReader& reader, const PageOptions& options) {
   for (const Index index : analysis::select_functions(profile, {})) {
     const Function& function = profile.functions[index];
-    if (!is_plumbing(function)) reader.want_function(function.file, function.line);
+    if (!is_plumbing(function)) reader.want_function(function);
   }
   std::set<std::string> files = reader.present_files();
   if (const std::set<std::string> foreign = take_foreign_files(files, profile, options.source_folders);
@@ -97,12 +56,15 @@ Json sources_data(const Profile& profile, SourceReader& reader, const PageOption
                  "--source FOLDER takes them");
   }
   Json data = Json::object();
-  for (const auto& [path, source] : reader.read(files, profile.start_ns)) {
+  for (const auto& [path, source] : reader.read(files)) {
     Json lines = Json::object();
     for (const auto& [number, text] : source.lines) lines[std::to_string(number)] = text;
     Json ends = Json::object();
     for (const auto& [first, last] : source.function_ends) ends[std::to_string(first)] = last;
-    data[path] = {{"lines", std::move(lines)}, {"functionEnds", std::move(ends)}, {"changed", source.changed}};
+    data[path] = {{"lines", std::move(lines)},
+                  {"functionEnds", std::move(ends)},
+                  {"cutFunctions", source.cut_functions},
+                  {"changed", source.changed}};
   }
   return data;
 }
@@ -118,11 +80,12 @@ std::vector<std::string> all_remarks(const Profile& profile) {
 std::string run_page(Profile profile, const std::string& title, const PageOptions& options) {
   fit_threads(profile.threads, {});
   const Process& first = first_process(profile);
-  SourceReader sources;
+  SourceReader sources(profile);
+  const NodeFinder nodes(profile);
   const std::vector<Metric> metrics = function_metrics(profile);
   Json data = {
       {"kind", "run"},
-      {"metrics", metrics_data({metrics.begin(), metrics.end()})},
+      {"metrics", metrics_data({metrics.begin(), metrics.end()}, analysis::was_cut_short(profile))},
       {"command", first.command.empty() ? title : shell_join(first.command)},
       {"startedMs", profile.start_ns / 1'000'000},
       {"duration", profile.end_ns - profile.start_ns},
@@ -133,18 +96,26 @@ std::string run_page(Profile profile, const std::string& title, const PageOption
       {"firstProcess", &first - profile.processes.data()},
       {"remarks", all_remarks(profile)},
       {"processes", column(profile.processes, [&](const Process& item) { return process_data(profile, item); })},
-      {"threads", column(profile.threads, [&](const Thread& item) { return thread_data(profile, item); })},
+      {"threads", threads_data(profile, nodes)},
+      {"samples", samples_data(profile, nodes)},
+      {"waits", waits_data(profile, nodes, sources)},
       {"full", totals_data(profile)},
       {"folded", nullptr},
       {"counters", column(profile.counters, counter_data)},
       {"heap", heap_data(profile, sources)},
       {"blocks", blocks_data(profile)},
-      {"ticks", column(profile.ticks, tick_data)},
-      {"ranks", ranks_data(profile)}};
+      {"ticks", column(profile.ticks, tick_data)}};
+  const bool has_plumbing = std::ranges::any_of(profile.functions, is_plumbing);
+  Json folded_lines = has_plumbing ? lines_data(profile, true, sources) : Json();
+  data["full"]["lines"] = lines_data(profile, false, sources);
   data["sources"] = options.source_text ? sources_data(profile, sources, options) : Json();
-  if (std::any_of(profile.functions.begin(), profile.functions.end(), is_plumbing)) {
-    analysis::hide_plumbing(profile);
+  if (has_plumbing) {
+    // As `hperf report` does for its tables.
+    analysis::excuse_leaks(profile, {});
+    const analysis::NodeMoves moves = analysis::hide_plumbing(profile);
     data["folded"] = totals_data(profile);
+    data["folded"]["lines"] = std::move(folded_lines);
+    data["folded"]["moves"] = {{"costs", moves.costs}, {"samples", moves.samples}};
   }
   // Last, because folding adds a function.
   data["functions"] = functions_data(profile);

@@ -1,11 +1,10 @@
-// Functions and their exact totals: by path, by thread and by rank.
+// The totals of functions: by path, by thread and by rank.
 #include <algorithm>
 #include <cmath>
 
 #include "collector/analysis/call_graph.h"
-#include "collector/analysis/names.h"
+#include "collector/model/cpu.h"
 #include "collector/page/data.h"
-#include "collector/symbols/shown_name.h"
 
 namespace hperf::page {
 namespace {
@@ -13,27 +12,55 @@ namespace {
 // Ranks times functions for which the page has each rank's own value.
 constexpr size_t kMaxRankValues = 200'000;
 
-Json figures_data(const Profile& profile) {
-  Json figures;
-  for (const Metric& metric : function_metrics(profile)) {
-    figures[metric.key] =
-        column(profile.functions, [&](const Function& item) { return number_data(metric.of(item), metric.unit); });
+const char* standing_name(Standing standing) {
+  switch (standing) {
+    case Standing::kAbsent:
+    case Standing::kExact: break;
+    case Standing::kEstimated: return "estimated";
+    case Standing::kSampled: return "sampled";
+    case Standing::kAtMost: return "atMost";
+    case Standing::kAtLeast: return "atLeast";
+    case Standing::kRange: return "range";
   }
-  return figures;
+  return "exact";
 }
 
-Json metric_columns(const CallTree& tree, const std::vector<Metric>& metrics) {
+// A value that is not exact also has its standing, its bounds, and what the commands order it by.
+void add_figures(const Profile& profile, Json& totals) {
+  for (const Metric& metric : function_metrics(profile)) {
+    Json doubts = Json::object();
+    Index index = 0;
+    totals["figures"][metric.key] = column(profile.functions, [&](const Function& function) {
+      const Value value = metric.of(function);
+      if (value.known() && value.standing != Standing::kExact) {
+        Json& doubt = doubts[std::to_string(index)] = {{"standing", standing_name(value.standing)}};
+        if (value.standing == Standing::kRange || value.standing == Standing::kAtMost) {
+          doubt.update({{"low", std::llround(value.low)},
+                        {"high", std::llround(value.high)},
+                        {"rank", std::llround(metric.rank_of(function).value_or(0))}});
+        }
+      }
+      ++index;
+      return number_data(value, metric.unit);
+    });
+    totals["doubts"][metric.key] = std::move(doubts);
+  }
+}
+
+// `value_of(metric, node)`
+template <typename ValueOf>
+Json metric_columns(const CallTree& tree, const std::vector<Metric>& metrics, ValueOf value_of) {
   Json columns;
   for (const Metric& metric : metrics) {
     Index node = 0;
-    columns[metric.key] = column(tree.nodes, [&](const Node&) { return metric.of(tree, node++); });
+    columns[metric.key] = column(tree.nodes, [&](const Node&) { return value_of(metric, node++); });
   }
+  if (std::ranges::any_of(tree.nodes, [](const Node& node) { return node.costs.folded_ns != 0; }))
+    columns["folded-ns"] = column(tree.nodes, [](const Node& node) { return node.costs.folded_ns; });
   return columns;
 }
 
-Json edges_data(const Profile& profile) {
-  const Metric metric =
-      require_path_metric(profile, profile.heap && !has_timed_calls(profile) ? "alloc-bytes" : "self-ns");
+Json edges_data(const Profile& profile, const Metric& metric) {
   const std::vector<analysis::CallEdge> edges = analysis::call_edges(profile.tree, {metric});
   return {{"caller", column(edges, &analysis::CallEdge::caller)},
           {"callee", column(edges, &analysis::CallEdge::callee)},
@@ -43,67 +70,12 @@ Json edges_data(const Profile& profile) {
            })}};
 }
 
-}  // namespace
-
-Json place_data(const std::string& file, int32_t line) {
-  return {{"file", file.empty() ? Json() : Json(file)}, {"line", line == 0 ? Json() : Json(line)}};
-}
-
-Json name_data(const Function& function, const std::string& name) {
-  Json data = place_data(function.file, function.line);
-  const symbols::NameEnds ends = symbols::ends_of(name);
-  data.update({{"name", name},
-               {"shortName", ends.with_class},
-               {"ownName", ends.alone},
-               {"signature", function.signature},
-               {"plumbing", is_plumbing(function)}});
-  return data;
-}
-
-Json spread_data(const analysis::RankSpread& spread) {
-  return {{"min", spread.min}, {"mean", spread.mean}, {"max", spread.max}, {"outlier", or_null(spread.outlier)}};
-}
-
-Json functions_data(const Profile& profile) {
-  const std::vector<std::string> names = analysis::distinct_names(profile);
-  auto name = names.begin();
-  return column(profile.functions, [&](const Function& function) {
-    Json data = name_data(function, *name++);
-    data["tooShort"] = function.too_short;
-    data["latency"] = column(function.latency, [](const LatencyBucket& bucket) {
-      return Json::array({std::llround(bucket.ns), bucket.calls});
-    });
-    return data;
-  });
-}
-
-Json totals_data(const Profile& profile) {
-  const std::vector<Metric> metrics = path_metrics(profile);
-  const std::vector<Node>& nodes = profile.tree.nodes;
-  TreeBuilder rows;
-  rows.merge(profile.tree);
-  const auto share = [&](const Thread& thread) {
-    if (thread.tree_omitted) return Json();
-    return Json{{"row", rows.merge(thread.tree)}, {"columns", metric_columns(thread.tree, metrics)}};
-  };
-  return {{"figures", figures_data(profile)},
-          {"estimated", column(profile.functions, [](const Function& function) { return function.costs.estimated; })},
-          {"selfEstimated",
-           column(profile.functions, [](const Function& function) { return function.costs.self_estimated(); })},
-          {"tree",
-           {{"parent", column(nodes, &Node::parent)},
-            {"fn", column(nodes, &Node::function)},
-            {"estimated", column(nodes, [](const Node& node) { return node.costs.estimated ? 1 : 0; })},
-            {"columns", metric_columns(profile.tree, metrics)}}},
-          {"threads", column(profile.threads, share)},
-          {"edges", edges_data(profile)}};
-}
-
 Json ranks_data(const Profile& profile) {
   if (profile.ranks.size() < 2) return {};
   std::vector<Index> functions;
   for (Index function = 0; function < static_cast<Index>(profile.functions.size()); ++function) {
-    if (profile.functions[function].costs.calls > 0) functions.push_back(function);
+    const Costs& costs = profile.functions[function].costs;
+    if (costs.calls > 0 || costs.self_ns > 0) functions.push_back(function);
   }
   std::stable_sort(functions.begin(), functions.end(), [&](Index a, Index b) {
     return profile.functions[a].costs.total_ns > profile.functions[b].costs.total_ns;
@@ -126,6 +98,44 @@ Json ranks_data(const Profile& profile) {
   return {{"list", column(profile.ranks, identity)},
           {"rows", column(functions, row)},
           {"worst", worst ? Json(worst->function) : Json()}};
+}
+
+}  // namespace
+
+Json spread_data(const analysis::RankSpread& spread) {
+  return {{"min", spread.min}, {"mean", spread.mean}, {"max", spread.max}, {"outlier", or_null(spread.outlier)}};
+}
+
+Json totals_data(const Profile& profile) {
+  const std::vector<Metric> metrics = path_metrics(profile);
+  const CallTree& tree = profile.tree;
+  const auto in_tree = [&](const Metric& metric, Index node) { return metric.of(tree, node); };
+  TreeBuilder rows;
+  rows.merge(tree);
+  const auto share = [&](const Thread& thread) {
+    if (thread.tree_omitted) return Json();
+    const std::vector<Index> places = rows.merge(thread.tree);
+    // Leaks are excused only in the whole tree.
+    const auto in_thread = [&](const Metric& metric, Index node) {
+      const int64_t value = metric.of(thread.tree, node);
+      return metric.source == Source::kHeap ? std::min(value, in_tree(metric, places[node])) : value;
+    };
+    return Json{{"row", places}, {"columns", metric_columns(thread.tree, metrics, in_thread)}};
+  };
+  const Metric chief = require_path_metric(profile, "");
+  Json totals = {{"tree",
+                  {{"parent", column(tree.nodes, &Node::parent)},
+                   {"fn", column(tree.nodes, &Node::function)},
+                   {"estimated", column(tree.nodes, [](const Node& node) { return node.costs.estimated ? 1 : 0; })},
+                   {"columns", metric_columns(tree, metrics, in_tree)}}},
+                 {"threads", column(profile.threads, share)},
+                 {"chiefMetric", chief.key},
+                 {"edges", edges_data(profile, chief)},
+                 {"ranks", ranks_data(profile)}};
+  add_figures(profile, totals);
+  if (chief.source != Source::kSamples && is_sampled(profile))
+    totals["cpuEdges"] = edges_data(profile, require_path_metric(profile, "cpu-self-ns"));
+  return totals;
 }
 
 }  // namespace hperf::page

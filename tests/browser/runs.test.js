@@ -113,13 +113,15 @@ suite('runs', {
     const headline = await viewer.facts('.headline');
     assert.deepEqual([headline['Heap peak'], headline.Allocations, headline.Leaked], [null, null, null]);
     await visitEveryView(viewer);
+    await viewer.press('5');
     assert.match(await viewer.text(), /The heap was not recorded/);
 
-    const plain = new Recording([compile('shop.cpp', { instrument: false }), 0]);
+    const plain = new Recording([compile('shop.cpp', { instrument: false }), 0], { HPERF_SAMPLE: 'off' });
     await viewer.open(plain.page());
     assert.match(await viewer.text('.caveats'), /-finstrument-functions/);
     assert.equal((await viewer.facts('.headline')).Calls, null);
     await visitEveryView(viewer);
+    await viewer.press('5');
     assert.equal((await viewer.facts('.toolbar')).Peak, plain.summary().heap['peak-bytes']);
   },
 
@@ -131,7 +133,7 @@ suite('runs', {
     for (const row of functions.filter(({ calls }) => calls > 0)) {
       const line = `.list tr:has(.name[title="${row.name}"])`;
       assert.equal(
-        (await viewer.text(`${line} [data-column=self-ns] data`)).startsWith('~'),
+        /^~|\.\./.test(await viewer.text(`${line} [data-column=self-ns] data`)),
         Boolean(row['self-estimated']),
       );
       assert.equal((await viewer.text(line)).includes('*'), Boolean(row['too-short']));
@@ -207,8 +209,8 @@ suite('runs', {
     assert.equal((await viewer.facts('.headline')).Calls, 2 * 160_000 * 4 + 3);
     await viewer.open(recording.page('--raw'), { view: 'timeline', range: '0_1e12' });
     const [shown, expected] = [await viewer.rows('.panel'), recording.summary('--raw').of('serve')];
-    assert.ok((await viewer.facts('.panel'))['In calls left out'] > 0);
-    assert.ok(Math.abs(shown.find(({ name }) => name === 'serve').self / expected['self-ns'] - 1) < 0.05);
+    assert.ok(shown.find(({ name }) => name === '[calls left out]')['self-ns'] > 0);
+    assert.ok(Math.abs(shown.find(({ name }) => name === 'serve')['self-ns'] / expected['self-ns'] - 1) < 0.05);
   },
 
   async 'a page that was cut short says so'(viewer) {

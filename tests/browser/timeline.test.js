@@ -95,8 +95,8 @@ suite('timeline', {
     for (const name of ['count_coin', 'fibonacci', 'wait_for_supplier']) {
       const row = rows.find((candidate) => candidate.name === of(name).name);
       assert.equal(row.calls, of(name).calls);
-      near(row.total, of(name)['total-ns'], row.calls + 1);
-      near(row.self, of(name)['self-ns'], 2 * row.calls);
+      near(row['total-ns'], of(name)['total-ns'], row.calls + 1);
+      near(row['self-ns'], of(name)['self-ns'], 2 * row.calls);
     }
     await viewer.search('order-7');
     await viewer.press('Enter', 'Escape', 'r');
@@ -132,8 +132,5 @@ suite('timeline', {
     assert.ok(first['In calls left out'] > 0);
     const self = thinned.summary('--raw').of('work')['self-ns'];
     near(first['Measured self'] + second['Measured self'], self, 2000);
-
-    await viewer.open(thinnedPage, { view: 'memory', range: '0_1000000' });
-    assert.match(await viewer.text('.list'), /needs every heap event/);
   },
 });

@@ -22,7 +22,7 @@ async function everyRow(viewer) {
 async function checkColumns(viewer, expected, keys) {
   const rows = await everyRow(viewer);
   const sorted = (items) => items.map((item) => JSON.stringify(item)).sort();
-  const ran = expected.functions.filter((row) => row.calls || row.allocs);
+  const ran = expected.functions.filter((row) => keys.some((key) => figureOf(row, key)));
   assert.deepEqual(
     sorted(rows.map((row) => keys.map((key) => row[key]))),
     sorted(ran.map((row) => keys.map((key) => figureOf(row, key)))),
@@ -43,7 +43,7 @@ suite('totals', {
     );
     assert.equal(headline['Heap peak'], heap['peak-bytes']);
     assert.equal(headline.Allocations, heap.allocs);
-    assert.equal(headline.Leaked, ORDERS * 100);
+    assert.equal(headline.Lost, ORDERS * 100);
     assert.match(await viewer.text(), /shopExited with status 0 · 3 threads/);
     assert.deepEqual(
       (await viewer.rows(section('Ticks'))).map(({ tag, count }) => [tag, count]),
@@ -51,7 +51,7 @@ suite('totals', {
     );
     assert.match(await viewer.text(section('Most waiting')), /wait_for_supplier/);
 
-    await viewer.page.locator(`${section('Leaks')} li a`).click();
+    await viewer.page.locator(`${section('Lost')} li a`).click();
     assert.match(await viewer.text('.detail h1'), /print_receipt/);
     await viewer.page.goBack();
     await viewer.click('take_order', section('Calls far slower'));
@@ -201,17 +201,17 @@ suite('totals', {
     await viewer.click('Memory', 'nav');
     const facts = await viewer.facts('.toolbar');
     assert.deepEqual(
-      [facts.Peak, facts.Allocations, facts.Allocated, facts.Frees, facts.Leaked + facts['Kept by the runtime']],
+      [facts.Peak, facts.Allocations, facts.Allocated, facts.Frees, facts.Lost + facts['Kept to the end'] + facts['Kept by the runtime']],
       ['peak-bytes', 'allocs', 'alloc-bytes', 'frees', 'leaked-bytes'].map((key) => heap[key]),
     );
     const [largest] = await viewer.rows('.list');
     assert.deepEqual([largest.name, largest['peak-bytes']], [of('take_stock').name, 1 << 20]);
-    await viewer.click('Leaks');
-    const { name, leaks, allocs, 'leaked-bytes': leaked } = of('print_receipt');
-    assert.deepEqual(await viewer.rows('.list'), [{ name, leaks, allocs, 'leaked-bytes': leaked }]);
+    await viewer.click('Lost', '.segments:has-text("Lost")');
+    const { name, leaks, allocs, 'lost-bytes': lost } = of('print_receipt');
+    assert.deepEqual(await viewer.rows('.list'), [{ name, allocs, 'lost-blocks': leaks, 'lost-bytes': lost }]);
     assert.match(await viewer.text('.source .marked'), /malloc\(100\).*40 allocations/);
     assert.match(await viewer.text('.frames'), /print_receipt.*take_order.*work/);
-    await viewer.click('Temporaries', '.segments:has-text("Leaks")');
+    await viewer.click('Temporaries', '.segments:has-text("Lost")');
     assert.equal((await viewer.rows('.list'))[0].temporaries, of('wrap').temporaries);
   },
 
@@ -219,11 +219,11 @@ suite('totals', {
     await viewer.open(page, { view: 'memory' });
     const rowOf = async (name) => (await viewer.rows('.list')).find((row) => row.name === of(name).name);
     await viewer.drag('.curve', 0.01, 0.999, 60);
-    assert.equal((await rowOf('take_stock')).peak, 1 << 20);
-    assert.equal((await rowOf('print_receipt')).peak, 0);
-    assert.equal((await rowOf('print_receipt')).kept, of('print_receipt')['leaked-bytes']);
-    assert.equal((await rowOf('wrap')).allocated, of('wrap')['alloc-bytes']);
-    assert.equal((await rowOf('wrap')).kept, 0);
+    assert.equal((await rowOf('take_stock'))['peak-bytes'], 1 << 20);
+    assert.equal((await rowOf('print_receipt'))['peak-bytes'], 0);
+    assert.equal((await rowOf('print_receipt'))['kept-bytes'], of('print_receipt')['leaked-bytes']);
+    assert.equal((await rowOf('wrap'))['alloc-bytes'], of('wrap')['alloc-bytes']);
+    assert.equal((await rowOf('wrap'))['kept-bytes'], 0);
 
     await viewer.open(page, { view: 'memory', range: '-1_1e12' });
     const { Largest, Growth } = await viewer.facts('.lower');
@@ -234,7 +234,7 @@ suite('totals', {
     const from = (slowOrder.timestamp.sec - start.sec) * 1e9 + slowOrder.timestamp.nsec - start.nsec;
     await viewer.open(page, { view: 'memory', range: `${from}_1e12` });
     assert.equal(await rowOf('take_stock'), undefined);
-    assert.ok((await rowOf('print_receipt')).peak >= (ORDERS - 2) * 100);
+    assert.ok((await rowOf('print_receipt'))['peak-bytes'] >= (ORDERS - 2) * 100);
     await viewer.click('Show it on the timeline');
     assert.match(await viewer.text('.panel'), /wait_for_supplier/);
   },
@@ -252,7 +252,7 @@ suite('totals', {
     const light = await background();
     await viewer.press('t', '/', ...'wrap');
     await viewer.page.reload();
-    assert.match(await viewer.text('.detail h1'), /print_receipt/);
+    assert.equal(await viewer.text('.detail h1'), 'wrap');
     assert.deepEqual(names(await viewer.rows('.list')), ['wrap']);
     const dark = await background();
     assert.notEqual(dark, light);
@@ -265,7 +265,7 @@ suite('totals', {
     const keys = ['fn', 'site', 'thread', 'call', 'focus', 'around', 'span', 'range', 'pinned', 'metric', 'fnsort'];
     for (const value of ['99999_5', '-1', 'constructor']) {
       await viewer.open(page, Object.fromEntries(keys.map((key) => [key, value])));
-      for (const view of '12345') {
+      for (const view of '123456') {
         await viewer.press(view);
         const overflow = await viewer.page.evaluate(() => {
           const { scrollWidth, scrollHeight } = document.documentElement;

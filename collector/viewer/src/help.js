@@ -5,11 +5,13 @@ import { section } from '#page/widgets/figures.js';
 /** For each part of the page, its keys (separated by spaces) and what they do. */
 const KEYS = {
   Everywhere: [
-    ['1 … 6', 'Change the view'],
+    ['1 … 7', 'Change the view'],
     ['/ Ctrl+F', 'Search'],
     ['Enter Shift+Enter', 'Next and previous match'],
     ['Ctrl+P', 'Go to a view, thread or function'],
-    ['Esc', 'Clear the selection, or the search'],
+    ['[ ]', 'Keep the first or second half of the range'],
+    ['{ }', 'Slide the range'],
+    ['Esc', 'Clear the selection, the search or the range'],
     ['L', 'Show or fold the standard library'],
     ['T', 'Light or dark'],
     ['?', 'This help'],
@@ -17,13 +19,14 @@ const KEYS = {
   Timeline: [
     ['W S', 'Zoom. So do + and −, Ctrl+wheel and a pinch'],
     ['A D', 'Pan. So do ← and →, and a drag'],
-    ['0', 'The whole run'],
-    ['F', 'Fit the selection. So does a double click'],
+    ['F 0', 'Fit the selection; show the whole run'],
+    ['N Shift+N', 'Next and previous thread'],
     [', .', 'Previous and next call at this depth'],
     ['↑ ↓', 'Caller and first callee'],
-    ['Shift+drag', 'Sum a range. So does a drag on the ruler'],
-    ['R', 'Make the call a range'],
-    ['P', 'Pin its thread to the top. So does ☆'],
+    ['V Shift+V', 'Next and previous wait'],
+    ['G', 'Go to the thread that caused the wait'],
+    ['R', 'Make the selection the range. So does Shift+drag'],
+    ['P C X', 'Pin the thread, close it, show all its levels'],
     ['Q', 'Hide or show the details'],
   ],
   'Flame graph': [
@@ -33,10 +36,11 @@ const KEYS = {
     ['R', 'Collapse recursion'],
     ['U', 'Root at the bottom or at the top'],
     ['N P', 'Next and previous thread'],
+    ['Q', 'Hide or show the source'],
   ],
-  'Functions and memory': [
+  Tables: [
     ['↑ ↓', 'Previous and next row. So do K and J'],
-    ['Drag', 'Choose a range on the heap’s curve'],
+    ['Tab', 'Next link, heading or button'],
   ],
 };
 

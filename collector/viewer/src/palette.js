@@ -2,7 +2,7 @@
 import { el, fill, span } from '#page/core/dom.js';
 import { wordMatcher } from '#page/core/search.js';
 
-/** @typedef {{kind: string, name: string, shortName?: string, go: () => void}} Destination */
+/** @typedef {{kind: string, name: string, shortName?: string, texts?: (string | null)[], go: () => void}} Destination */
 
 const SHOWN = 12;
 
@@ -39,7 +39,7 @@ export class Palette {
   #narrow() {
     const matches = wordMatcher(this.#input.value);
     this.#shown = this.destinations()
-      .filter(({ name, shortName }) => matches(name, shortName ?? null))
+      .filter(({ name, texts = [name] }) => matches(...texts))
       .slice(0, SHOWN);
     const items = this.#shown.map((item) =>
       el(

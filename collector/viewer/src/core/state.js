@@ -7,6 +7,7 @@ const REWRITE_DELAY_MS = 120;
 
 let current = new URLSearchParams(location.hash.slice(1));
 let pendingRewrite = 0;
+let arrival = { returning: true };
 /** @type {Set<() => void>} */
 const listeners = new Set();
 
@@ -34,8 +35,10 @@ addEventListener('popstate', () => {
   clearTimeout(pendingRewrite);
   pendingRewrite = 0;
   current = new URLSearchParams(location.hash.slice(1));
+  arrival = { returning: true };
   notify();
 });
+addEventListener('beforeunload', () => void (pendingRewrite && rewriteUrl()));
 
 export const state = {
   /** @type {(key: string) => string} */
@@ -69,6 +72,7 @@ export const state = {
    */
   go(changes) {
     if (pendingRewrite) rewriteUrl();
+    if ('view' in changes) arrival = { returning: false };
     current = changed(changes);
     history.pushState(null, '', `#${current}`);
     notify();
@@ -79,10 +83,21 @@ export const state = {
    * @param {Changes} changes
    */
   adjust(changes) {
-    current = changed(changes);
-    pendingRewrite ||= setTimeout(rewriteUrl, REWRITE_DELAY_MS);
+    state.note(changes);
     notify();
   },
+
+  /**
+   * A change that the page shows already, such as a scroll.
+   * @param {Changes} changes
+   */
+  note(changes) {
+    current = changed(changes);
+    pendingRewrite ||= setTimeout(rewriteUrl, REWRITE_DELAY_MS);
+  },
+
+  /** A new object each time that the reader comes to a view. `returning` is by Back, a reload or a pasted link. */
+  arrival: () => arrival,
 
   /** @type {(changes: Changes) => string} */
   href: (changes) => `#${changed(changes)}`,

@@ -9,10 +9,15 @@ import { state } from '#page/core/state.js';
  * @property {string} text
  * @property {string} muted
  * @property {string} accent
+ * @property {string} chosen
  * @property {string} heap
  * @property {string} grew
  * @property {string} shrank
  * @property {string} neutral
+ * @property {string} running
+ * @property {string} preempted
+ * @property {string} blocked
+ * @property {string} idle
  * @property {string} ink Text on a frame.
  * @property {string[]} frames
  * @property {string} font
@@ -49,10 +54,15 @@ export function theme() {
     text: read('text'),
     muted: read('muted'),
     accent: read('accent'),
+    chosen: read('chosen'),
     heap: read('heap'),
     grew: read('grew'),
     shrank: read('shrank'),
     neutral: read('neutral'),
+    running: read('running'),
+    preempted: read('preempted'),
+    blocked: read('blocked'),
+    idle: read('idle'),
     ink: read('ink'),
     frames: Array.from({ length: FRAME_COLOURS }, (_, index) => read(`frame-${index}`)),
     font: `12px ${style.fontFamily}`,

@@ -46,7 +46,7 @@ export class FlameExplorer {
   element = this.#graph.element;
   controls = [
     segments('inverted', DIRECTIONS, { focus: null }),
-    checkbox('Collapse recursion', 'collapse', 'Draw a function once on each stack (R)', { focus: null }),
+    checkbox('Collapse recursion', 'collapse', 'Draw each cycle of calls once (R)', { focus: null }),
     checkbox('Root at the bottom', 'upward', 'Draw flames instead of icicles (U)'),
     select('Hide', 'least', THRESHOLDS),
     this.#reset,

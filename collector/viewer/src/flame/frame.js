@@ -32,11 +32,41 @@ export class Frame {
 
   /**
    * All calls of one function as a root, with its callees below it or, inverted, its callers.
-   * @type {(tree: CallTree, widths: Weights, inverted: boolean, fn: number) => Frame}
+   * @param {Omit<Graph, 'counts'>} graph
+   * @param {number} fn
+   * @param {boolean} [ownOnly] Whether its callers share out only its own value, and not that of its callees too.
    */
-  static around(tree, widths, inverted, fn) {
-    const rows = tree.outermost((other) => other === fn);
-    return new Frame({ tree, widths, inverted, counts: 'total' }, null, fn, rows, rows);
+  static around(graph, fn, ownOnly = false) {
+    const { tree, inverted } = graph;
+    const counts = inverted && ownOnly ? 'self' : 'total';
+    const rows =
+      counts === 'self'
+        ? [...graph.widths.self.keys()].filter((row) => tree.fn[row] === fn)
+        : tree.outermost((other) => other === fn);
+    return new Frame({ ...graph, counts }, null, fn, rows, rows);
+  }
+
+  /**
+   * The paths of this frame that pass through some functions, as one frame. Each path counts once.
+   * @param {boolean[]} found For each function.
+   */
+  through(found) {
+    const { tree, inverted } = this.graph;
+    /** @type {number[]} */
+    let rows = [];
+    if (inverted) {
+      const passes = new Uint8Array(tree.size);
+      for (let row = 0; row < tree.size; row++)
+        passes[row] = Number(found[tree.fn[row]] || passes[tree.parent[row]] === 1);
+      rows = this.rows.filter((row) => passes[row]);
+    } else {
+      for (const pending = [...this.rows]; pending.length > 0;) {
+        const row = Number(pending.pop());
+        if (found[tree.fn[row]]) rows.push(row);
+        else tree.children(row).forEach((child) => pending.push(child));
+      }
+    }
+    return new Frame(this.graph, null, -1, rows, rows);
   }
 
   /** @param {Weights} weights */

@@ -1,5 +1,6 @@
 // Draws a flame graph. What the frames mean, and what a click does, is the caller's business.
 import { faded, theme } from '#page/core/theme.js';
+import { KeptScroll } from '#page/widgets/kept_scroll.js';
 import { Surface } from '#page/widgets/surface.js';
 import { hideTooltip, showTooltip } from '#page/widgets/tooltip.js';
 
@@ -13,6 +14,7 @@ import { hideTooltip, showTooltip } from '#page/widgets/tooltip.js';
  * @property {(frame: Frame) => string} amount
  * @property {(frame: Frame) => string} colour
  * @property {(frame: Frame) => boolean} found Whether the search leaves the frame lit.
+ * @property {(frame: Frame) => boolean} [isOpen] Whether it holds a call that had not returned by the end.
  * @property {(frame: Frame) => Child[]} tooltip
  * @property {boolean} upward Whether the root is at the bottom.
  * @property {number} leastShare Of the focus. Narrower frames are not drawn.
@@ -22,6 +24,7 @@ export const ROW_HEIGHT = 22;
 const MAX_ROWS = 200;
 const MAX_ANCESTORS = 6;
 const MIN_WIDTH = 0.5;
+const OPEN_MARK = 3;
 
 export class FlameGraph {
   /** @type {{focus: Frame, appearance: Appearance} | null} */
@@ -43,6 +46,7 @@ export class FlameGraph {
     this.small = rowLimit !== undefined;
     this.rowLimit = rowLimit ?? MAX_ROWS;
     this.margin = this.small ? 0 : 12;
+    this.scroll = this.small ? null : new KeptScroll(this.element, 'flamey');
     const { canvas } = this.#surface;
     canvas.onpointermove = (event) => {
       const frame = this.#frameAt(event);
@@ -107,9 +111,11 @@ export class FlameGraph {
     const surface = this.#surface;
     if (!this.#shown) return;
     const { focus, appearance } = this.#shown;
+    if (focus.width === 0 && !this.small) return this.#paintEmpty();
     if (this.#laidOutFor !== surface.width) this.#layOut(focus, appearance.leastShare);
     surface.contentHeight = this.#height;
-    if (this.#mustScrollToFocus) this.element.scrollTop = appearance.upward ? this.#height : 0;
+    if (!this.scroll?.restore() && this.#mustScrollToFocus)
+      this.element.scrollTop = appearance.upward ? this.#height : 0;
     this.#mustScrollToFocus = false;
     this.#rows.forEach((row, depth) => {
       const y = this.#y(depth);
@@ -123,6 +129,14 @@ export class FlameGraph {
     }
   }
 
+  #paintEmpty() {
+    const { context, width, height } = this.#surface;
+    this.#rows = [];
+    context.fillStyle = theme().muted;
+    context.textAlign = 'center';
+    context.fillText('There is none of this here. Choose another figure, thread or range.', width / 2, height / 3);
+  }
+
   /** @type {(box: Box, y: number, appearance: Appearance, aboveFocus: boolean) => void} */
   #paintBox({ frame, x, width }, y, appearance, aboveFocus) {
     const { context } = this.#surface;
@@ -133,6 +147,11 @@ export class FlameGraph {
     context.beginPath();
     context.roundRect(Math.round(x), y, Math.round(x + width) - Math.round(x) - 1, ROW_HEIGHT - 1, 2);
     context.fill();
+    if (appearance.isOpen?.(frame)) {
+      context.fillStyle = theme().ink;
+      for (let dash = 1; dash < ROW_HEIGHT - 2; dash += 5)
+        context.fillRect(Math.round(x + width) - 1 - OPEN_MARK, y + dash, OPEN_MARK, 3);
+    }
     if (width < 28) return;
     context.fillStyle = lit ? theme().ink : theme().muted;
     const place = { x: x + 5, y: y + ROW_HEIGHT / 2, width: width - 9 };

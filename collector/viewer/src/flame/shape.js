@@ -11,10 +11,11 @@ export class Shape {
   /**
    * @param {Paths} paths
    * @param {number} functionCount
+   * @param {boolean} [collapse]
    */
-  constructor(paths, functionCount) {
+  constructor(paths, functionCount, collapse = state.flag('collapse')) {
     const whole = new CallTree(paths);
-    const { tree, rowOf } = state.flag('collapse')
+    const { tree, rowOf } = collapse
       ? whole.withoutRecursion(functionCount)
       : { tree: whole, rowOf: Int32Array.from({ length: whole.size }, (_, row) => row) };
     this.tree = tree;
@@ -26,12 +27,8 @@ export class Shape {
     return this.tree.weigh(gather(values, this.rowOf, this.tree.size));
   }
 
-  /**
-   * @param {Weights} widths
-   * @param {number} [around] A function whose calls are to be the root, or -1.
-   */
-  root(widths, around = -1) {
-    const inverted = state.flag('inverted');
-    return around < 0 ? Frame.root(this.tree, widths, inverted) : Frame.around(this.tree, widths, inverted, around);
+  /** @param {Weights} widths */
+  root(widths) {
+    return Frame.root(this.tree, widths, state.flag('inverted'));
   }
 }

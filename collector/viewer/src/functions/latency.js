@@ -4,42 +4,49 @@ import { facts, figure, remark } from '#page/widgets/figures.js';
 import { histogram } from '#page/widgets/histogram.js';
 
 const MAX_BARS = 48;
-const MIN_BARS = 16;
 // A bar is never narrower than the buckets in which durations are recorded, or there would be false gaps.
 const MAX_BARS_PER_DOUBLING = 4;
-const LABELS = 5;
+const BARS_PER_LABEL = 8;
 
 /**
- * Sums the buckets into bars on a logarithmic axis.
- * @param {[number, number][]} latency
+ * Sums the buckets into bars on a logarithmic axis, from the shortest call to the longest.
+ * @type {(latency: [number, number][], min: number, max: number) => import('#page/widgets/histogram.js').Bar[]}
  */
-function bars(latency) {
-  const doublings = latency.map(([ns]) => Math.log2(Math.max(ns, 1)));
-  const range = doublings[doublings.length - 1] - doublings[0];
-  const step = Math.max(range / (MAX_BARS - 1), 1 / MAX_BARS_PER_DOUBLING);
-  const used = Math.floor(range / step) + 1;
-  const padding = Math.min(Math.max(Math.ceil((MIN_BARS - used) / 2), 0), Math.floor(doublings[0] / step));
-  const amounts = new Array(Math.max(used + padding, MIN_BARS)).fill(0);
-  latency.forEach(([, calls], at) => (amounts[Math.floor((doublings[at] - doublings[0]) / step) + padding] += calls));
+function bars(latency, min, max) {
+  const [first, last] = [min, max].map((ns) => Math.log2(Math.max(ns, 1)));
+  const length = Math.min(Math.max(Math.floor((last - first) * MAX_BARS_PER_DOUBLING), 1), MAX_BARS);
+  const step = (last - first) / length;
+  const amounts = new Array(length).fill(0);
+  for (const [ns, calls] of latency) {
+    const bar = Math.floor((Math.log2(Math.max(ns, 1)) - first) / (step || 1));
+    amounts[Math.min(Math.max(bar, 0), length - 1)] += calls;
+  }
   /** @param {number} bar */
-  const edge = (bar) => time(2 ** (doublings[0] + (bar - padding) * step));
-  const every = Math.ceil(amounts.length / LABELS);
+  const edge = (bar) => time(bar === 0 ? min : bar === length ? max : 2 ** (first + bar * step));
+  const every = Math.ceil(length / (MAX_BARS / BARS_PER_LABEL));
   return amounts.map((amount, bar) => ({
     amount,
     title: `${edge(bar)} to ${edge(bar + 1)}: ${plural(amount, 'call')}`,
-    label: bar % every === 0 && bar + every / 2 <= amounts.length ? edge(bar) : undefined,
+    label: bar % every === 0 && bar + every / 2 <= length ? edge(bar) : undefined,
   }));
 }
 
 /** @type {(run: import('#page/model/run.js').Run, fn: number) => HTMLElement} */
 export function latencyChart(run, fn) {
+  const { whole } = run;
   const { latency } = run.functions[fn];
-  if (latency.length === 0) return remark('No call was timed.');
+  const [min, max] = ['min-ns', 'max-ns'].map((key) => run.figure(key, fn, whole));
+  if (latency.length === 0 || min === null || max === null) return remark('No call was timed.');
   const marks = ['min-ns', 'p50-ns', 'p90-ns', 'p99-ns', 'max-ns'];
+  const timed = latency.reduce((sum, [, calls]) => sum + calls, 0);
   return div(
     '',
-    facts(marks.map((key) => [run.measure(key).title, figure(run.figure(key, fn), time)])),
-    histogram(bars(latency)),
-    run.totals.estimated[fn] && remark('These are the calls that were timed. The others were only counted.'),
+    facts(
+      marks.map((key) => [run.measure(key).title, figure(run.figure(key, fn, whole), time, run.doubt(key, fn, whole))]),
+    ),
+    timed > 1 && histogram(bars(latency, min, max)),
+    whole.doubts['total-ns'][fn]?.standing === 'estimated' &&
+      remark('These are the calls that were timed. The others were only counted.'),
+    run.totals !== whole && remark('These are of the whole run.'),
   );
 }

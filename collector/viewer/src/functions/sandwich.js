@@ -6,9 +6,11 @@ import { state } from '#page/core/state.js';
 import { frameColour } from '#page/core/theme.js';
 import { Frame } from '#page/flame/frame.js';
 import { FlameGraph, ROW_HEIGHT } from '#page/flame/graph.js';
-import { CallTree } from '#page/model/call_tree.js';
+import { Measured } from '#page/flame/measured.js';
+import { Shape } from '#page/flame/shape.js';
 import { link } from '#page/widgets/controls.js';
 import { remark } from '#page/widgets/figures.js';
+import { toFunction } from '#page/widgets/links.js';
 
 /** @import { Run } from '#page/model/run.js' */
 
@@ -24,23 +26,20 @@ function rowsUnder(root) {
   return rows;
 }
 
-/** @type {(run: Run, fn: number) => HTMLElement} */
-export function sandwich(run, fn) {
-  const metric = run.timed ? 'self-ns' : 'alloc-bytes';
-  const { unit } = run.measure(metric);
-  const tree = new CallTree(run.totals.tree);
-  const widths = tree.weigh(Float64Array.from(run.totals.tree.columns[metric]));
-  const estimates = tree.weigh(Float64Array.from(run.isSampled(metric) ? run.totals.tree.estimated : []));
+/** @type {(run: Run, fn: number, metric: string) => HTMLElement} */
+export function sandwich(run, fn, metric) {
+  const shape = new Shape(run.totals.tree, run.functions.length, false);
+  const measured = new Measured(run, shape, metric, -1);
   /** @param {Frame} frame */
   const name = (frame) => run.functions[frame.fn].name;
   /** @param {Frame} frame */
-  const amount = (frame) => (frame.total(estimates) > 0 ? '~' : '') + unit(frame.width);
+  const amount = (frame) => measured.text(frame);
 
   /** @param {boolean} callers */
   function half(callers) {
-    const root = Frame.around(tree, widths, callers, fn);
+    const root = Frame.around({ tree: shape.tree, widths: measured.widths, inverted: callers }, fn);
     const rows = rowsUnder(root);
-    const graph = new FlameGraph((frame) => state.go({ fn: frame.fn }), rows);
+    const graph = new FlameGraph((frame) => state.go(toFunction(run, frame.fn)), rows);
     // The callers' graph ends in the function's own row, which the callees' graph covers.
     graph.element.style.height = `${rows * ROW_HEIGHT}px`;
     graph.element.style.marginBottom = callers ? `${-ROW_HEIGHT}px` : '';
@@ -49,6 +48,7 @@ export function sandwich(run, fn) {
       amount,
       colour: (frame) => frameColour(run.functions[frame.fn]),
       found: () => true,
+      isOpen: (frame) => measured.isOpen(frame),
       tooltip: (frame) => [
         el('strong', {}, name(frame)),
         div('', `${amount(frame)}, ${percent(frame.width / (root.width || 1))} of the chosen function’s total`),

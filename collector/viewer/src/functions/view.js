@@ -1,9 +1,12 @@
 import { div, fill, span } from '#page/core/dom.js';
-import { matchingFunctions, searching } from '#page/core/search.js';
+import { STANDINGS } from '#page/core/doubt.js';
+import { matchingFunctions, searching, unlessSearching } from '#page/core/search.js';
+import { state } from '#page/core/state.js';
 import { functionDetail } from '#page/functions/detail.js';
-import { metric, metricKeys } from '#page/model/measures.js';
+import { metricKeys } from '#page/model/measures.js';
 import { chosen, segments } from '#page/widgets/controls.js';
-import { nameText, placeNote, swatch } from '#page/widgets/links.js';
+import { viewWithoutData } from '#page/widgets/figures.js';
+import { nameText, openBadge, placeNote, swatch } from '#page/widgets/links.js';
 import { Split } from '#page/widgets/split.js';
 
 /** @import { Run } from '#page/model/run.js' */
@@ -13,28 +16,30 @@ import { Split } from '#page/widgets/split.js';
  * @param {Run} run
  */
 function columnSets(run) {
-  const { heap, counters } = run.data;
-  const { figures } = run.totals;
+  const { heap, counters, samples, waits } = run.data;
   /** @type {(sources: string[], first: string[]) => string[]} */
   const keysOf = (sources, first) =>
-    metricKeys(({ key, source, listed }) => listed && sources.includes(source) && key in figures, first);
+    metricKeys(({ key, source, listed }) => (listed || first.includes(key)) && sources.includes(source), first);
   const times = keysOf(['calls', 'times'], ['self-ns', 'total-ns', 'calls', 'p50-ns', 'p99-ns']);
-  if (heap) times.push('allocs');
-  const memory = keysOf(['heap'], ['alloc-bytes', 'allocs', 'peak-bytes']);
+  const cpu = run.timed
+    ? ['running-ns', 'waiting-ns', 'cpu-self-ns', 'cpu-total-ns', 'samples']
+    : ['cpu-self-ns', 'cpu-total-ns', 'samples', 'blocked-ns'];
+  const memory = keysOf(
+    ['heap'],
+    ['alloc-bytes', 'allocs', 'peak-bytes', 'lost-bytes', 'leaked-bytes', 'temporaries', 'mapped-bytes'],
+  );
   const counted = keysOf(
     ['counters'],
     counters.map(({ name }) => name),
   );
-  return [
-    { value: 'time', label: 'Time', keys: times, shown: run.timed || !heap },
+  const sets = [
+    { value: 'time', label: 'Time', keys: [...times, 'allocs'], shown: run.timed },
+    { value: 'cpu', label: 'CPU and waits', keys: cpu, shown: samples !== null || waits !== null },
     { value: 'memory', label: 'Memory', keys: memory, shown: heap !== null },
-    {
-      value: 'counters',
-      label: 'Counters',
-      keys: ['self-ns', ...counted],
-      shown: run.timed && counters.length > 0,
-    },
+    { value: 'counters', label: 'Counters', keys: ['self-ns', ...counted], shown: run.timed && counters.length > 0 },
   ].filter(({ shown }) => shown);
+  // Without hooks or samples, the heap says most.
+  return run.timed || run.sampled ? sets : sets.reverse();
 }
 
 /**
@@ -43,19 +48,27 @@ function columnSets(run) {
  */
 export function functionsView(run) {
   const sets = columnSets(run);
-  const split = new Split('fn', run.functions, (fn) => functionDetail(run, fn));
+  if (sets.length === 0)
+    return viewWithoutData(
+      'No function was recorded',
+      'Run the program with HPERF_SAMPLE=on, or build it with -finstrument-functions.',
+    );
+  const split = new Split('fn', (fn) => functionDetail(run, fn));
   const legend = span('matches muted');
   const toolbar = div('toolbar', segments('columns', sets, { fnsort: null }), legend);
 
   function update() {
-    const { keys } = chosen('columns', sets) ?? sets[0];
+    const keys = (chosen('columns', sets) ?? sets[0]).keys.filter((key) => run.sum(key) !== null);
     const found = matchingFunctions(run.functions);
-    const rows = run.listed.filter((fn) => found[fn]);
+    const rows = run.listed(keys).filter((fn) => found[fn]);
+    // A link may lead to a function that has none of these costs.
+    const wanted = state.index('fn', run.functions);
+    if (found[wanted] && !searching() && !rows.includes(wanted)) rows.push(wanted);
     /** @type {import('#page/widgets/table.js').Column<number>[]} */
     const columns = keys.map((key) => ({
       ...run.measure(key),
       value: (fn) => run.figure(key, fn),
-      estimated: (fn) => !metric(key).ofSingleCalls && run.isEstimate(key, fn),
+      doubt: (fn) => run.doubt(key, fn),
       mark: (fn) => (key === 'self-ns' && run.functions[fn].tooShort ? '*' : ''),
       bar: key === keys[0],
     }));
@@ -65,20 +78,19 @@ export function functionsView(run) {
       value: (fn) => run.functions[fn].name,
       cell(fn) {
         const info = run.functions[fn];
-        return span('', swatch(info), nameText(info), placeNote(info));
+        return span('', swatch(info), nameText(info), openBadge(run, fn), placeNote(info));
       },
     });
-    split.show({
-      columns,
-      rows,
-      sortedBy: keys[0],
-      whenEmpty: searching() ? 'No function matches the search.' : 'This run has no functions.',
-    });
-    const marks = [
-      rows.some((fn) => run.totals.estimated[fn]) && '~ estimated: every call was counted, some were timed',
-      rows.some((fn) => run.functions[fn].tooShort) && '* too short to time: the hooks take longer',
-    ];
-    fill(legend, marks.filter(Boolean).join(' · '));
+    const whenEmpty = unlessSearching(`No function has any of these in this ${state.flag('range') ? 'range' : 'run'}.`);
+    split.show({ columns, rows, sortedBy: keys[0], whenEmpty });
+    const standings = new Set(
+      keys.flatMap((key) => rows.map((fn) => run.doubt(key, fn))).map((doubt) => (doubt ? String(doubt.standing) : '')),
+    );
+    const marks = Object.entries(STANDINGS).flatMap(([name, { sign, meaning }]) =>
+      standings.has(name) ? [`${sign} ${meaning}`] : [],
+    );
+    if (keys.includes('self-ns') && rows.some((fn) => run.functions[fn].tooShort)) marks.push('* too short to time');
+    fill(legend, marks.join(' · '));
   }
 
   return {

@@ -3,12 +3,12 @@ import { div, el } from '#page/core/dom.js';
 import { bytes, moment } from '#page/core/format.js';
 import { state } from '#page/core/state.js';
 import { theme } from '#page/core/theme.js';
+import { chosenRange, rangeSelector, shadeOutsideRange } from '#page/range/chosen.js';
 import { RULER_HEIGHT, paintRuler } from '#page/timeline/ruler.js';
 import { largest, liveBytes, paintSeries, residentBytes, sample } from '#page/timeline/series.js';
 import { Viewport, spanText } from '#page/timeline/viewport.js';
 import { listenToPointer } from '#page/widgets/drag.js';
 import { Surface } from '#page/widgets/surface.js';
-import { chosenRange, rangeSelector, shadeOutsideRange } from '#page/widgets/time_range.js';
 import { showTooltip } from '#page/widgets/tooltip.js';
 
 /** @import { ProcessHeap } from '#page/model/types.js' */
@@ -28,10 +28,9 @@ export class HeapChart {
 
   /** @param {number} duration */
   constructor(duration) {
-    const viewport = (this.viewport = new Viewport(duration));
-    viewport.to = viewport.duration;
+    const viewport = (this.viewport = Viewport.ofWhole(duration));
     listenToPointer(this.#surface.canvas, {
-      drag: rangeSelector(viewport, LEFT),
+      drag: rangeSelector(viewport, () => this.#surface.invalidate(), LEFT),
       hover: (event) => this.#describe(event),
       click({ offsetX }) {
         const [middle, half] = [viewport.moment(offsetX - LEFT), (viewport.duration * CLICK_SHARE) / 2];

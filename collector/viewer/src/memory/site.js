@@ -1,34 +1,19 @@
 // Everything about one allocation site.
 import { div, el, span } from '#page/core/dom.js';
 import { bytes, plural } from '#page/core/format.js';
+import { siteCost } from '#page/memory/rankings.js';
 import { measure, metricKeys } from '#page/model/measures.js';
 import { badge, facts, figure, section } from '#page/widgets/figures.js';
 import { histogram } from '#page/widgets/histogram.js';
-import { functionLink, placeNote, sourcePath, swatch } from '#page/widgets/links.js';
-import { sourceExcerpt } from '#page/widgets/source.js';
+import { functionLink, sourcePath, swatch } from '#page/widgets/links.js';
+import { lineSource } from '#page/widgets/source.js';
+import { stackList } from '#page/widgets/stack.js';
 
 /** @import { Child } from '#page/core/dom.js' */
 /** @import { Run } from '#page/model/run.js' */
-/** @import { Place, Site } from '#page/model/types.js' */
+/** @import { Site } from '#page/model/types.js' */
 
-const LINES_AFTER = 2;
 const MIN_SIZE_BARS = 8;
-
-/** @type {(run: Run, places: Place[], cut: boolean, hidePlumbing: boolean) => HTMLElement} */
-export function stackList(run, places, cut, hidePlumbing) {
-  const own = places.filter(({ fn }) => !hidePlumbing || !run.functions[fn].plumbing);
-  const items = (own.length > 0 ? own : places).map((place) =>
-    el(
-      'li',
-      { className: 'clip' },
-      swatch(run.functions[place.fn]),
-      functionLink(run, place.fn),
-      placeNote({ ...place, name: run.functions[place.fn].name }),
-      place.inlined && span('muted aside', 'inlined'),
-    ),
-  );
-  return el('ol', { className: 'frames' }, ...items, cut && el('li', { className: 'muted' }, '…'));
-}
 
 /** @param {Site['sizes']} sizes */
 function sizeChart(sizes) {
@@ -53,7 +38,10 @@ function sizeChart(sizes) {
 }
 
 /** @type {(run: Run, site: Site, key: string) => Child[]} */
-export function siteDetail(run, { place, runtime, costs, sizes, stacks, stackCount }, key) {
+export function siteDetail(run, site, wanted) {
+  const { place, runtime, costs, sizes, stacks, stackCount } = site;
+  // Single stacks have their share only of the largest process's peak.
+  const key = wanted === 'peak-bytes' && run.heapProcess !== run.data.heap?.peakProcess ? 'alloc-bytes' : wanted;
   const { unit, title } = measure(key);
   const ranked = stacks
     .filter((stack) => stack.costs[key] > 0)
@@ -62,23 +50,18 @@ export function siteDetail(run, { place, runtime, costs, sizes, stacks, stackCou
     div(
       '',
       stackCount > 1 && el('p', {}, span('muted', `${title}: `), figure(stack.costs[key], unit)),
-      stackList(run, stack.places, stack.cut, run.totals !== run.data.full),
+      stackList(run, stack),
     ),
+  );
+  const keys = metricKeys(
+    ({ key: cost }) => cost in costs && siteCost(run, site, cost) > 0,
+    ['allocs', 'alloc-bytes', 'peak-bytes'],
   );
   return [
     el('h1', {}, swatch(run.functions[place.fn]), functionLink(run, place.fn), runtime && runtimeBadge()),
     sourcePath(place),
-    facts(
-      metricKeys(({ source }) => source === 'heap', ['allocs', 'alloc-bytes', 'peak-bytes']).map((cost) => [
-        measure(cost).title,
-        figure(costs[cost], measure(cost).unit),
-      ]),
-    ),
-    place.line !== null &&
-      section(
-        'Source',
-        sourceExcerpt(run, place, () => Number(place.line) + LINES_AFTER),
-      ),
+    facts(keys.map((cost) => [measure(cost).title, figure(siteCost(run, site, cost), measure(cost).unit)])),
+    place.line !== null && section('Source', lineSource(run, place)),
     section(stackCount > 1 ? `Stacks (${lists.length} of ${stackCount})` : 'Stack', ...lists),
     sizes.length > 0 && section('Block sizes', sizeChart(sizes)),
   ];

@@ -52,33 +52,76 @@ export class CallTree {
     return { self, total };
   }
 
+  /** For each row, 1 if no row above it has its function. */
+  outermostFlags() {
+    const flags = new Uint8Array(this.size);
+    /** @type {number[]} */
+    const open = [];
+    for (let row = this.firstChild[0]; row >= 0;) {
+      flags[row] = Number(!open[this.fn[row]]);
+      open[this.fn[row]] = (open[this.fn[row]] ?? 0) + 1;
+      let next = this.firstChild[row + 1];
+      for (; next < 0 && row >= 0; row = this.parent[row]) {
+        open[this.fn[row]]--;
+        next = this.nextSibling[row];
+      }
+      row = next;
+    }
+    return flags;
+  }
+
   /**
-   * The tree in which a call to a function that is already on the stack continues that function's frame.
+   * The tree in which each cycle of calls goes round once: `a > b > a > b > a > c` becomes `a > b > a > c`. No function
+   * leaves a stack, and each cost stays with its own function, so all totals and self values are kept.
    * @param {number} functionCount
    * @returns {{tree: CallTree, rowOf: Int32Array}}
    */
   withoutRecursion(functionCount) {
-    /** @type {{parent: number[], fn: number[]}} */
-    const paths = { parent: [], fn: [] };
+    const paths = new GrowingPaths({ parent: [], fn: [] }, functionCount);
+    const outermost = this.outermostFlags();
     const rowOf = new Int32Array(this.size);
-    /** @type {Map<number, number>} */
-    const known = new Map();
+    const repeats = new Set();
     for (let row = 0; row < this.size; row++) {
-      const parent = this.parent[row] < 0 ? -1 : rowOf[this.parent[row]];
-      const key = (parent + 1) * functionCount + this.fn[row];
-      let target = known.get(key);
-      if (target === undefined) {
-        target = parent;
-        while (target >= 0 && paths.fn[target] !== this.fn[row]) target = paths.parent[target];
-        if (target < 0) {
-          target = paths.parent.push(parent) - 1;
-          paths.fn.push(this.fn[row]);
-        }
-        known.set(key, target);
-      }
-      rowOf[row] = target;
+      const [caller, fn] = [this.parent[row], this.fn[row]];
+      let above = caller < 0 ? -1 : rowOf[caller];
+      // A frame that comes round again takes the place of one that did so before it.
+      if (!outermost[row] && paths.fn[above] !== fn && repeats.has(above)) above = paths.parent[above];
+      rowOf[row] = paths.fn[above] === fn ? above : paths.child(above, fn);
+      if (!outermost[row] && rowOf[row] !== above) repeats.add(rowOf[row]);
     }
     return { tree: new CallTree(paths), rowOf };
+  }
+}
+
+/** Paths to which more can be added. The rows that it starts with keep their numbers. */
+export class GrowingPaths {
+  /** @type {Map<number, number>} */
+  #rows = new Map();
+  #functionCount;
+
+  /**
+   * @param {Paths} paths
+   * @param {number} functionCount
+   */
+  constructor({ parent, fn }, functionCount) {
+    this.#functionCount = functionCount;
+    this.parent = Array.from(parent);
+    this.fn = Array.from(fn);
+    this.parent.forEach((above, row) => this.#rows.set((above + 1) * functionCount + fn[row], row));
+  }
+
+  /**
+   * Finds or adds it.
+   * @type {(parent: number, fn: number) => number}
+   */
+  child(parent, fn) {
+    const key = (parent + 1) * this.#functionCount + fn;
+    let row = this.#rows.get(key);
+    if (row === undefined) {
+      this.#rows.set(key, (row = this.parent.push(parent) - 1));
+      this.fn.push(fn);
+    }
+    return row;
   }
 }
 

@@ -1,6 +1,7 @@
 // The data that collector/page writes into the page. Times are nanoseconds, and moments count from the run's start.
 // `null` means "not measured". Keys in quotes are those of `hperf report --json`.
 
+/** @import { Doubt, MaybeDoubt } from '#page/core/doubt.js' */
 /** @typedef {RunData | DiffData} Payload */
 
 /**
@@ -10,7 +11,7 @@
  * @property {string} graphTitle
  * @property {string} hint
  * @property {'count' | 'time' | 'bytes' | 'ratio' | 'percent'} unit
- * @property {'calls' | 'times' | 'heap' | 'counters'} source What must have been recorded.
+ * @property {'calls' | 'times' | 'heap' | 'counters' | 'samples' | 'waits'} source What must have been recorded.
  * @property {boolean} addsUp Along paths.
  * @property {boolean} ofSingleCalls
  * @property {boolean} withCallees
@@ -41,7 +42,8 @@
  * @property {Heap | null} heap
  * @property {Blocks | null} blocks Null unless the page has every heap event.
  * @property {Tick[]} ticks
- * @property {Ranks | null} ranks
+ * @property {Samples | null} samples
+ * @property {Waits | null} waits
  * @property {Record<string, Source> | null} sources By path; null if they were left out on purpose.
  */
 
@@ -50,6 +52,7 @@
  * @property {string} name
  * @property {string} shortName As a list shows it: `lexer::scan`.
  * @property {string} ownName For narrow places: `scan`.
+ * @property {string} plainName Without template arguments.
  * @property {string} signature
  * @property {string | null} file
  * @property {number | null} line
@@ -63,17 +66,58 @@
  * @typedef {FunctionName & FunctionMore} FunctionInfo
  */
 
-/** @typedef {Record<string, number[]>} Columns For each metric, such as "self-ns", each row's own value. */
+/** @typedef {Record<string, number[]>} Columns For each metric, such as "self-ns", each row's own value.
+ *   Where the recording folded recursion, "folded-ns" is what the rows of a function lack of its total. */
 
 /**
  * @typedef {object} Totals
  * @property {Record<string, (number | null)[]>} figures For each figure, such as "p99-ns", each function's value.
- * @property {boolean[]} estimated For each function.
- * @property {boolean[]} selfEstimated For each function: also true if a callee’s time is an estimate.
+ * @property {Record<string, Record<number, Doubt>>} doubts Of those that are not exact.
+ * @property {Record<string, MaybeDoubt>} [rangeDoubts] Only in the totals of a range: what holds for a whole figure.
  * @property {{parent: number[], fn: number[], estimated: number[], columns: Columns}} tree
- * @property {({row: number[], columns: Columns} | null)[]} threads Each thread's share of the tree, if the page has it.
- * @property {{caller: number[], callee: number[], calls: number[], value: (number | null)[]}} edges
- *   Time or else bytes; null for recursion.
+ * @property {(Share | null)[]} threads Null where the page does not have it.
+ * @property {string} chiefMetric The one that the commands show unasked.
+ * @property {Edges} edges In that metric.
+ * @property {Edges} [cpuEdges] In CPU time, if that is another.
+ * @property {HotLine[]} lines The hottest first.
+ * @property {Ranks | null} ranks
+ * @property {{costs: number[], samples: number[]}} [moves] Of folded totals: where each row of the full tree went.
+ */
+
+/** @typedef {{row: number[], columns: Columns}} Share One thread's part of the tree. */
+/** @typedef {{caller: number[], callee: number[], calls: number[], value: (number | null)[]}} Edges Recursion has no value. */
+/** @typedef {{place: Place, cpu: number, samples: number, stacks: number[]}} HotLine */
+
+/**
+ * @typedef {object} Samples Columns of the stacks that were sampled.
+ * @property {number} period The CPU time that one stands for.
+ * @property {number} own The run's CPU time less the profiler's.
+ * @property {number[]} node The row in the full tree.
+ * @property {number[]} count
+ * @property {number[]} cpu
+ */
+
+/**
+ * @typedef {object} WaitGroup A row of `hperf waits`.
+ * @property {string} kind
+ * @property {string} awaited A phrase such as "the lock cache_lock".
+ * @property {Place | null} place
+ * @property {boolean} delaysWork
+ * @property {boolean} idle
+ * @property {number | null} count
+ * @property {number} total
+ * @property {number | null} max
+ * @property {{place: Place, total: number}[]} causes
+ * @property {Stack | null} stack That which waited longest.
+ */
+
+/**
+ * @typedef {object} Waits
+ * @property {WaitGroup[]} groups The longest first.
+ * @property {number[]} group For each stack that waited: its group, or -1.
+ * @property {number[]} node Likewise: its row in the full tree.
+ * @property {Record<number, Place>} causes
+ * @property {number[][]} deadlocks Threads, of which each waits for the next.
  */
 
 /**
@@ -86,6 +130,7 @@
  * @property {number} end
  * @property {string} ending A phrase such as "exited with status 0", or empty.
  * @property {boolean} abrupt
+ * @property {boolean} endKnown If not, `end` is the last moment that it is known to have lived.
  * @property {number | null} endingThread
  * @property {ProcessHeap | null} heap
  */
@@ -106,7 +151,41 @@
  * @property {number} droppedEvents Left out by the recording.
  * @property {number} omittedCalls Left out by the page.
  * @property {number[]} open Functions, outermost first.
+ * @property {Stood | null} stood Where it was when its process crashed or was killed, or at a snapshot.
+ * @property {{running: number, preempted: number | null, blocked: number | null} | null} times
  * @property {CallColumns} timeline
+ * @property {{count: number, time: number[], stack: number[]} | null} samples Of `count`, an even choice.
+ * @property {WaitColumns | null} waits
+ * @property {SiteHistory[]} histories
+ */
+
+/**
+ * @typedef {object} Stood
+ * @property {number} node The row in the full tree, or -1.
+ * @property {Stack} stack
+ * @property {{awaited: string, place: Place, start: number, holders: number[]} | null} wait
+ */
+
+/**
+ * @typedef {object} WaitColumns Waits in the order of their start, and stretches that were partly spent off the CPU.
+ * @property {number[]} start
+ * @property {number[]} duration
+ * @property {number[]} offCpu
+ * @property {number[]} wait The stack that waited, or -1 for a stretch.
+ * @property {number[]} preempted 1 for a stretch in which the thread waited for a CPU.
+ * @property {number[]} cause Its key in `Waits.causes`, or -1.
+ * @property {number[]} causeThread Or -1.
+ * @property {number} leftOut The time in waits that are not here.
+ */
+
+/**
+ * @typedef {object} SiteHistory What one stack had allocated at some moments. Between them it is taken to be even.
+ * @property {number} node The row in the full tree.
+ * @property {boolean} inCall Whether it lies within an instrumented call.
+ * @property {number[]} time
+ * @property {number[]} live
+ * @property {number[]} allocs
+ * @property {number[]} bytes
  */
 
 /**
@@ -125,15 +204,17 @@
 
 /** @typedef {Record<string, number>} HeapCosts "allocs", "alloc-bytes", "leaks", "leaked-bytes" and so on. */
 /** @typedef {{fn: number, file: string | null, line: number | null, inlined: boolean}} Place */
+/** @typedef {{places: Place[], cut: boolean}} Stack Innermost first. */
 
 /**
  * @typedef {object} Site Everything allocated from one line of the user's code.
  * @property {Place} place
  * @property {boolean} runtime
  * @property {HeapCosts} costs
+ * @property {Record<number, number>} peaks For each process, what was live here at its own peak.
  * @property {[number, number][]} sizes Pairs of a largest size and a number of blocks.
  * @property {number} stackCount
- * @property {{costs: HeapCosts, places: Place[], cut: boolean}[]} stacks The costliest, each innermost first.
+ * @property {(Stack & {costs: HeapCosts})[]} stacks The costliest.
  */
 
 /**
@@ -149,15 +230,23 @@
 
 /**
  * @typedef {object} Blocks Every heap block, in the order of allocation.
- * @property {number[]} process
- * @property {number[]} fn The innermost function outside the standard library, or -1.
+ * @property {number[]} thread
+ * @property {number[]} call The innermost on that thread's timeline, or -1.
  * @property {number[]} size
  * @property {number[]} born
  * @property {(number | null)[]} freed
  */
 
 /** @typedef {{tag: string, count: number, total: number, min: number | null, max: number | null}} Tick */
-/** @typedef {{lines: Record<number, string>, functionEnds: Record<number, number>, changed: boolean}} Source */
+
+/**
+ * @typedef {object} Source
+ * @property {Record<number, string>} lines
+ * @property {Record<number, number>} functionEnds By first line.
+ * @property {number[]} cutFunctions The first lines of those that may go on.
+ * @property {boolean} changed Since its program was built.
+ */
+
 /** @typedef {{min: number, mean: number, max: number, outlier: number | null}} Spread */
 
 /**

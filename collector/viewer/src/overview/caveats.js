@@ -1,7 +1,6 @@
-// What the reader must know before trusting the figures: crashes, imbalance, and what is missing.
-import { el } from '#page/core/dom.js';
+// What the reader must know before trusting the figures: imbalance, and what is missing.
+import { marked, partDoubt } from '#page/core/doubt.js';
 import { count, percent, plural, time } from '#page/core/format.js';
-import { stackList } from '#page/memory/site.js';
 import { link } from '#page/widgets/controls.js';
 import { remark, warning } from '#page/widgets/figures.js';
 import { functionLink } from '#page/widgets/links.js';
@@ -9,75 +8,32 @@ import { functionLink } from '#page/widgets/links.js';
 /** @import { Child } from '#page/core/dom.js' */
 /** @import { Run } from '#page/model/run.js' */
 
-const MAX_ENDINGS = 4;
-const MAX_STACKS = 4;
-const MAX_FRAMES = 16;
 const NOTABLE_LIBRARY_SHARE = 0.25;
-
-/** @type {(run: Run, thread: number) => Child[]} */
-function openStack(run, thread) {
-  const { open } = run.data.threads[thread];
-  const places = open
-    .slice(-MAX_FRAMES)
-    .reverse()
-    .map((fn) => ({ fn, file: run.functions[fn].file, line: run.functions[fn].line, inlined: false }));
-  return [
-    remark(`Open calls in ${run.threadName(thread)}, innermost first:`),
-    stackList(run, places, open.length > MAX_FRAMES, false),
-  ];
-}
-
-/** @param {Run} run */
-export function abruptEndings(run) {
-  const { processes, threads } = run.data;
-  const ended = [...processes.keys()].filter((process) => processes[process].abrupt);
-  const cards = ended.slice(0, MAX_ENDINGS).map((process) => {
-    const { ending, endingThread } = processes[process];
-    const own = run.threadOrder.filter(
-      (thread) => threads[thread].process === process && threads[thread].open.length > 0,
-    );
-    const culprit = own.filter((thread) => threads[thread].id === endingThread);
-    const stacks = (culprit.length > 0 ? culprit : own.slice(0, MAX_STACKS)).flatMap((thread) =>
-      openStack(run, thread),
-    );
-    return el(
-      'section',
-      { className: 'card ending' },
-      el('h2', {}, `${run.processName(process)} ${ending}`),
-      ...stacks,
-    );
-  });
-  return [
-    ...cards,
-    ended.length > MAX_ENDINGS &&
-      warning(`${plural(ended.length - MAX_ENDINGS, 'more process', 'more processes')} did not exit.`),
-  ];
-}
 
 /** @type {(run: Run) => Child} */
 function imbalance(run) {
-  const { ranks } = run.data;
-  const row = ranks?.rows.findIndex(({ fn }) => fn === ranks.worst) ?? -1;
-  if (!ranks || row < 0) return false;
-  const { fn, spreads } = ranks.rows[row];
-  const { outlier, max, mean } = spreads['self-ns'];
+  const { ranks } = run.whole;
+  const row = ranks?.rows.find(({ fn }) => fn === ranks.worst);
+  if (!row) return false;
+  const { outlier, max, mean } = row.spreads['self-ns'];
+  const doubt = partDoubt(run.doubt('self-ns', row.fn, run.whole));
   return warning(
-    `Rank ${outlier} spends ${time(max)} in `,
-    functionLink(run, fn),
-    `, against a mean of ${time(mean)}. `,
-    link({ view: 'ranks', over: null, row }, 'Compare the ranks'),
+    `Rank ${outlier} spends ${marked(max, time, doubt)} in `,
+    functionLink(run, row.fn),
+    `, against a mean of ${marked(mean, time, doubt)}. `,
+    link({ view: 'ranks', over: null, range: null, row: row.fn }, 'Compare the ranks'),
   );
 }
 
 /** @type {(run: Run) => Child} */
 function foldedLibrary(run) {
   const { full } = run.data;
-  if (run.totals === full || !run.timed) return false;
+  if (run.whole === full || !run.timed) return false;
   const inside = run.functions.reduce(
     (sum, { plumbing }, fn) => sum + (plumbing ? Number(full.figures['self-ns'][fn]) : 0),
     0,
   );
-  const share = inside / run.sum('self-ns');
+  const share = inside / Number(run.sum('self-ns', full));
   return (
     share >= NOTABLE_LIBRARY_SHARE &&
     remark(
@@ -89,23 +45,17 @@ function foldedLibrary(run) {
 
 /** @param {Run} run */
 export function caveats(run) {
-  const { threads, processes, heap, remarks, snapshot, raw } = run.data;
+  const { threads, remarks, raw } = run.data;
   const dropped = threads.reduce((sum, thread) => sum + thread.droppedEvents, 0);
   const omitted = threads.reduce((sum, thread) => sum + thread.omittedCalls, 0);
-  const merged = run.totals.threads.filter((share) => !share).length;
+  const merged = run.whole.threads.filter((share) => !share).length;
   return [
     imbalance(run),
     ...remarks.map((sentence) => warning(sentence)),
-    snapshot &&
-      remark('This is a snapshot of a running program. Its “leaks” are the blocks that were live at that moment.'),
-    !snapshot &&
-      heap !== null &&
-      processes.some(({ abrupt }) => abrupt) &&
-      remark('The “leaks” of a process that did not exit are the blocks that were live when it ended.'),
     raw && remark('Times include the profiler’s own cost.'),
-    run.totals.estimated.includes(true) &&
+    Object.values(run.whole.doubts['self-ns']).some(({ standing }) => standing === 'estimated') &&
       remark('Times marked ~ are estimates: every call was counted, but tiny ones were timed only now and then.'),
-    dropped > 0 && remark(`The timeline leaves out ${plural(dropped, 'event')}. The totals include them.`),
+    dropped > 0 && run.timed && remark(`The timeline leaves out ${plural(dropped, 'event')}. The totals include them.`),
     omitted > 0 &&
       remark(
         `To stay small, this page leaves the ${count(omitted)} shortest calls off the timeline. The totals include them.`,

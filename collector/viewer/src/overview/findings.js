@@ -1,18 +1,22 @@
-// The few functions and sites that matter most, each a way into another view.
+// The few functions, lines, waits and sites that matter most, each a way into another view.
 import { div, el, span } from '#page/core/dom.js';
+import { SAMPLED, marked, rankOf } from '#page/core/doubt.js';
 import { count, percent, time } from '#page/core/format.js';
-import { matcher, matchingFunctions } from '#page/core/search.js';
-import { RANKINGS, ownLeaks, rankedSites } from '#page/memory/rankings.js';
+import { matchingFunctions, unlessSearching } from '#page/core/search.js';
+import { rankedSites, rankingsOf, siteCost, wholeCost } from '#page/memory/rankings.js';
 import { runtimeBadge } from '#page/memory/site.js';
 import { measure } from '#page/model/measures.js';
+import { chosenRange } from '#page/range/chosen.js';
+import { waitGroups } from '#page/range/waits.js';
 import { link } from '#page/widgets/controls.js';
 import { figure, meter, remark } from '#page/widgets/figures.js';
-import { functionLink, nameText, placeNote, swatch } from '#page/widgets/links.js';
+import { functionLink, nameText, openBadge, placeNote, swatch } from '#page/widgets/links.js';
 
 /** @import { Child } from '#page/core/dom.js' */
 /** @import { Changes } from '#page/core/state.js' */
 /** @import { Run } from '#page/model/run.js' */
-/** @typedef {{name: Child[], value: Child, share: number, note: string}} Finding */
+/** @import { Place } from '#page/model/types.js' */
+/** @typedef {{name: Child[], value: Child, share: number, note?: string}} Finding The note is the share, unless given. */
 
 const SHOWN = 5;
 // A call stands out if it took this many times as long as a typical one.
@@ -22,34 +26,43 @@ const USUAL_CALLS = 5;
 
 /** @type {(title: string, more: Changes, findings: Finding[], whenEmpty: string) => HTMLElement} */
 function card(title, more, findings, whenEmpty) {
-  const items = findings.map(({ name, value, share, note }) =>
+  const items = findings.map(({ name, value, share, note = percent(share) }) =>
     el('li', {}, span('clip', ...name), value, span('muted note', note), meter(share)),
   );
   return el(
     'section',
     { className: 'card' },
     el('h2', {}, span('', title), link(more, 'All')),
-    items.length > 0 ? el('ol', { className: 'findings' }, ...items) : remark(whenEmpty),
+    items.length > 0 ? el('ol', { className: 'findings' }, ...items) : remark(unlessSearching(whenEmpty)),
   );
+}
+
+/** @type {(run: Run, fn: number) => Child[]} */
+const functionName = (run, fn) => [swatch(run.functions[fn]), functionLink(run, fn), openBadge(run, fn)];
+
+/** @type {(run: Run, place: Place, destination: Changes) => Child[]} */
+function placeName(run, place, destination) {
+  const info = run.functions[place.fn];
+  return [swatch(info), link(destination, nameText(info)), placeNote({ ...place, name: info.name })];
 }
 
 /** @type {(run: Run, cost: (fn: number) => number) => number[]} */
 function costliest(run, cost) {
   const found = matchingFunctions(run.functions);
-  const rows = run.listed.filter((fn) => cost(fn) > 0 && found[fn]);
+  const rows = [...found.keys()].filter((fn) => found[fn] && cost(fn) > 0);
   return rows.sort((left, right) => cost(right) - cost(left)).slice(0, SHOWN);
 }
 
-/** @type {(run: Run, key: string, title: string, more: Changes) => HTMLElement} */
-function timeCard(run, key, title, more) {
-  const whole = run.sum(key);
+/** @type {(run: Run, key: string, title: string, more: Changes) => HTMLElement | false} */
+function functionCard(run, key, title, more) {
+  const whole = key === 'cpu-self-ns' ? run.cpu : run.sum(key);
+  if (whole === null) return false;
   /** @param {number} fn */
-  const cost = (fn) => Number(run.figure(key, fn));
+  const cost = (fn) => Number(rankOf(run.figure(key, fn), run.doubt(key, fn)));
   const findings = costliest(run, cost).map((fn) => ({
-    name: [swatch(run.functions[fn]), functionLink(run, fn)],
-    value: figure(cost(fn), measure(key).unit, run.isEstimate(key, fn)),
+    name: functionName(run, fn),
+    value: figure(run.figure(key, fn), measure(key).unit, run.doubt(key, fn)),
     share: cost(fn) / whole,
-    note: percent(cost(fn) / whole),
   }));
   return card(title, { view: 'functions', fnsort: key, fn: null, ...more }, findings, 'None.');
 }
@@ -66,10 +79,10 @@ function outlierCard(run) {
   }
   const rows = costliest(run, excess);
   const findings = rows.map((fn) => ({
-    name: [swatch(run.functions[fn]), functionLink(run, fn)],
-    value: figure(ends(fn)[0], time),
+    name: functionName(run, fn),
+    value: figure(ends(fn)[0], time, run.doubt('max-ns', fn)),
     share: excess(fn) / excess(rows[0]),
-    note: `p50 ${time(ends(fn)[1])}`,
+    note: `p50 ${marked(ends(fn)[1], time, run.doubt('p50-ns', fn))}`,
   }));
   const more = { view: 'functions', columns: null, fnsort: 'max-ns', fn: null };
   return card(
@@ -81,59 +94,91 @@ function outlierCard(run) {
 }
 
 /** @param {Run} run */
-export function timeCards(run) {
+export function callCards(run) {
   if (!run.timed) return [];
   return [
-    timeCard(run, 'self-ns', 'Most self time', { columns: null }),
-    outlierCard(run),
-    'waiting-ns' in run.totals.figures
-      ? timeCard(run, 'waiting-ns', 'Most waiting', { columns: 'counters' })
-      : timeCard(run, 'calls', 'Most calls', { columns: null }),
+    functionCard(run, 'self-ns', 'Most self time', { columns: null }),
+    !chosenRange() && outlierCard(run),
+    (Number(run.sum('waiting-ns')) > 0 &&
+      functionCard(run, 'waiting-ns', 'Most waiting', { columns: run.data.waits ? 'cpu' : 'counters' })) ||
+      functionCard(run, 'calls', 'Most calls', { columns: null }),
   ];
 }
+
+/** @param {Run} run */
+function lineCard(run) {
+  const lines = run.totals.lines.filter(({ place }) => place.line !== null);
+  const found = matchingFunctions(run.functions);
+  const graph = { view: 'flame', metric: 'cpu-self-ns', focus: null, around: null, thread: null, nodetails: null };
+  const findings = lines
+    .filter(({ place }) => found[place.fn])
+    .slice(0, SHOWN)
+    .map(({ place, cpu }) => ({
+      name: placeName(run, place, { ...graph, line: `${place.fn}_${place.line}` }),
+      value: figure(cpu, time, SAMPLED),
+      share: cpu / Number(run.cpu),
+    }));
+  return lines.length > 0 && card('Hottest lines', graph, findings, 'None.');
+}
+
+/** @param {Run} run */
+function waitCard(run) {
+  const groups = waitGroups(run);
+  const found = matchingFunctions(run.functions);
+  const rows = [...groups.keys()]
+    .filter((at) => groups[at].delaysWork && groups[at].total > 0 && found[Number(groups[at].place?.fn)])
+    .sort((left, right) => groups[right].total - groups[left].total);
+  const findings = rows.slice(0, SHOWN).map((group) => {
+    const { place, total, doubt, kind } = groups[group];
+    return {
+      name: placeName(run, /** @type {Place} */ (place), { view: 'waits', group }),
+      value: figure(total, time, doubt),
+      share: total / groups[rows[0]].total,
+      note: kind,
+    };
+  });
+  return card(
+    'Waits that delay work',
+    { view: 'waits', waits: null, group: null },
+    findings,
+    'No wait delayed any work.',
+  );
+}
+
+/** @param {Run} run */
+export const cpuCards = (run) => [
+  run.sampled && functionCard(run, 'cpu-self-ns', 'Most CPU time', { columns: 'cpu' }),
+  lineCard(run),
+  run.data.waits !== null && waitCard(run),
+];
 
 /** @param {Run} run */
 export function memoryCards(run) {
   const { heap } = run.data;
   if (!heap) return [];
-  const matches = matcher();
-  const titles = ['Largest at the heap’s peak', 'Leaks', 'Most temporary allocations'];
-  return titles.map((title, at) => {
-    const {
-      value,
-      keys: [key],
-      whenEmpty,
-    } = RANKINGS[at];
-    const whole = key === 'leaked-bytes' ? ownLeaks(heap, key) : heap.totals[key];
-    const findings = rankedSites(heap, key)
-      .filter((site) => {
-        const { fn, file } = heap.sites[site].place;
-        return matches(run.functions[fn].name, run.functions[fn].shortName, file);
-      })
+  if (chosenRange()) {
+    const titles = { 'peak-bytes': 'Largest at the range’s peak', 'kept-bytes': 'Kept', allocs: 'Most allocations' };
+    return Object.entries(titles).map(([key, title]) => functionCard(run, key, title, { view: 'memory' }));
+  }
+  const found = matchingFunctions(run.functions);
+  return rankingsOf(heap).map(({ value, keys: [key], cardTitle, whenEmpty }) => {
+    const findings = rankedSites(run, heap, key)
+      .filter((site) => found[heap.sites[site].place.fn])
       .slice(0, SHOWN)
       .map((site) => {
-        const { place, costs, runtime } = heap.sites[site];
-        const info = run.functions[place.fn];
+        const { place, runtime } = heap.sites[site];
+        const cost = siteCost(run, heap.sites[site], key);
         return {
-          name: [
-            swatch(info),
-            link({ view: 'memory', sites: value, site, range: null }, nameText(info)),
-            placeNote(place),
-            runtime && runtimeBadge(),
-          ],
-          value: figure(costs[key], measure(key).unit),
-          share: costs[key] / whole,
-          note: percent(costs[key] / whole),
+          name: [...placeName(run, place, { view: 'memory', sites: value, site }), runtime && runtimeBadge()],
+          value: figure(cost, measure(key).unit),
+          share: cost / Number(wholeCost(run, heap, key)),
         };
       });
-    return card(
-      title,
-      { view: 'memory', sites: value, site: null, range: null },
-      findings,
-      whole > 0 ? 'None matches the search.' : whenEmpty,
+    return (
+      Boolean(cardTitle) && card(String(cardTitle), { view: 'memory', sites: value, site: null }, findings, whenEmpty)
     );
   });
 }
 
-/** @type {(...cards: HTMLElement[]) => Child} */
-export const cardRow = (...cards) => cards.length > 0 && div('cards', ...cards);
+/** @type {(...cards: Child[]) => Child} */
+export const cardRow = (...cards) => cards.some(Boolean) && div('cards', ...cards);

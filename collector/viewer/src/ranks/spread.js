@@ -6,12 +6,12 @@ import { badge, facts, figure } from '#page/widgets/figures.js';
 export const outlierBadge = ({ outlier }) =>
   outlier !== null && badge(`rank ${outlier}`, 'At least a quarter above the other ranks');
 
-/** @type {(spread: Spread, unit: import('#page/core/format.js').Unit, estimated: boolean) => HTMLElement} */
-export function spreadFacts(spread, unit, estimated) {
+/** @type {(spread: Spread, unit: import('#page/core/format.js').Unit, doubt: import('#page/core/doubt.js').MaybeDoubt) => HTMLElement} */
+export function spreadFacts(spread, unit, doubt) {
   return facts([
-    ['Min', figure(spread.min, unit, estimated)],
-    ['Mean', figure(spread.mean, unit, estimated)],
-    ['Max', figure(spread.max, unit, estimated)],
+    ['Min', figure(spread.min, unit, doubt)],
+    ['Mean', figure(spread.mean, unit, doubt)],
+    ['Max', figure(spread.max, unit, doubt)],
     spread.outlier !== null && ['Outlier', outlierBadge(spread)],
   ]);
 }

@@ -1,7 +1,8 @@
 // How evenly the ranks of a parallel job share each function's cost.
 import { div, el, span } from '#page/core/dom.js';
+import { partDoubt } from '#page/core/doubt.js';
 import { count } from '#page/core/format.js';
-import { matchingFunctions } from '#page/core/search.js';
+import { matchingFunctions, unlessSearching } from '#page/core/search.js';
 import { measure } from '#page/model/measures.js';
 import { outlierBadge, spreadFacts } from '#page/ranks/spread.js';
 import { chosen, segments } from '#page/widgets/controls.js';
@@ -23,21 +24,26 @@ const MAX_LABELS = 16;
 
 /**
  * @param {Run} run
- * @param {import('#page/model/types.js').Ranks} ranks
  * @returns {import('#page/model/types.js').View}
  */
-export function ranksView(run, { list, rows }) {
+export function ranksView(run) {
+  const ranks = () => /** @type {import('#page/model/types.js').Ranks} */ (run.totals.ranks);
+  const { list } = ranks();
   const current = () => measure((chosen('over', FIGURES) ?? FIGURES[0]).value);
-  /** @param {number} row */
-  const estimated = (row) => run.isSampled(current().key) && run.data.full.estimated[rows[row].fn];
+  /** @type {Map<number, import('#page/model/types.js').RankRow>} */
+  let rows = new Map();
+  /** @param {number} fn */
+  const rowOf = (fn) => /** @type {import('#page/model/types.js').RankRow} */ (rows.get(fn));
+  /** @param {number} fn */
+  const doubt = (fn) => partDoubt(run.doubt(current().key, fn));
 
-  /** @param {number} row */
-  function describe(row) {
+  /** @param {number} fn */
+  function describe(fn) {
     const { key, title, unit } = current();
-    const { fn, spreads, values } = rows[row];
+    const { spreads, values } = rowOf(fn);
     const heading = [
       el('h1', {}, swatch(run.functions[fn]), functionLink(run, fn)),
-      spreadFacts(spreads[key], unit, estimated(row)),
+      spreadFacts(spreads[key], unit, doubt(fn)),
     ];
     if (!values) return [...heading, remark('This page has each rank’s value only for the costliest functions.')];
     const bars = list.map(({ number }, at) => ({
@@ -50,7 +56,7 @@ export function ranksView(run, { list, rows }) {
     const columns = [
       { key: 'rank', title: 'Rank', value: (at) => `rank ${list[at].number}` },
       { key: 'host', title: 'Host', value: (at) => list[at].host },
-      { key: 'value', title, value: (at) => values[key][at], unit, estimated: () => estimated(row), bar: true },
+      { key: 'value', title, value: (at) => values[key][at], unit, doubt: () => doubt(fn), bar: true },
     ];
     return [
       ...heading,
@@ -58,45 +64,50 @@ export function ranksView(run, { list, rows }) {
     ];
   }
 
-  const split = new Split('row', rows, describe);
+  const split = new Split('row', describe);
 
   function update() {
     const { key, unit } = current();
+    rows = new Map(ranks().rows.map((row) => [row.fn, row]));
     const found = matchingFunctions(run.functions);
-    /** @param {number} row */
-    const spread = (row) => rows[row].spreads[key];
-    /** @param {number} row */
-    const info = (row) => run.functions[rows[row].fn];
+    /** @param {number} fn */
+    const spread = (fn) => rowOf(fn).spreads[key];
+    /** @param {number} fn */
+    const info = (fn) => run.functions[fn];
     /** @type {Column<number>[]} */
     const columns = [
       {
         key: 'name',
         title: 'Function',
-        value: (row) => info(row).name,
-        cell: (row) => span('', swatch(info(row)), nameText(info(row)), outlierBadge(spread(row))),
+        value: (fn) => info(fn).name,
+        cell: (fn) => span('', swatch(info(fn)), nameText(info(fn)), outlierBadge(spread(fn))),
       },
       {
         key: 'excess',
         title: 'Max − mean',
         hint: 'What an even share would save',
-        value: (row) => spread(row).max - spread(row).mean,
+        value: (fn) => spread(fn).max - spread(fn).mean,
         unit,
-        estimated,
+        doubt,
         bar: true,
       },
-      { key: 'min', title: 'Min', value: (row) => spread(row).min, unit, estimated },
-      { key: 'mean', title: 'Mean', value: (row) => spread(row).mean, unit, estimated },
-      { key: 'max', title: 'Max', value: (row) => spread(row).max, unit, estimated },
+      { key: 'min', title: 'Min', value: (fn) => spread(fn).min, unit, doubt },
+      { key: 'mean', title: 'Mean', value: (fn) => spread(fn).mean, unit, doubt },
+      { key: 'max', title: 'Max', value: (fn) => spread(fn).max, unit, doubt },
     ];
-    const shown = [...rows.keys()].filter((row) => found[rows[row].fn]);
-    split.show({ columns, rows: shown, sortedBy: 'excess', whenEmpty: 'No function to show.' });
+    const shown = [...rows.keys()].filter((fn) => found[fn]);
+    split.show({
+      columns,
+      rows: shown,
+      sortedBy: 'excess',
+      whenEmpty: unlessSearching('Ranks are compared by their calls. Build the program with -finstrument-functions.'),
+    });
   }
 
-  const folded = run.data.folded ? ' The standard library is listed apart here.' : '';
   const toolbar = div(
     'toolbar',
     segments('over', FIGURES),
-    span('muted', `over ${count(list.length)} ranks. A rank that never called a function counts as 0.${folded}`),
+    span('muted', `over ${count(list.length)} ranks. A rank that never called a function counts as 0.`),
   );
   return {
     element: div('stack', toolbar, split.element),

@@ -1,8 +1,23 @@
 // One thread's calls, arranged for drawing. A lane holds the calls of one depth, which never overlap.
 import { firstAbove } from '#page/model/bisect.js';
 
-/** @import { CallColumns } from '#page/model/types.js' */
+/** @import { Thread } from '#page/model/types.js' */
 /** @typedef {{calls: number[], ends: number[]}} Lane */
+
+/**
+ * Each is the last call at its depth, and so lies in the one before it.
+ * @type {(columns: Thread['timeline'], depth: number) => number[]}
+ */
+function openCalls({ depth: depths, unfinished }, depth) {
+  const candidates = new Set(unfinished);
+  const open = [];
+  for (let call = depths.length - 1, above = depth; call >= 0 && above > 0; call--) {
+    if (depths[call] >= above) continue;
+    above = depths[call];
+    if (candidates.has(call)) open.push(call);
+  }
+  return open;
+}
 
 export class Calls {
   /** @type {Lane[]} */
@@ -11,10 +26,11 @@ export class Calls {
   #calleeLabels = new Map();
 
   /**
-   * @param {CallColumns} columns
+   * @param {Thread} thread
    * @param {boolean[]} hidden For each function, whether its calls count as part of their callers.
+   * @param {number} openTail How far past the thread's end its open calls are drawn.
    */
-  constructor(columns, hidden) {
+  constructor({ timeline: columns, stood, open }, hidden, openTail) {
     const size = columns.fn.length;
     this.columns = columns;
     this.size = size;
@@ -28,6 +44,12 @@ export class Calls {
     this.inCallees = new Float64Array(size);
     /** Time in the callees that the timeline leaves out; NaN if that is unknown. */
     this.leftOut = new Float64Array(size);
+    this.openTail = openTail;
+    /**
+     * The calls that were open when the run was cut short.
+     * @type {Set<number>}
+     */
+    this.open = new Set(stood ? openCalls(columns, open.length) : []);
 
     // For each recorded depth, the innermost open call that is drawn.
     const drawn = [-1];
@@ -45,6 +67,10 @@ export class Calls {
       lane.calls.push(call);
       lane.ends.push(this.end(call));
     }
+    for (const call of this.open) {
+      const ends = this.lanes[this.depth[call]]?.ends;
+      if (ends) ends[ends.length - 1] += openTail;
+    }
     for (const [call, label] of Object.entries(columns.labels)) {
       const parent = this.parent[Number(call)];
       this.#calleeLabels.set(parent, this.#calleeLabels.has(parent) ? null : label);
@@ -54,6 +80,25 @@ export class Calls {
   /** @param {number} call */
   end(call) {
     return this.start[call] + this.duration[call];
+  }
+
+  /** @param {number} call */
+  drawnEnd(call) {
+    return this.end(call) + (this.open.has(call) ? this.openTail : 0);
+  }
+
+  /**
+   * For each call that is drawn, an amount less those of its callees.
+   * @param {(call: number) => number} amountOf
+   */
+  withoutCallees(amountOf) {
+    const own = new Float64Array(this.size);
+    for (let call = 0; call < this.size; call++) {
+      if (this.depth[call] < 0) continue;
+      own[call] = amountOf(call);
+      if (this.parent[call] >= 0) own[this.parent[call]] -= own[call];
+    }
+    return own.map((amount) => Math.max(amount, 0));
   }
 
   /**
@@ -96,6 +141,16 @@ export class Calls {
       if (call !== undefined && this.start[call] <= moment + margin) return call;
     }
     return -1;
+  }
+
+  /**
+   * The innermost call at a moment, or -1.
+   * @param {number} moment
+   */
+  innermostAt(moment) {
+    let found = -1;
+    for (let call; (call = this.at(found < 0 ? 0 : this.depth[found] + 1, moment, 0)) >= 0;) found = call;
+    return found;
   }
 
   /**

@@ -1,6 +1,7 @@
 // Paints lanes in time that depends on the screen's size, not on the number of calls. A lane is first one row of
 // pixels, skipping by bisection the calls that share a pixel, and is then stretched to its height.
 import { el } from '#page/core/dom.js';
+import { marked } from '#page/core/doubt.js';
 import { time } from '#page/core/format.js';
 import { shortForms } from '#page/core/names.js';
 import { blend, channels, faded, frameColour, theme } from '#page/core/theme.js';
@@ -9,7 +10,7 @@ import { firstAbove } from '#page/model/bisect.js';
 /** @import { Calls } from '#page/timeline/calls.js' */
 /** @import { Viewport } from '#page/timeline/viewport.js' */
 /** @import { Surface } from '#page/widgets/surface.js' */
-/** @typedef {{calls: Calls, depth: number, y: number}} LaneAt */
+/** @typedef {{calls: Calls, depth: number, y: number, endDoubt: import('#page/core/doubt.js').MaybeDoubt}} LaneAt */
 
 export const LANE_HEIGHT = 18;
 const MIN_LABEL_WIDTH = 30;
@@ -71,6 +72,11 @@ export class LanePainter {
     lanes.forEach((lane, row) => wide[row].forEach((call) => hatchBelow(context, viewport, lane, call)));
     context.imageSmoothingEnabled = false;
     lanes.forEach(({ y }, row) => context.drawImage(this.#strip, 0, row, width, 1, 0, y, width, LANE_HEIGHT - 1));
+    for (const { calls, depth, y } of lanes) {
+      const last = Number(calls.lanes[depth].calls.at(-1));
+      if (calls.open.has(last))
+        paintOpenTail(context, viewport.x(calls.end(last)), viewport.x(calls.drawnEnd(last)), y, LANE_HEIGHT - 1);
+    }
     lanes.forEach((lane, row) => wide[row].forEach((call) => this.#label(surface, viewport, lane, call)));
   }
 
@@ -101,15 +107,30 @@ export class LanePainter {
   }
 
   /** @type {(surface: Surface, viewport: Viewport, lane: LaneAt, call: number) => void} */
-  #label(surface, viewport, { calls, y }, call) {
+  #label(surface, viewport, { calls, y, endDoubt }, call) {
     const { left, width } = extent(viewport, calls, call);
     if (width < MIN_LABEL_WIDTH) return;
     const label = calls.columns.labels[call];
     const names = shortForms(this.functions[calls.fn[call]]);
     const forms = label === undefined ? names : [`${names[0]} · ${label}`, ...names];
     surface.context.fillStyle = this.marks.get(calls)?.[call] === 0 ? theme().muted : theme().ink;
-    surface.label(forms, time(calls.duration[call]), { x: left + 4, y: y + LANE_HEIGHT / 2, width: width - 7 });
+    const took = calls.open.has(call)
+      ? `open for ${marked(calls.duration[call], time, endDoubt)}`
+      : time(calls.duration[call]);
+    surface.label(forms, took, { x: left + 4, y: y + LANE_HEIGHT / 2, width: width - 7 });
   }
+}
+
+/**
+ * What was still going on at the end fades out past it, and has no edge.
+ * @type {(context: CanvasRenderingContext2D, left: number, right: number, y: number, height: number) => void}
+ */
+export function paintOpenTail(context, left, right, y, height) {
+  const fade = context.createLinearGradient(left, 0, right, 0);
+  fade.addColorStop(0, `${theme().surface}30`);
+  fade.addColorStop(1, `${theme().surface}e0`);
+  context.fillStyle = fade;
+  context.fillRect(left, y, right - left + 1, height);
 }
 
 /**
@@ -118,7 +139,7 @@ export class LanePainter {
  */
 export function extent(viewport, calls, call) {
   const left = Math.max(Math.floor(viewport.x(calls.start[call])), 0);
-  return { left, width: Math.min(Math.floor(viewport.x(calls.end(call))), viewport.width) - left };
+  return { left, width: Math.min(Math.floor(viewport.x(calls.drawnEnd(call))), viewport.width) - left };
 }
 
 /**

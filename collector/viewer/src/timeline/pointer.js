@@ -2,19 +2,22 @@
 import { div, el } from '#page/core/dom.js';
 import { bytes, moment } from '#page/core/format.js';
 import { state } from '#page/core/state.js';
-import { callBadges, callFacts } from '#page/timeline/details.js';
+import { rangeSelector } from '#page/range/chosen.js';
+import { callBadges, callFacts, sampleDetails, stateDetails, waitFacts, waitTitle } from '#page/timeline/details.js';
 import { LANE_HEIGHT } from '#page/timeline/lane_painter.js';
+import { choice } from '#page/timeline/selection.js';
+import { sampleAt } from '#page/timeline/thread_painter.js';
 import { PIN_WIDTH, rateText } from '#page/timeline/track_painter.js';
 import { toggleThread } from '#page/timeline/tracks.js';
 import { listenToPointer } from '#page/widgets/drag.js';
-import { onTimeline } from '#page/widgets/links.js';
-import { rangeSelector } from '#page/widgets/time_range.js';
+import { NO_SELECTION, onTimeline, waitOnTimeline } from '#page/widgets/links.js';
 import { hideTooltip, showTooltip } from '#page/widgets/tooltip.js';
 
 /** @import { Track } from '#page/timeline/tracks.js' */
 /** @import { Viewport } from '#page/timeline/viewport.js' */
 
 const HIT_SLACK_PIXELS = 2;
+const DOUBLE_CLICK_MS = 500;
 const ZOOM_PER_WHEEL_PIXEL = 1.01;
 const MAX_WHEEL_PIXELS = 40;
 
@@ -45,62 +48,83 @@ export function listenToWheel(element, viewport) {
 export function listenToTracks(painter, tracks) {
   const { run, surface, viewport } = painter;
 
-  /** @param {MouseEvent} event */
+  /**
+   * The track under the pointer, and the call, wait or sample in it or -1.
+   * @param {MouseEvent} event
+   */
   function hit({ offsetX, offsetY }) {
     const y = offsetY + surface.scrollTop;
     const track = tracks().find((candidate) => y < candidate.y + candidate.height);
-    if (track?.kind !== 'lanes') return { track, call: -1 };
+    const [at, slack] = [viewport.moment(offsetX), HIT_SLACK_PIXELS * viewport.nsPerPixel];
+    if (track?.kind === 'states') return { track, item: run.waitLane(track.index).at(at, slack) };
+    if (track?.kind === 'samples') return { track, item: sampleAt(run, track.index, at, slack) };
+    if (track?.kind !== 'lanes') return { track, item: -1 };
     const depth = Math.floor((y - track.y) / LANE_HEIGHT);
-    const call = run.timelines[track.index].at(depth, viewport.moment(offsetX), HIT_SLACK_PIXELS * viewport.nsPerPixel);
-    return { track, call: depth < track.levels ? call : -1 };
+    return { track, item: depth < track.levels ? run.timelines[track.index].at(depth, at, slack) : -1 };
   }
 
-  /** @type {(event: MouseEvent, track: Track) => void} */
-  function showValue(event, track) {
-    const from = viewport.moment(event.offsetX);
-    const value = painter.series(track)(from, from + viewport.nsPerPixel);
-    if (Number.isNaN(value)) return hideTooltip();
-    const text =
-      track.kind === 'heap'
-        ? `${bytes(value)} live`
-        : `${run.measure(track.counter).title}: ${rateText(track.counter, value)}`;
-    showTooltip(event, el('strong', {}, text), div('muted', `at ${moment(from, viewport.nsPerPixel)}`));
+  /** @type {(track: Track, item: number, from: number) => import('#page/core/dom.js').Child[]} */
+  function describe(track, item, from) {
+    const { kind, index, counter } = track;
+    const to = from + viewport.nsPerPixel;
+    if (kind === 'heap' || kind === 'counter') {
+      const value = painter.series(track)(from, to);
+      const text =
+        kind === 'heap' ? `${bytes(value)} live` : `${run.measure(counter).title}: ${rateText(counter, value)}`;
+      return Number.isNaN(value) ? [] : [el('strong', {}, text), div('muted', `at ${moment(from, to - from)}`)];
+    }
+    if (item < 0) return kind === 'states' ? stateDetails(run, index, [from, to]) : [];
+    if (kind === 'states') return [el('strong', {}, waitTitle(run, index, item)), waitFacts(run, index, item)];
+    if (kind === 'samples') return sampleDetails(run, Number(run.data.threads[index].samples?.stack[item]));
+    const { name } = run.functions[run.timelines[index].fn[item]];
+    return [el('strong', {}, name), ...callBadges(run, index, item), callFacts(run, index, item)];
   }
+
+  // A click can change the layout, so the second of a double click goes by what the first one hit.
+  /** @type {{event: PointerEvent, target: ReturnType<typeof hit>} | null} */
+  let last = null;
+  /** @param {MouseEvent} event */
+  const repeatsLast = ({ timeStamp, clientX, clientY }) =>
+    last !== null &&
+    timeStamp - last.event.timeStamp < DOUBLE_CLICK_MS &&
+    Math.hypot(clientX - last.event.clientX, clientY - last.event.clientY) <= HIT_SLACK_PIXELS;
 
   listenToPointer(surface.canvas, {
     drag(press) {
-      if (press.shiftKey) return rangeSelector(viewport)(press);
-      let last = press;
-      return (move) => {
-        viewport.pan(last.clientX - move.clientX);
-        surface.element.scrollTop += last.clientY - move.clientY;
-        last = move;
+      if (press.shiftKey) return rangeSelector(viewport, () => surface.invalidate())(press);
+      let before = press;
+      return {
+        move(event) {
+          viewport.pan(before.clientX - event.clientX);
+          surface.element.scrollTop += before.clientY - event.clientY;
+          before = event;
+        },
       };
     },
     click(event) {
-      const { track, call } = hit(event);
+      if (repeatsLast(event) && Number(last?.target.item) >= 0) return;
+      const { track, item } = (last = { event, target: hit(event) }).target;
       if (track?.kind === 'thread')
         toggleThread(event.offsetX > surface.width - PIN_WIDTH ? 'pinned' : 'closed', track.index);
       else if (track?.kind === 'deeper') toggleThread('deep', track.index);
-      else state.adjust({ call: track && call >= 0 ? `${track.index}_${call}` : null, range: null });
+      else if (track?.kind === 'lanes' || track?.kind === 'states')
+        state.go(choice(track.kind === 'lanes' ? 'call' : 'wait', track.index, item) ?? NO_SELECTION);
+      else if (Object.keys(NO_SELECTION).some(state.flag)) state.go(NO_SELECTION);
     },
     hover(event) {
-      const { track, call } = hit(event);
-      surface.canvas.style.cursor = call >= 0 || track?.kind === 'thread' || track?.kind === 'deeper' ? 'pointer' : '';
-      if (track?.kind === 'heap' || track?.kind === 'counter') return showValue(event, track);
-      if (!track || call < 0) return hideTooltip();
-      const { name } = run.functions[run.timelines[track.index].fn[call]];
-      showTooltip(
-        event,
-        el('strong', {}, name),
-        ...callBadges(run, track.index, call),
-        callFacts(run, track.index, call),
-      );
+      const { track, item } = hit(event);
+      const picks = track?.kind === 'thread' || track?.kind === 'deeper' || (item >= 0 && track?.kind !== 'samples');
+      surface.canvas.style.cursor = picks ? 'pointer' : '';
+      const parts = track ? describe(track, item, viewport.moment(event.offsetX)) : [];
+      if (parts.length > 0) showTooltip(event, ...parts);
+      else hideTooltip();
     },
   });
-  surface.canvas.ondblclick = (event) => {
-    const { track, call } = hit(event);
-    if (track && call >= 0) state.go({ ...onTimeline(run, track.index, call), threads: state.text('threads') });
+  surface.canvas.ondblclick = () => {
+    const { track, item = -1 } = last?.target ?? {};
+    if (!track || item < 0 || track.kind === 'samples') return;
+    const changes = (track.kind === 'lanes' ? onTimeline : waitOnTimeline)(run, track.index, item);
+    state.go({ span: changes.span });
   };
   listenToWheel(surface.canvas, viewport);
 }

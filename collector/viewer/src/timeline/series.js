@@ -39,10 +39,7 @@ export function residentBytes(curve) {
  * @returns {Series}
  */
 export function counterRate(calls, growth) {
-  const own = Float64Array.from(growth, Number);
-  for (let call = 0; call < calls.size; call++) {
-    if (calls.depth[call] >= 0 && calls.parent[call] >= 0) own[calls.parent[call]] -= Number(growth[call]);
-  }
+  const own = calls.withoutCallees((call) => Number(growth[call]));
   const time = [0];
   const sum = [0];
   /** @type {number[]} */
@@ -51,7 +48,7 @@ export function counterRate(calls, growth) {
   function advance(moment) {
     const call = open[open.length - 1];
     const gaps = open.length > 0 ? calls.duration[call] - calls.inCallees[call] : 0;
-    const rate = gaps > 0 ? Math.max(own[call], 0) / gaps : 0;
+    const rate = gaps > 0 ? own[call] / gaps : 0;
     sum.push(sum[sum.length - 1] + rate * (moment - time[time.length - 1]));
     time.push(moment);
   }

@@ -1,10 +1,13 @@
 // Paints the tracks that are on the screen.
+import { marked } from '#page/core/doubt.js';
 import { bytes, count, percent, plural, time } from '#page/core/format.js';
 import { state } from '#page/core/state.js';
 import { theme } from '#page/core/theme.js';
 import { LANE_HEIGHT } from '#page/timeline/lane_painter.js';
 import { rulerTicks } from '#page/timeline/ruler.js';
 import { counterRate, largest, liveBytes, paintSeries, sample } from '#page/timeline/series.js';
+import { paintSamples, paintStates } from '#page/timeline/thread_painter.js';
+import { isClosed } from '#page/timeline/tracks.js';
 
 /** @import { Run } from '#page/model/run.js' */
 /** @import { LaneAt, LanePainter } from '#page/timeline/lane_painter.js' */
@@ -33,8 +36,8 @@ export class TrackPainter {
     this.viewport = viewport;
   }
 
-  /** @type {(tracks: Track[], lanePainter: LanePainter) => void} */
-  paint(tracks, lanePainter) {
+  /** @type {(tracks: Track[], lanePainter: LanePainter, found: boolean[]) => void} */
+  paint(tracks, lanePainter, found) {
     const { context, height, scrollTop } = this.surface;
     context.fillStyle = theme().band;
     for (const { x } of rulerTicks(this.viewport)) context.fillRect(x, 0, 1, height);
@@ -47,6 +50,8 @@ export class TrackPainter {
       if (track.kind === 'lanes') lanes.push(...this.#lanes(track, y));
       else if (track.kind === 'process') this.#process(track, y);
       else if (track.kind === 'thread') this.#thread(track, y);
+      else if (track.kind === 'states') paintStates(this, track.index, y);
+      else if (track.kind === 'samples') paintSamples(this, track.index, y, found);
       else if (track.kind === 'deeper')
         this.#words(y + 6, [[theme().accent, `Show ${plural(track.levels, 'deeper level')}`]]);
       else this.#chart(track, y);
@@ -76,6 +81,7 @@ export class TrackPainter {
     const end = Math.min(Math.ceil((this.surface.height - y) / LANE_HEIGHT), levels, calls.lanes.length);
     return Array.from({ length: end - first }, (_, at) => ({
       calls,
+      endDoubt: this.run.endDoubt(index),
       depth: first + at,
       y: y + (first + at) * LANE_HEIGHT,
     }));
@@ -108,18 +114,21 @@ export class TrackPainter {
   #thread({ index, height }, y) {
     const { context, width } = this.surface;
     const { band, line, text, muted } = theme();
-    const { start, end, calls, total, droppedEvents, omittedCalls } = this.run.data.threads[index];
-    context.fillStyle = band;
+    const { start, end, calls, total, droppedEvents, omittedCalls, times } = this.run.data.threads[index];
+    context.fillStyle = state.numbers('track')[0] === index ? theme().chosen : band;
     context.fillRect(0, y, width, height - 2);
     context.fillStyle = line;
     const left = Math.max(this.viewport.x(start), 0);
     context.fillRect(left, y + height - 4, Math.max(Math.min(this.viewport.x(end), width) - left, 0), 2);
+    const endDoubt = this.run.endDoubt(index);
     const notes = [
-      calls > 0 ? plural(calls, 'call') : 'no instrumented calls',
-      (droppedEvents > 0 || omittedCalls > 0) && `${count(this.run.timelines[index].size)} kept on the timeline`,
-      calls > 0 && time(total) + (this.run.data.raw ? '' : ' without the profiler'),
+      times && `ran ${time(times.running)}`,
+      times?.preempted && `pre-empted ${time(times.preempted)}`,
+      times?.blocked && `blocked ${marked(times.blocked, time, endDoubt)}`,
+      calls > 0 && `${plural(calls, 'call')} in ${marked(total, time, endDoubt)}`,
+      calls > 0 && droppedEvents + omittedCalls > 0 && `${count(this.run.timelines[index].size)} kept on the timeline`,
     ];
-    const arrow = state.numbers('closed').includes(index) ? '▸' : '▾';
+    const arrow = isClosed(index) ? '▸' : '▾';
     this.#words(y + height / 2 - 1, [
       [text, `${arrow} ${this.run.threadName(index)}`],
       [muted, notes.filter(Boolean).join(' · ')],

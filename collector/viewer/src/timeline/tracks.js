@@ -1,12 +1,14 @@
 // The timeline's rows from top to bottom, and which of them the reader has opened or closed.
 import { state } from '#page/core/state.js';
 import { LANE_HEIGHT } from '#page/timeline/lane_painter.js';
+import { SAMPLES_HEIGHT, STATES_HEIGHT } from '#page/timeline/thread_painter.js';
+import { NO_SELECTION } from '#page/widgets/links.js';
 
 /** @import { Run } from '#page/model/run.js' */
 
 /**
  * @typedef {object} Track
- * @property {'process' | 'heap' | 'thread' | 'counter' | 'lanes' | 'deeper'} kind
+ * @property {'process' | 'heap' | 'thread' | 'states' | 'samples' | 'counter' | 'lanes' | 'deeper'} kind
  * @property {number} index Of the process for the first two kinds, else of the thread.
  * @property {number} y
  * @property {number} height
@@ -14,7 +16,15 @@ import { LANE_HEIGHT } from '#page/timeline/lane_painter.js';
  * @property {number} levels How many lanes are drawn or, for 'deeper', are not.
  */
 
-const HEIGHTS = { process: 28, heap: 64, thread: 24, counter: 30, deeper: LANE_HEIGHT };
+const HEIGHTS = {
+  process: 28,
+  heap: 64,
+  thread: 24,
+  states: STATES_HEIGHT + 3,
+  samples: SAMPLES_HEIGHT + 3,
+  counter: 30,
+  deeper: LANE_HEIGHT,
+};
 const GAP = 6;
 
 /**
@@ -27,8 +37,15 @@ const laneLimit = (threads) => Math.max(Math.floor(48 / threads), 8);
 export function toggleThread(key, thread) {
   const threads = new Set(state.numbers(key));
   if (!threads.delete(thread)) threads.add(thread);
-  state.adjust({ [key]: [...threads].join('_') });
+  // A thread that holds the chosen call or wait is never closed.
+  const closesSelection = key === 'closed' && ['call', 'wait'].some((kind) => state.numbers(kind)[0] === thread);
+  if (closesSelection) threads.add(thread);
+  state.adjust({ [key]: [...threads].join('_'), ...(closesSelection && { ...NO_SELECTION, track: thread }) });
 }
+
+/** @param {number} thread */
+export const isClosed = (thread) =>
+  state.numbers('closed').includes(thread) && !['call', 'wait'].some((kind) => state.numbers(kind)[0] === thread);
 
 /**
  * Pinned threads come first, whatever the filter says.
@@ -51,7 +68,7 @@ export function shownThreads(run) {
 export function layOutTracks(run, selected) {
   const { threads, processes } = run.data;
   const shown = shownThreads(run);
-  const [closed, deep] = ['closed', 'deep'].map((key) => new Set(state.numbers(key)));
+  const deep = new Set(state.numbers('deep'));
   /** @type {Track[]} */
   const tracks = [];
   const heights = { ...HEIGHTS, heap: processes.length > 1 ? HEIGHTS.counter : HEIGHTS.heap };
@@ -64,14 +81,17 @@ export function layOutTracks(run, selected) {
   }
 
   shown.forEach((thread, at) => {
-    const { process, timeline } = threads[thread];
+    const { process, timeline, samples, waits } = threads[thread];
     if (process !== threads[shown[at - 1]]?.process) {
       if (processes.length > 1) add('process', process);
       if (processes[process].heap?.curve.time.length) add('heap', process);
     }
     add('thread', thread);
+    if (isClosed(thread)) return;
+    if (waits) add('states', thread);
+    if (samples?.time.length) add('samples', thread);
     const calls = run.timelines[thread];
-    if (closed.has(thread) || calls.lanes.length === 0) return;
+    if (calls.lanes.length === 0) return;
     if (!state.flag('nocounters'))
       Object.keys(timeline.counters).forEach((counter) => add('counter', thread, { counter }));
     const needed = selected?.thread === thread ? calls.depth[selected.call] + 4 : 0;

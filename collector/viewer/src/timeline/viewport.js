@@ -26,6 +26,13 @@ export class Viewport {
     this.duration = Math.max(duration, MIN_SPAN_NS);
   }
 
+  /** @param {number} duration */
+  static ofWhole(duration) {
+    const whole = new Viewport(duration);
+    whole.to = whole.duration;
+    return whole;
+  }
+
   get span() {
     return this.to - this.from;
   }

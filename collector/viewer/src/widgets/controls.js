@@ -36,13 +36,16 @@ function follow(show) {
  * @param {Changes} [alsoChanges]
  */
 export function select(label, key, choices, alsoChanges = {}) {
-  const options = choices.map(({ value, label: text, disabled = false }) => el('option', { value, disabled }, text));
+  const options = choices.map(({ value, label: text }) => el('option', { value }, text));
   const input = el(
     'select',
     { name: key, onchange: () => state.go({ ...alsoChanges, [key]: input.value }) },
     ...options,
   );
-  follow(() => (input.value = chosen(key, choices)?.value ?? ''));
+  follow(() => {
+    choices.forEach(({ disabled = false }, at) => (options[at].disabled = disabled));
+    input.value = chosen(key, choices)?.value ?? '';
+  });
   return el('label', { className: 'field' }, span('muted', label), input);
 }
 

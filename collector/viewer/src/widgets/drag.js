@@ -3,9 +3,11 @@ import { hideTooltip } from '#page/widgets/tooltip.js';
 // A press that moves less than this is a click.
 const CLICK_SLACK = 4;
 
+/** @typedef {{move: (event: PointerEvent) => void, end?: () => void}} Drag */
+
 /**
  * @typedef {object} Gestures
- * @property {(press: PointerEvent) => (move: PointerEvent) => void} drag Given the press, returns what each move does.
+ * @property {(press: PointerEvent) => Drag} drag
  * @property {(event: PointerEvent) => void} [click]
  * @property {(event: PointerEvent) => void} [hover]
  */
@@ -17,8 +19,13 @@ const CLICK_SLACK = 4;
 export function listenToPointer(element, { drag, click, hover }) {
   /** @type {PointerEvent | null} */
   let press = null;
-  /** @type {((move: PointerEvent) => void) | null} */
-  let move = null;
+  /** @type {Drag | null} */
+  let dragging = null;
+
+  function release() {
+    dragging?.end?.();
+    press = dragging = null;
+  }
 
   element.onpointerdown = (event) => {
     if (event.button !== 0) return;
@@ -27,15 +34,15 @@ export function listenToPointer(element, { drag, click, hover }) {
   };
   element.onpointermove = (event) => {
     if (!press) return hover?.(event);
-    if (!move && Math.hypot(event.clientX - press.clientX, event.clientY - press.clientY) >= CLICK_SLACK) {
+    if (!dragging && Math.hypot(event.clientX - press.clientX, event.clientY - press.clientY) >= CLICK_SLACK) {
       hideTooltip();
-      move = drag(press);
+      dragging = drag(press);
     }
-    move?.(event);
+    dragging?.move(event);
   };
   element.onpointerup = (event) => {
-    if (press && !move) click?.(event);
-    press = move = null;
+    if (press && !dragging) click?.(event);
+    release();
   };
-  element.onpointercancel = () => (press = move = null);
+  element.onpointercancel = release;
 }

@@ -1,5 +1,6 @@
 // Small pieces that every view is made of.
 import { div, el, span } from '#page/core/dom.js';
+import { STANDINGS, marked } from '#page/core/doubt.js';
 import { MISSING, count } from '#page/core/format.js';
 
 /** @import { Child } from '#page/core/dom.js' */
@@ -9,15 +10,15 @@ import { MISSING, count } from '#page/core/format.js';
  * A rounded figure that keeps its exact value, or a dash for what was not measured.
  * @param {number | null | undefined} value
  * @param {Unit} unit
- * @param {boolean} [estimated]
+ * @param {import('#page/core/doubt.js').MaybeDoubt} [doubt]
  */
-export function figure(value, unit, estimated = false) {
+export function figure(value, unit, doubt) {
   if (value === null || value === undefined) {
     return el('data', { className: 'muted', title: 'Not measured' }, MISSING);
   }
   const exact = Number.isInteger(value) ? count(value) : String(value);
-  const title = estimated ? `An estimate: ${exact}` : exact;
-  return el('data', { value: String(value), title }, (estimated ? '~' : '') + unit(value));
+  const title = doubt ? `${exact}: ${STANDINGS[doubt.standing].meaning}` : exact;
+  return el('data', { value: String(value), title }, marked(value, unit, doubt));
 }
 
 /**
@@ -40,6 +41,9 @@ export const warning = (...children) => el('p', { className: 'warning' }, ...chi
 
 /** @type {(title: string, advice: string) => HTMLElement} */
 export const emptyView = (title, advice) => div('empty', el('h2', {}, title), remark(advice));
+
+/** @type {(title: string, advice: string) => import('#page/model/types.js').View} */
+export const viewWithoutData = (title, advice) => ({ element: emptyView(title, advice), update() {} });
 
 /** @type {(text: string, title: string) => HTMLElement} */
 export const badge = (text, title) => el('span', { className: 'badge', title }, text);

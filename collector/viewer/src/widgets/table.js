@@ -1,4 +1,5 @@
 import { div, el, fill, span } from '#page/core/dom.js';
+import { rankOf } from '#page/core/doubt.js';
 import { count } from '#page/core/format.js';
 import { state } from '#page/core/state.js';
 import { button } from '#page/widgets/controls.js';
@@ -14,7 +15,7 @@ import { figure, meter, remark } from '#page/widgets/figures.js';
  * @property {(row: Row) => number | string | null} value What the column sorts by.
  * @property {import('#page/core/format.js').Unit} [unit] Makes it a column of numbers.
  * @property {(row: Row) => Child} [cell]
- * @property {(row: Row) => boolean} [estimated]
+ * @property {(row: Row) => import('#page/core/doubt.js').MaybeDoubt} [doubt]
  * @property {(row: Row) => string} [mark] A footnote's sign, put before the value.
  * @property {boolean} [bar] Draws each value's share of the largest.
  * @property {string} [hint]
@@ -32,6 +33,12 @@ import { figure, meter, remark } from '#page/widgets/figures.js';
  */
 
 const MORE_ROWS = 200;
+
+/** @type {<Row>(column: Column<Row>, row: Row) => number | string | null} */
+function sortValue(column, row) {
+  const value = column.value(row);
+  return typeof value === 'string' ? value : rankOf(value, column.doubt?.(row));
+}
 
 /**
  * The state names a column, with a leading `-` to reverse it. Numbers start with the largest and text with A.
@@ -55,7 +62,7 @@ function order(columns, { sortKey, sortedBy }) {
 export function sortedRows(columns, rows, options) {
   const { column, reversed } = order(columns, options);
   if (!column) return rows;
-  const keyed = rows.map((row) => ({ row, value: column.value(row) }));
+  const keyed = rows.map((row) => ({ row, value: sortValue(column, row) }));
   keyed.sort(({ value: left }, { value: right }) => {
     if (left === null || right === null) return Number(left === null) - Number(right === null);
     const difference = typeof left === 'string' ? left.localeCompare(String(right)) : Number(right) - left;
@@ -91,16 +98,14 @@ function heading(column, columns, options) {
  * @returns {(row: Row) => HTMLElement}
  */
 function cellMaker(column, rows) {
-  const largest = column.bar ? rows.reduce((most, row) => Math.max(most, Number(column.value(row))), 0) : 0;
+  const largest = column.bar ? rows.reduce((most, row) => Math.max(most, Number(sortValue(column, row))), 0) : 0;
   return (row) => {
     const value = column.value(row);
     const plain = () =>
-      column.unit && typeof value !== 'string'
-        ? figure(value, column.unit, column.estimated?.(row))
-        : String(value ?? '');
+      column.unit && typeof value !== 'string' ? figure(value, column.unit, column.doubt?.(row)) : String(value ?? '');
     const cell = el('td', { className: column.unit ? 'number' : 'text' }, column.cell ? column.cell(row) : plain());
     if (column.mark?.(row)) cell.prepend(span('footnote', column.mark(row)));
-    if (largest > 0) cell.append(meter(Number(value) / largest));
+    if (largest > 0) cell.append(meter(Number(sortValue(column, row)) / largest));
     if (!column.unit) cell.title = cell.textContent;
     cell.dataset.column = column.key;
     return cell;
@@ -125,6 +130,11 @@ export function table(columns, unsorted, options = {}) {
   function tableRow(row) {
     const line = el('tr', { className: onPick ? 'pickable' : '' }, ...makers.map((make) => make(row)));
     if (onPick) line.onclick = () => onPick(row);
+    // A table with a chosen row is walked with the arrows instead.
+    if (onPick && picked === undefined) {
+      line.tabIndex = 0;
+      line.onkeydown = ({ key, target }) => (key === 'Enter' && target === line ? onPick(row) : undefined);
+    }
     if (row === picked) line.ariaCurrent = 'true';
     return line;
   }
