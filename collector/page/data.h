@@ -40,6 +40,7 @@ Json stack_data(const Profile& profile, const Stack& stack);
 Json names_data(const std::vector<const Function*>& functions, const std::vector<std::string>& names);
 Json functions_data(const Profile& profile);
 
+const char* standing_name(Standing standing);
 Json number_data(const Value& value, Unit unit);
 // The table of metrics and these counters, from which the page takes every name, unit and list.
 Json metrics_data(const std::vector<MetricDefinition>& of_the_runs, bool cut_short);

@@ -34,9 +34,18 @@ std::set<size_t> costliest(size_t size, size_t count, CostsOf costs_of) {
   return chosen;
 }
 
-Json costs_data(const std::vector<Metric>& metrics, const HeapCosts& costs) {
+Json costs_data(const Profile& profile, const std::vector<Metric>& metrics, const HeapCosts& costs,
+                const MappedSizes& mapped) {
   Json data;
   for (const Metric& metric : metrics) data[metric.key] = number_data(metric.of(costs), metric.unit);
+  if (knows_lost_blocks(profile)) {
+    data["reachable-bytes"] = costs.leaked_bytes - costs.lost_bytes;
+    data["reachable-blocks"] = costs.leaks - costs.lost_blocks;
+  }
+  if (knows_mappings(profile)) {
+    data["mapped-peak-bytes"] = mapped.peak_bytes;
+    data["mapped-live-bytes"] = mapped.live_bytes;
+  }
   return data;
 }
 
@@ -70,14 +79,18 @@ Json group_data(const Profile& profile, const Heap& heap, const std::vector<Metr
   const auto site_at = [&](size_t at) -> const Site& { return heap.sites[group.sites[at]]; };
   const auto site_data = [&](size_t at) {
     Json data = stack_data(profile, site_at(at));
-    data["costs"] = costs_data(metrics, site_at(at).costs);
+    data["costs"] = costs_data(profile, metrics, site_at(at).costs, site_at(at).mapped);
     return data;
   };
   Json at_peaks = Json::object();
   for (const auto& [process, bytes] : peaks) at_peaks[std::to_string(process)] = bytes;
   const auto stacks = costliest(group.sites.size(), kStacksPerRanking, [&](size_t at) { return site_at(at).costs; });
-  return {{"place", entry_data(group.place)},   {"runtime", group.runtime}, {"costs", costs_data(metrics, group.costs)},
-          {"peaks", std::move(at_peaks)},       {"sizes", group.sizes},     {"stackCount", group.sites.size()},
+  return {{"place", entry_data(group.place)},
+          {"runtime", group.runtime},
+          {"costs", costs_data(profile, metrics, group.costs, group.mapped)},
+          {"peaks", std::move(at_peaks)},
+          {"sizes", group.sizes},
+          {"stackCount", group.sites.size()},
           {"stacks", column(stacks, site_data)}};
 }
 
@@ -111,8 +124,8 @@ Json heap_data(const Profile& profile, SourceReader& sources) {
   add_largest_of_each_process(peaks, shown);
   for (const size_t at : shown) sources.want_line(groups[at].place);
   return {
-      {"totals", costs_data(metrics, heap.totals)},
-      {"runtime", costs_data(metrics, runtime)},
+      {"totals", costs_data(profile, metrics, heap.totals, heap.mapped)},
+      {"runtime", costs_data(profile, metrics, runtime, {})},
       {"frees", heap.frees},
       {"unknownFrees", heap.unknown_frees},
       {"peakProcess", heap.peak_process},
@@ -126,6 +139,8 @@ Json process_heap_data(const Profile& profile, const Process& process) {
   const auto curve = coarsen(heap.curve, std::max(kMaxCurvePoints / profile.processes.size(), kMinCurvePoints));
   return {{"peakBytes", heap.peak_bytes},
           {"peakError", heap.peak_error_bytes},
+          {"notSearched", heap.not_searched},
+          {"residentPeak", heap.resident ? Json(heap.resident->bytes) : Json()},
           {"peakTime", heap.peak_time_ns ? Json(*heap.peak_time_ns - profile.start_ns) : Json()},
           {"curve",
            {{"time", column(curve, [&](const HeapSample& sample) { return sample.time_ns - profile.start_ns; })},

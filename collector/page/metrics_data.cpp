@@ -1,5 +1,6 @@
 #include <algorithm>
 
+#include "collector/analysis/noise.h"
 #include "collector/page/data.h"
 #include "collector/support/text.h"
 
@@ -42,10 +43,23 @@ Json metric_data(const MetricDefinition& metric) {
           {"withCallees", metric.includes_callees()},
           {"lessIsWorse", metric.worse == Worse::kLess},
           {"listed", metric.listing != Listing::kOnRequest && metric.describes_functions()},
-          {"compared", metric.listing == Listing::kEverywhere && metric.describes_functions()}};
+          {"varies", analysis::varies(metric)}};
 }
 
 }  // namespace
+
+const char* standing_name(Standing standing) {
+  switch (standing) {
+    case Standing::kAbsent:
+    case Standing::kExact: break;
+    case Standing::kEstimated: return "estimated";
+    case Standing::kSampled: return "sampled";
+    case Standing::kAtMost: return "atMost";
+    case Standing::kAtLeast: return "atLeast";
+    case Standing::kRange: return "range";
+  }
+  return "exact";
+}
 
 Json number_data(const Value& value, Unit unit) {
   if (!value.known()) return {};

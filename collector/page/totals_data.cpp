@@ -12,19 +12,6 @@ namespace {
 // Ranks times functions for which the page has each rank's own value.
 constexpr size_t kMaxRankValues = 200'000;
 
-const char* standing_name(Standing standing) {
-  switch (standing) {
-    case Standing::kAbsent:
-    case Standing::kExact: break;
-    case Standing::kEstimated: return "estimated";
-    case Standing::kSampled: return "sampled";
-    case Standing::kAtMost: return "atMost";
-    case Standing::kAtLeast: return "atLeast";
-    case Standing::kRange: return "range";
-  }
-  return "exact";
-}
-
 // A value that is not exact also has its standing, its bounds, and what the commands order it by.
 void add_figures(const Profile& profile, Json& totals) {
   for (const Metric& metric : function_metrics(profile)) {

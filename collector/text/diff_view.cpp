@@ -4,7 +4,7 @@
 #include <array>
 #include <cmath>
 
-#include "collector/analysis/noise.h"
+#include "collector/analysis/notable_changes.h"
 #include "collector/support/text.h"
 #include "collector/support/units.h"
 #include "collector/text/views.h"
@@ -13,37 +13,10 @@
 namespace hperf::text {
 namespace {
 
-// A function's change of a time or counter is worth a line from this share of the whole run's.
-constexpr double kLeastShareOfRun = 0.005;
-
-bool is_listed(const MetricDefinition& metric) {
-  const bool of_stacks = metric.stack_cost == &StackCosts::cpu_self_ns || metric.stack_cost == &StackCosts::blocked_ns;
-  return of_stacks || (metric.listing == Listing::kEverywhere && metric.aggregation != Aggregation::kWithCallees &&
-                       metric.aggregation != Aggregation::kOfFunction && metric.stack_cost == nullptr);
-}
-
-// The positions of the metrics that the tables show: exact ones first, and the run's wall time last.
-std::vector<size_t> listed_metrics(const analysis::Diff& diff) {
-  std::vector<size_t> listed;
-  for (const char* key : {"calls", "allocs", "alloc-bytes", "peak-bytes"}) listed.push_back(diff.position_of(key));
-  for (const bool varying : {false, true}) {
-    for (size_t which = 0; which < diff.metrics.size(); ++which) {
-      const MetricDefinition& metric = diff.metrics[which];
-      if (analysis::varies(metric) == varying && is_listed(metric) && std::ranges::count(listed, which) == 0)
-        listed.push_back(which);
-    }
-  }
-  return listed;
-}
-
 std::string_view label_in(const analysis::Diff& diff, const MetricDefinition& metric) {
   if (metric.source == Source::kSamples && diff.position_of("cpu-time") < diff.metrics.size())
     return "sampled CPU time";
   return diff.cut_short && metric.heap_cost == &HeapCosts::leaked_bytes ? "bytes still allocated" : metric.label;
-}
-
-double larger_side(const analysis::Change& change) {
-  return static_cast<double>(std::max(change.before.amount, change.after.amount));
 }
 
 Table change_table(std::string subject_title) {
@@ -76,7 +49,7 @@ std::vector<Cell> cells_of(const analysis::Change& change, const MetricDefinitio
 
 void print_overall(const analysis::Diff& diff, Terminal& out) {
   Table table = change_table("whole run");
-  for (const size_t which : listed_metrics(diff)) {
+  for (const size_t which : analysis::listed_metrics(diff)) {
     const MetricDefinition& metric = diff.metrics[which];
     const analysis::Change& change = diff.overall[which];
     if (change.before.known() || change.after.known())
@@ -87,32 +60,13 @@ void print_overall(const analysis::Diff& diff, Terminal& out) {
   table.print(out);
 }
 
-// Times and counters move a little in every function. Those that do not add up are weighed by the function's time.
-bool matters_to_the_run(const analysis::Diff& diff, const analysis::FunctionDiff& row, size_t which) {
-  const MetricDefinition& metric = diff.metrics[which];
-  if (!analysis::varies(metric)) return true;
-  const char* whole_key = metric.is_timed() ? "self-ns" : metric.source == Source::kSamples ? "cpu-self-ns" : "wall-ns";
-  const double run_ns = larger_side(diff.overall[diff.position_of(whole_key)]);
-  if (metric.adds_up()) {
-    const double whole = metric.unit == Unit::kNanoseconds ? run_ns : larger_side(diff.overall[which]);
-    return std::abs(row.changes[which].delta()) >= kLeastShareOfRun * whole;
-  }
-  const bool of_calls = metric.aggregation == Aggregation::kSingleCalls;
-  return larger_side(row.changes[diff.position_of(of_calls ? "total-ns" : "self-ns")]) >= kLeastShareOfRun * run_ns;
-}
-
 // Returns whether it had anything to show.
 bool print_changes(const analysis::Diff& diff, size_t which, size_t top, Terminal& out) {
   const MetricDefinition& metric = diff.metrics[which];
-  if (!metric.describes_functions() || metric.aggregation == Aggregation::kShareOfPeak) return false;
-  // The one call of a function such as `main` says nothing of a distribution.
-  const auto has_spread = [&](const analysis::FunctionDiff& row) {
-    return metric.aggregation != Aggregation::kSingleCalls || larger_side(row.changes[diff.position_of("calls")]) > 1;
-  };
   const auto size_of = [&](const analysis::FunctionDiff* row) { return std::abs(row->changes[which].delta()); };
   std::vector<const analysis::FunctionDiff*> rows;
   for (const analysis::FunctionDiff& row : diff.functions) {
-    if (row.changes[which].moved() && has_spread(row) && (top == 0 || matters_to_the_run(diff, row, which)))
+    if (top == 0 ? analysis::has_changed(diff, row, which) : analysis::has_changed_notably(diff, row, which))
       rows.push_back(&row);
   }
   if (rows.empty()) return false;
@@ -179,7 +133,7 @@ void print_diff(const analysis::Diff& diff, const std::string& before_name, cons
   out.paragraph(side(after_name, diff.after_runs), Style::kPlain, "After   ");
   print_overall(diff, out);
   bool changed = false;
-  for (const size_t which : listed_metrics(diff)) changed |= print_changes(diff, which, top, out);
+  for (const size_t which : analysis::listed_metrics(diff)) changed |= print_changes(diff, which, top, out);
   print_ranks(diff, top, out);
   const auto on_both_sides = [&](const char* key) { return diff.overall[diff.position_of(key)].on_both_sides(); };
   if (!std::ranges::any_of(std::array{"calls", "allocs", "cpu-self-ns", "blocked-ns"}, on_both_sides)) {

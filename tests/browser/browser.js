@@ -2,7 +2,7 @@
 import assert from 'node:assert/strict';
 import { after, before, describe, it } from 'node:test';
 import { pathToFileURL } from 'node:url';
-import { chromium } from 'playwright-core';
+import { chromium, firefox } from 'playwright-core';
 import { succeed } from './recording.js';
 
 export const LAPTOP = { width: 1366, height: 768 };
@@ -12,6 +12,12 @@ export function launch() {
   const find = 'command -v chromium-headless-shell || command -v chromium';
   const executablePath = process.env.HPERF_CHROMIUM ?? succeed(['sh', '-c', find]).trim();
   return chromium.launch({ executablePath, args: ['--disable-gpu'] });
+}
+
+/** Debian's own build, driven through WebDriver BiDi. */
+export function launchFirefox() {
+  const executablePath = succeed(['sh', '-c', 'command -v firefox-esr || command -v firefox']).trim();
+  return firefox.launch({ channel: 'moz-firefox', executablePath });
 }
 
 export class Viewer {
@@ -46,6 +52,41 @@ export class Viewer {
     return this.page.evaluate(
       () => new Promise((done) => setTimeout(() => requestAnimationFrame(() => setTimeout(done)), 130)),
     );
+  }
+
+  /** Goes to another state of the open page, as Back does. The text is then up to date, but not yet the canvases. */
+  jump(state) {
+    return this.page.evaluate(
+      (fragment) => {
+        history.pushState(null, '', `#${fragment}`);
+        dispatchEvent(new PopStateEvent('popstate'));
+      },
+      String(new URLSearchParams(state)),
+    );
+  }
+
+  async visitEveryView(check = () => {}) {
+    for (const tab of await this.page.locator('nav a').allTextContents()) {
+      await this.click(tab, 'nav');
+      await check(tab);
+    }
+  }
+
+  /** How many pixels of a canvas have a colour of the style sheet. */
+  pixelsIn(selector, colour) {
+    return this.page.locator(`${selector} canvas`).evaluate((canvas, name) => {
+      const hex = getComputedStyle(document.body).getPropertyValue(`--${name}`).trim();
+      const [wanted] = new Uint32Array(
+        Uint8Array.of(...hex.match(/\w\w/g).map((pair) => parseInt(pair, 16)), 255).buffer,
+      );
+      const { data } = canvas.getContext('2d').getImageData(0, 0, canvas.width, canvas.height);
+      return new Uint32Array(data.buffer).filter((pixel) => pixel === wanted).length;
+    }, colour);
+  }
+
+  /** The exact value of the first figure in an element. */
+  async figure(selector) {
+    return Number(await this.page.locator(`${selector} data`).first().getAttribute('value'));
   }
 
   async click(text, within = 'body') {
@@ -140,14 +181,14 @@ const valueOf = (exact, text) => (exact === undefined ? text : exact === '' ? nu
 export const section = (title) => `section:has(> h2:has-text("${title}"))`;
 
 /** Runs `tests` in one browser. Each also fails on a console message, an error, a dialog or a request. */
-export function suite(title, tests) {
+export function suite(title, tests, start = launch) {
   describe(title, () => {
     let browser;
-    before(async () => (browser = await launch()));
+    before(async () => (browser = await start()));
     after(() => browser.close());
     for (const [name, test] of Object.entries(tests)) {
       it(name, async () => {
-        const viewer = new Viewer(await browser.newPage({ viewport: LAPTOP, offline: true }));
+        const viewer = new Viewer(await browser.newPage({ viewport: LAPTOP, offline: start === launch }));
         try {
           await test(viewer);
         } finally {

@@ -1,9 +1,11 @@
 // Builds the programs of this folder, runs them under the real agent, and makes their pages.
 import assert from 'node:assert/strict';
-import { spawnSync } from 'node:child_process';
+import { spawn, spawnSync } from 'node:child_process';
+import { once } from 'node:events';
 import { mkdtempSync, readFileSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { basename, join, resolve } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { fileURLToPath } from 'node:url';
 
 export const ROOT = fileURLToPath(new URL('../..', import.meta.url));
@@ -15,11 +17,14 @@ const scratch = mkdtempSync(join(tmpdir(), 'hperf-browser-'));
 process.on('exit', () => rmSync(scratch, { recursive: true, force: true }));
 export const newFolder = () => mkdtempSync(join(scratch, 'folder-'));
 
-/** Runs a program with no display, so that no page opens by itself. */
-export function run([program, ...words], { env = {}, cwd = scratch } = {}) {
+/** With no display, so that no page opens by itself. */
+function environment(settings) {
   const inherited = Object.entries(process.env).filter(([name]) => !/^HPERF_|DISPLAY$/.test(name));
-  const options = { cwd, env: { ...Object.fromEntries(inherited), ...env }, encoding: 'utf8', maxBuffer: 1 << 30 };
-  return spawnSync(program, words.map(String), options);
+  return { ...Object.fromEntries(inherited), ...settings };
+}
+
+export function run([program, ...words], { env = {}, cwd = scratch } = {}) {
+  return spawnSync(program, words.map(String), { cwd, env: environment(env), encoding: 'utf8', maxBuffer: 1 << 30 });
 }
 
 export function succeed(command, options) {
@@ -32,6 +37,13 @@ export function succeed(command, options) {
 export function measured(value) {
   assert.equal(typeof value, 'number');
   return value;
+}
+
+export function assertNear(actual, expected, slack) {
+  assert.ok(
+    Math.abs(measured(actual) - measured(expected)) <= slack,
+    `${actual} is not within ${slack} of ${expected}`,
+  );
 }
 
 export function compile(source, { instrument = true } = {}) {
@@ -48,10 +60,43 @@ export function makePage(...words) {
   return page;
 }
 
+const preload = (folder) => ({ LD_PRELOAD: join(BUILD, 'libagent.so'), HPERF_OUTPUT: folder });
+
+export const answer = (...words) => JSON.parse(succeed([HPERF, ...words, '--json']));
+
+/** Runs a program until all its threads sleep, takes a snapshot and kills it. Gives the folders of both. */
+export async function snapshotAndKill(program) {
+  const folder = newFolder();
+  const child = spawn(program, { env: environment(preload(folder)), stdio: ['ignore', 'pipe', 'ignore'] });
+  const ended = once(child, 'exit');
+  try {
+    await once(child.stdout, 'data');
+    const tasks = `/proc/${child.pid}/task`;
+    const isAsleep = (thread) => /\) S /.test(readFileSync(join(tasks, thread, 'stat'), 'utf8'));
+    do await sleep(100);
+    while (!readdirSync(tasks).every(isAsleep));
+    return { snapshot: succeed([HPERF, 'snapshot', child.pid]).trim(), killed: folder };
+  } finally {
+    child.kill('SIGKILL');
+    await ended;
+  }
+}
+
 export class Recording {
   constructor(command, settings = {}, folder = newFolder()) {
     this.folder = folder;
-    run(command, { env: { LD_PRELOAD: join(BUILD, 'libagent.so'), HPERF_OUTPUT: folder, ...settings } });
+    this.output = run(command, { env: { ...preload(folder), ...settings } }).stdout;
+  }
+
+  /** The page's moment for a time of day. */
+  moment({ sec, nsec }) {
+    return Math.max(...this.reports.map(({ process: { start } }) => (sec - start.sec) * 1e9 + (nsec - start.nsec)));
+  }
+
+  /** The range between two lines of the output that hold a name, seconds and nanoseconds. */
+  range(...names) {
+    const times = names.map((name) => new RegExp(`^${name} (.*) (.*)`, 'm').exec(this.output));
+    return times.map(([, sec, nsec]) => this.moment({ sec, nsec })).join('_');
   }
 
   get files() {
@@ -69,7 +114,7 @@ export class Recording {
 
   /** `hperf report --json`, with a way to find a function by its name, less any namespace. */
   summary(...flags) {
-    const summary = JSON.parse(succeed([HPERF, 'report', this.folder, '--json', ...flags]));
+    const summary = answer('report', this.folder, ...flags);
     const of = (wanted) => summary.functions.find(({ name }) => name === wanted || name.endsWith(`::${wanted}`));
     return { ...summary, of };
   }

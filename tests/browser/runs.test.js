@@ -21,13 +21,6 @@ function plainPage(untimed) {
   return makePage('view', file);
 }
 
-async function visitEveryView(viewer, check = () => {}) {
-  for (const tab of await viewer.page.locator('nav a').allTextContents()) {
-    await viewer.click(tab, 'nav');
-    await check(tab);
-  }
-}
-
 suite('runs', {
   async 'markup in names, labels, paths and source shows as typed'(viewer) {
     const folder = join(newFolder(), MARKUP);
@@ -61,7 +54,7 @@ suite('runs', {
     await viewer.press('Escape', '5');
     await viewer.click('leak', '.list');
     for (const place of ['.detail > p', '.source', '.frames']) await shows(place);
-    await visitEveryView(viewer, async () => assert.equal(await viewer.page.locator('img').count(), 0));
+    await viewer.visitEveryView(async () => assert.equal(await viewer.page.locator('img').count(), 0));
 
     await viewer.open(makePage('diff', recording.folder, recording.folder, '--html'), { unchanged: 1 });
     await shows('.changes');
@@ -112,7 +105,7 @@ suite('runs', {
     await viewer.open(new Recording([shop, 2], { HPERF_HEAP: 'off', HPERF_EVENTS: 0 }).page());
     const headline = await viewer.facts('.headline');
     assert.deepEqual([headline['Heap peak'], headline.Allocations, headline.Leaked], [null, null, null]);
-    await visitEveryView(viewer);
+    await viewer.visitEveryView();
     await viewer.press('5');
     assert.match(await viewer.text(), /The heap was not recorded/);
 
@@ -120,7 +113,7 @@ suite('runs', {
     await viewer.open(plain.page());
     assert.match(await viewer.text('.caveats'), /-finstrument-functions/);
     assert.equal((await viewer.facts('.headline')).Calls, null);
-    await visitEveryView(viewer);
+    await viewer.visitEveryView();
     await viewer.press('5');
     assert.equal((await viewer.facts('.toolbar')).Peak, plain.summary().heap['peak-bytes']);
   },
@@ -138,6 +131,12 @@ suite('runs', {
       );
       assert.equal((await viewer.text(line)).includes('*'), Boolean(row['too-short']));
     }
+    await viewer.click('reply', '.list');
+    for (const place of [
+      'section:has(> h2:text-is("Callers")) [data-column=value]',
+      `${section('Duration of a call')} dd`,
+    ])
+      assert.match(await viewer.text(place), /^[~<]/, place);
     await viewer.press('3');
     assert.match(await viewer.text('.status data'), /^~/);
   },
@@ -150,7 +149,7 @@ suite('runs', {
     });
     await viewer.open(ranks[0].page());
     assert.match(await viewer.text(), /4 ranks/);
-    await visitEveryView(viewer);
+    await viewer.visitEveryView();
     await viewer.click('Calls', '.toolbar');
     await viewer.click('parse', '.list');
     assert.deepEqual(await viewer.facts('.detail'), { Min: 100, Mean: 175, Max: 400, Outlier: 'rank 2' });
@@ -160,6 +159,27 @@ suite('runs', {
     );
   },
 
+  async 'ranks fold the standard library as the table does, and a missing one is named'(viewer) {
+    const folder = newFolder();
+    const [first] = [0, 2].map((rank) => {
+      const job = { SLURM_JOB_ID: 7, SLURM_STEP_ID: 0, SLURM_PROCID: rank, SLURM_NTASKS: 4 };
+      return new Recording([shop, 4], job, folder);
+    });
+    await viewer.open(first.page('--raw'));
+    const selves = [];
+    for (const library of ['', 1]) {
+      const state = { q: 'take_order', ...(library && { library }) };
+      await viewer.jump({ ...state, view: 'functions' });
+      const [{ 'self-ns': self }] = await viewer.rows('.list');
+      await viewer.jump({ ...state, view: 'ranks' });
+      const [{ min, max }] = await viewer.rows('.list');
+      assert.equal(min + max, self);
+      selves.push(self);
+    }
+    assert.equal(selves[1], first.summary('--raw').of('take_order')['self-ns']);
+    assert.ok(selves[0] > selves[1]);
+  },
+
   async 'a plain hperf file has a page too'(viewer) {
     const events = [
       { type: 'func-enter', 'func-name': 'parse' },
@@ -167,7 +187,7 @@ suite('runs', {
       { type: 'func-leave', 'func-name': 'parse' },
     ];
     await viewer.open(plainPage(events));
-    await visitEveryView(viewer);
+    await viewer.visitEveryView();
     await viewer.press('4');
     const facts = await viewer.facts('.detail');
     assert.deepEqual([facts.Total, facts.Calls, facts.Leaked], [200, 1, 64]);
@@ -175,7 +195,7 @@ suite('runs', {
 
   async 'a stack 30,000 deep opens'(viewer) {
     await viewer.open(new Recording([shapes, 1, 1, 30_000]).page());
-    await visitEveryView(viewer);
+    await viewer.visitEveryView();
     await viewer.search('reply');
     await viewer.click('Functions', 'nav');
     await viewer.page.locator(`${section('Slowest calls')} tbody tr`).click();
@@ -194,7 +214,7 @@ suite('runs', {
   async 'a run of 2,000 threads opens'(viewer) {
     await viewer.open(new Recording([shapes, 2000, 3, 1]).page());
     assert.match(await viewer.text(), /2,001 threads/);
-    await visitEveryView(viewer);
+    await viewer.visitEveryView();
     await viewer.press('2');
     await viewer.search('reply');
     assert.match(await viewer.text('.matches'), /^6,000 matches/);

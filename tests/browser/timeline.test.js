@@ -1,15 +1,14 @@
 // The timeline, held against the events of the reports.
 import assert from 'node:assert/strict';
 import { section, suite } from './browser.js';
-import { Recording, compile, measured } from './recording.js';
+import { Recording, assertNear, compile } from './recording.js';
 
 const shop = compile('shop.cpp');
 const recording = new Recording([shop, 40], { HPERF_COUNTERS: 'cpu-time' });
 const page = recording.page('--raw');
 const { of } = recording.summary('--raw');
 // Totals and events are each rounded to whole nanoseconds.
-const near = (actual, expected, slack = 2) =>
-  assert.ok(Math.abs(measured(actual) - measured(expected)) <= slack, `${actual} ≠ ${expected}`);
+const near = (actual, expected, slack = 2) => assertNear(actual, expected, slack);
 const length = ([from, to]) => to - from;
 
 suite('timeline', {

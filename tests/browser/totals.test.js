@@ -27,7 +27,7 @@ async function checkColumns(viewer, expected, keys) {
     sorted(rows.map((row) => keys.map((key) => row[key]))),
     sorted(ran.map((row) => keys.map((key) => figureOf(row, key)))),
   );
-  for (const name of ['take_order', 'wrap', 'main']) {
+  for (const name of ['print_receipt', 'wrap']) {
     const row = rows.find((candidate) => candidate.name === expected.of(name).name);
     for (const key of keys) assert.equal(row[key], figureOf(expected.of(name), key), `${key} of ${name}`);
   }
@@ -196,12 +196,50 @@ suite('totals', {
     assert.equal((await viewer.facts('.status')).Calls, of('fibonacci').calls);
   },
 
+  async 'all callers share out a function’s own calls'(viewer) {
+    await viewer.open(page, { view: 'functions', q: 'take_order' });
+    await viewer.click('all callers');
+    await viewer.choose('metric', 'Calls');
+    assert.equal((await viewer.facts('.status')).Calls, ORDERS);
+    await viewer.press('ArrowDown');
+    assert.match(await viewer.text('.status'), /^work/);
+    assert.equal((await viewer.facts('.status')).Calls, ORDERS);
+  },
+
+  async 'matches hold only what the re-rooted graph has'(viewer) {
+    await viewer.open(page, { view: 'functions', q: 'take_order' });
+    await viewer.click('all callees');
+    await viewer.search('wait_for');
+    assert.equal(await viewer.figure('.matches'), of('wait_for_supplier')['total-ns']);
+    await viewer.search('take_stock');
+    assert.equal(await viewer.figure('.matches'), 0);
+  },
+
+  async 'a histogram ends at the longest call'(viewer) {
+    await viewer.open(page, { view: 'functions', q: 'take_order' });
+    const max = await viewer.text(`${section('Duration of a call')} .facts > :last-child dd`);
+    const titles = await viewer.page.locator('.histogram > div').evaluateAll((bars) => bars.map((bar) => bar.title));
+    assert.ok(titles.at(-1).endsWith(` to ${max.replace('~', '')}: 1 call`), titles.at(-1));
+  },
+
+  async 'a search that finds nothing claims nothing of the run'(viewer) {
+    await viewer.open(page, { q: 'no such function' });
+    assert.match(await viewer.text(section('Calls far slower')), /None matches the search\.$/);
+    assert.doesNotMatch(await viewer.text(), /No call took|Nothing was|No wait|No block/);
+  },
+
   async 'memory has the sites behind the peak, leaks and temporaries'(viewer) {
     await viewer.open(page);
     await viewer.click('Memory', 'nav');
     const facts = await viewer.facts('.toolbar');
     assert.deepEqual(
-      [facts.Peak, facts.Allocations, facts.Allocated, facts.Frees, facts.Lost + facts['Kept to the end'] + facts['Kept by the runtime']],
+      [
+        facts.Peak,
+        facts.Allocations,
+        facts.Allocated,
+        facts.Frees,
+        facts.Lost + facts['Kept to the end'] + facts['Kept by the runtime'],
+      ],
       ['peak-bytes', 'allocs', 'alloc-bytes', 'frees', 'leaked-bytes'].map((key) => heap[key]),
     );
     const [largest] = await viewer.rows('.list');
@@ -230,9 +268,7 @@ suite('totals', {
     assert.deepEqual([Largest, Growth], [heap['peak-bytes'], heap['leaked-bytes']]);
 
     const slowOrder = recording.reports.flatMap(({ events }) => events).find((event) => event.label === 'order-7');
-    const start = recording.reports[0].process.start;
-    const from = (slowOrder.timestamp.sec - start.sec) * 1e9 + slowOrder.timestamp.nsec - start.nsec;
-    await viewer.open(page, { view: 'memory', range: `${from}_1e12` });
+    await viewer.open(page, { view: 'memory', range: `${recording.moment(slowOrder.timestamp)}_1e12` });
     assert.equal(await rowOf('take_stock'), undefined);
     assert.ok((await rowOf('print_receipt'))['peak-bytes'] >= (ORDERS - 2) * 100);
     await viewer.click('Show it on the timeline');

@@ -1,7 +1,7 @@
 // The table of what changed in each function.
 import { el, span } from '#page/core/dom.js';
 import { percent, signed, time } from '#page/core/format.js';
-import { matcher } from '#page/core/search.js';
+import { matcher, searchTexts, unlessSearching } from '#page/core/search.js';
 import { state } from '#page/core/state.js';
 import { measure, metric, metricKeys } from '#page/model/measures.js';
 import { badge, figure } from '#page/widgets/figures.js';
@@ -20,26 +20,24 @@ const VERDICTS = {
 /** @param {Change} change */
 const deltaOf = ({ before, after }) => (before === null || after === null ? null : after - before);
 
-/** @param {Change} change */
-const moved = ({ verdict }) => verdict === 'changed' || verdict === 'unverified';
-
 /** @type {(before: number, after: number) => string} */
 export const relative = (before, after) =>
   before === 0 ? (after === 0 ? '' : 'new') : signed(percent)((after - before) / before);
 
 /**
- * A difference, red if it is for the worse and blue if not. Noise is grey.
+ * A difference, red if it is for the worse and blue if not. What `hperf diff` does not list is grey.
  * @type {(change: Change, key: string) => HTMLElement}
  */
 export function delta(change, key) {
   const { unit } = measure(key);
-  const { before, after, noise, verdict } = change;
-  const difference = figure(deltaOf(change), signed(unit));
+  const { before, after, noise, verdict, notable, doubt } = change;
+  const difference = figure(deltaOf(change), signed(unit), before !== after && doubt);
   if (before === null || after === null) return difference;
   const spread = noise ? ` ± ${unit(noise)}` : '';
   difference.title = `${unit(before)} → ${unit(after)}${spread}. ${VERDICTS[verdict] ?? ''}`;
-  const className = !moved(change) ? 'muted' : after > before !== metric(key).lessIsWorse ? 'grew' : 'shrank';
-  return el('span', { className }, difference, moved(change) && span('aside', relative(before, after)));
+  const className = !notable ? 'muted' : after > before !== metric(key).lessIsWorse ? 'grew' : 'shrank';
+  const aside = notable ? relative(before, after) : verdict === 'noise' && 'noise';
+  return el('span', { className }, difference, aside && span('aside', aside));
 }
 
 /** @type {(key: 'ranksBefore' | 'ranksAfter', title: string) => Column<FunctionDiff>} */
@@ -60,15 +58,16 @@ function rankColumn(key, title) {
 export function changeTable({ functions, overall }, sortedBy) {
   const matches = matcher();
   const keys = metricKeys(
-    ({ key, compared }) =>
-      compared &&
+    ({ key }) =>
       key in overall &&
-      [overall, ...functions.map((row) => row.changes)].some((changes) => deltaOf(changes[key]) !== null),
-    ['calls', 'allocs', 'alloc-bytes', 'peak-bytes', 'leaked-bytes', 'self-ns'],
+      functions.some(
+        ({ changes }) =>
+          key in changes && deltaOf(changes[key]) !== null && (changes[key].before || changes[key].after),
+      ),
+    [sortedBy, 'self-ns', 'cpu-self-ns', 'calls', 'allocs', 'alloc-bytes', 'temporaries', 'peak-bytes'],
   );
   const rows = functions.filter(
-    ({ name, shortName, file, changes }) =>
-      matches(name, shortName, file) && (state.flag('unchanged') || keys.some((key) => moved(changes[key]))),
+    (row) => matches(...searchTexts(row)) && (state.flag('unchanged') || keys.some((key) => row.changes[key].notable)),
   );
   /** @type {Column<FunctionDiff>[]} */
   const columns = [
@@ -96,5 +95,10 @@ export function changeTable({ functions, overall }, sortedBy) {
   }
   /** @param {FunctionDiff} row */
   const onPick = ({ name }) => state.go({ q: state.text('q') === name ? null : name });
-  return table(columns, rows, { sortKey: 'sort', sortedBy, onPick, whenEmpty: 'No function changed.' });
+  return table(columns, rows, {
+    sortKey: 'sort',
+    sortedBy,
+    onPick,
+    whenEmpty: unlessSearching('No function changed.'),
+  });
 }

@@ -1,5 +1,6 @@
 // Two runs as one flame graph, red where a path grew and blue where it shrank, above the table of changes.
 import { div, el, fill, span } from '#page/core/dom.js';
+import { marked } from '#page/core/doubt.js';
 import { place, plural, signed } from '#page/core/format.js';
 import { shortForms } from '#page/core/names.js';
 import { matchingFunctions } from '#page/core/search.js';
@@ -8,9 +9,9 @@ import { blend, theme } from '#page/core/theme.js';
 import { changeTable, delta, relative } from '#page/diff/changes.js';
 import { FlameExplorer } from '#page/flame/explorer.js';
 import { SHAPE_KEYS, Shape } from '#page/flame/shape.js';
-import { graphTitle, measure, metricKeys } from '#page/model/measures.js';
+import { graphTitle, measure, metric, metricKeys } from '#page/model/measures.js';
 import { checkbox, chosen, select } from '#page/widgets/controls.js';
-import { facts, figure } from '#page/widgets/figures.js';
+import { facts, figure, warning } from '#page/widgets/figures.js';
 
 /** @import { Frame } from '#page/flame/frame.js' */
 /** @import { DiffData } from '#page/model/types.js' */
@@ -23,47 +24,41 @@ const WIDTHS = [
 // A path that halves or doubles gets the full colour.
 const FULL_COLOUR_SHARE = 0.5;
 
-/** @type {(before: number, after: number) => string} */
-function changeColour(before, after) {
-  const share = Math.abs(after - before) / (Math.max(before, after) || 1);
-  return blend(theme().neutral, after > before ? theme().grew : theme().shrank, Math.min(share / FULL_COLOUR_SHARE, 1));
+/** @type {(change: number, sides: number[]) => string} */
+function changeColour(change, sides) {
+  const share = Math.abs(change) / (Math.max(...sides) || 1);
+  return blend(theme().neutral, change > 0 ? theme().grew : theme().shrank, Math.min(share / FULL_COLOUR_SHARE, 1));
 }
 
 /** @param {DiffData['overall']} overall */
 const pathKeys = (overall) =>
   metricKeys(
     ({ key, addsUp }) => addsUp && key in overall,
-    ['self-ns', 'calls', 'allocs', 'alloc-bytes', 'peak-bytes'],
+    ['self-ns', 'cpu-self-ns', 'blocked-ns', 'calls', 'allocs', 'alloc-bytes', 'temporaries', 'peak-bytes'],
   );
 
 /** @param {DiffData} diff */
-function summary({ before, after, wall, overall }) {
+function summary({ before, after, overall, caveats }) {
   /** @param {DiffData['before']} side */
   const runs = ({ runs: amount }) => plural(amount, 'run');
-  /** @type {(key: string, change: import('#page/model/types.js').Change) => [string, HTMLElement] | false} */
-  const pair = (key, change) => {
+  /** @type {(key: string) => [string, HTMLElement] | false} */
+  const pair = (key) => {
     const { title, unit } = measure(key);
+    // A run that stopped early has not become faster.
+    const change = { ...overall[key], notable: overall[key].notable && caveats.length === 0 };
+    const sides = [change.before, change.after].map((side) => figure(side, unit, change.doubt));
     return (
-      change.before !== null &&
-      change.after !== null && [
-        title,
-        div('', figure(change.before, unit), ' → ', figure(change.after, unit), div('', delta(change, key))),
-      ]
+      Boolean(change.before || change.after) && [title, div('', sides[0], ' → ', sides[1], div('', delta(change, key)))]
     );
   };
   return div(
     'toolbar',
-    facts([
-      pair('wall-ns', wall),
-      ...pathKeys(overall)
-        .slice(1)
-        .map((key) => pair(key, overall[key])),
-    ]),
+    facts(['wall-ns', ...pathKeys(overall).filter((key) => key !== 'self-ns')].map(pair)),
     span(
       'matches muted',
-      before.runs > 1 && after.runs > 1
+      before.runs + after.runs > 2
         ? `Means of ${runs(before)} and ${runs(after)}`
-        : 'Times may be noise: give two or more runs a side to tell',
+        : 'With one run a side, only large changes of time stand out from noise',
     ),
   );
 }
@@ -77,7 +72,9 @@ export function diffView(diff) {
   const metrics = pathKeys(overall).map((key) => {
     const { before, after } = overall[key];
     const disabled =
-      before === null || after === null || (before === 0 && after === 0 && ['self-ns', 'calls'].includes(key));
+      before === null ||
+      after === null ||
+      (before === 0 && after === 0 && ['self-ns', 'cpu-self-ns', 'calls'].includes(key));
     return { value: key, label: graphTitle(key) + (disabled ? ' (not measured)' : ''), disabled };
   });
   const graph = new FlameExplorer();
@@ -89,7 +86,10 @@ export function diffView(diff) {
     const shape = new Shape(tree, functions.length);
     const [before, after] = [tree.before[key], tree.after[key]];
     const widths = { before, after }[state.text('width')] ?? before.map((value, row) => value + after[row]);
-    return { key, sides: [shape.weigh(before), shape.weigh(after)], root: shape.root(shape.weigh(widths)) };
+    // Times differ a little on every path. Only those of the functions that changed count.
+    const counts = (/** @type {number} */ row) => !metric(key).varies || functions[tree.fn[row]].changes[key].notable;
+    const changes = shape.weigh(before.map((value, row) => (counts(row) ? after[row] - value : 0)));
+    return { key, changes, sides: [shape.weigh(before), shape.weigh(after)], root: shape.root(shape.weigh(widths)) };
   }
   /** @type {ReturnType<typeof build>} */
   let built;
@@ -102,9 +102,9 @@ export function diffView(diff) {
   /** @param {Frame} frame */
   function amount(frame) {
     const [before, after] = totals(frame);
-    return before === after
-      ? 'same'
-      : `${signed(measure(built.key).unit)(after - before)} (${relative(before, after)})`;
+    if (before === after) return 'same';
+    const difference = marked(after - before, signed(measure(built.key).unit), overall[built.key].doubt);
+    return `${difference} (${frame.total(built.changes) === 0 ? 'noise' : relative(before, after)})`;
   }
 
   /** @param {Frame} frame */
@@ -130,7 +130,7 @@ export function diffView(diff) {
       labels: (frame) => (frame.parent ? shortForms(functions[frame.fn]) : [name(frame)]),
       amount,
       tooltip,
-      colour: (frame) => changeColour(...totals(frame)),
+      colour: (frame) => changeColour(frame.total(built.changes), totals(frame)),
       found: (frame) => found[frame.fn],
     });
     fill(list, changeTable(diff, built.key));
@@ -148,7 +148,15 @@ export function diffView(diff) {
     span('matches field muted', 'Paths that shrank', span('scale'), 'grew'),
   );
   return {
-    element: div('stack', summary(diff), toolbar, graph.element, legend, list),
+    element: div(
+      'stack',
+      div('diff-caveats', ...diff.caveats.map((sentence) => warning(sentence))),
+      summary(diff),
+      toolbar,
+      graph.element,
+      legend,
+      list,
+    ),
     update,
     key: (event) => graph.key(event),
     nextMatch: (step) => graph.nextMatch(step),

@@ -17,7 +17,7 @@ import { Split } from '#page/widgets/split.js';
 
 /** @type {(run: Run, heap: Heap) => HTMLElement} */
 function heapFacts(run, heap) {
-  const { peakError = 0 } = run.data.processes[run.heapProcess].heap ?? {};
+  const { peakError = 0, residentPeak = null } = run.data.processes[run.heapProcess].heap ?? {};
   /** @type {(key: string) => [string, HTMLElement]} */
   const fact = (key) => [measure(key).title, figure(wholeCost(run, heap, key), measure(key).unit)];
   const leaks = leakKey(heap) === 'lost-bytes' ? ['lost-bytes', 'reachable-bytes'] : ['leaked-bytes', 'leaks'];
@@ -27,6 +27,7 @@ function heapFacts(run, heap) {
       span('', fact('peak-bytes')[1], peakError > 0 && span('muted', ` ± ${bytes(peakError)}`)),
     ],
     Boolean(heap.totals['mapped-bytes']) && fact('mapped-peak-bytes'),
+    residentPeak !== null && ['Resident at most', figure(residentPeak, bytes)],
     ...leaks.map(fact),
     heap.runtime.leaks > 0 && ['Kept by the runtime', figure(heap.runtime['leaked-bytes'], bytes)],
     ...['allocs', 'alloc-bytes', 'temporaries'].map(fact),
@@ -60,8 +61,10 @@ function siteListing(run, heap, { keys, whenEmpty }) {
       return span('', swatch(info), nameText(info), placeNote(place), runtime && runtimeBadge());
     },
   });
+  const reason = run.data.processes.find((process) => process.heap?.notSearched)?.heap?.notSearched;
   const footer = div(
     'below',
+    keys[0] === 'leaked-bytes' && reason && remark(`Lost blocks cannot be told from kept ones: ${reason}.`),
     several && remark('The peak is that of the process whose curve shows. The other figures are of all processes.'),
     omittedSites > 0 &&
       remark(`This page leaves out ${plural(omittedSites, 'smaller site')}. The totals include them.`),

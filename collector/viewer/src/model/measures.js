@@ -23,7 +23,7 @@ const MORE_OF_THE_HEAP = [
 /** @param {Metric[]} table */
 export function defineMetrics(table) {
   for (const row of table) metrics.set(row.key, row);
-  for (const row of MORE_OF_THE_HEAP) metrics.set(row.key, { ...metric('alloc-bytes'), compared: false, ...row });
+  for (const row of MORE_OF_THE_HEAP) metrics.set(row.key, { ...metric('alloc-bytes'), ...row });
 }
 
 /** @param {string} key */

@@ -17,7 +17,7 @@
  * @property {boolean} withCallees
  * @property {boolean} lessIsWorse
  * @property {boolean} listed Whether tables and graphs offer it.
- * @property {boolean} compared Whether a diff has it.
+ * @property {boolean} varies Whether it differs between runs that do the same work.
  */
 
 /**
@@ -135,7 +135,16 @@
  * @property {ProcessHeap | null} heap
  */
 
-/** @typedef {{peakBytes: number, peakError: number, peakTime: number | null, curve: Curve}} ProcessHeap */
+/**
+ * @typedef {object} ProcessHeap
+ * @property {number} peakBytes
+ * @property {number} peakError
+ * @property {number | null} peakTime
+ * @property {number | null} residentPeak
+ * @property {string} notSearched Why its lost blocks are not known, as in "it was killed", or empty.
+ * @property {Curve} curve
+ */
+
 /** @typedef {{time: number[], live: number[], max: number[], resident: (number | null)[]}} Curve */
 
 /**
@@ -257,7 +266,15 @@
  * @typedef {{fn: number, spreads: Record<string, Spread>, values: Record<string, number[]> | null}} RankRow
  */
 
-/** @typedef {{before: number | null, after: number | null, noise: number | null, verdict: string}} Change */
+/**
+ * @typedef {object} Change
+ * @property {number | null} before
+ * @property {number | null} after
+ * @property {number | null} noise
+ * @property {string} verdict
+ * @property {boolean} notable Whether `hperf diff` lists it.
+ * @property {MaybeDoubt} doubt
+ */
 
 /**
  * @typedef {object} DiffMore
@@ -275,7 +292,7 @@
  * @property {Metric[]} metrics
  * @property {{title: string, runs: number}} before
  * @property {{title: string, runs: number}} after
- * @property {Change} wall
+ * @property {string[]} caveats Why the sides may not be comparable.
  * @property {Record<string, Change>} overall
  * @property {FunctionDiff[]} functions
  * @property {{parent: number[], fn: number[], before: Columns, after: Columns}} tree
