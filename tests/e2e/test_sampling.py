@@ -1,6 +1,6 @@
 """CPU time by samples, in programs that were not rebuilt and that measure their own truth."""
 
-from harness import CHECKED_AGENT, hperf, run
+from harness import CHECKED_AGENT, hperf, run, sized
 from truth import PERIOD_NS, TruthTest, below, line_of
 
 HIGHEST_RATE = 10_000
@@ -143,3 +143,11 @@ class TheProgramDoesNotNotice(TruthTest):
     def test_on_full_stacks_and_in_a_throw_malloc_or_the_loader(self):
         self.build("sampling/tight_spots_plugin.c", "-shared", "-fPIC", name="plugin.so")
         self.assert_all_sampled(*self.observe(self.build("sampling/tight_spots.cpp"), LD_PRELOAD=CHECKED_AGENT))
+
+    def test_in_a_storm_of_throws_forks_plugins_and_allocations(self):
+        self.build("sampling/tight_spots_plugin.c", "-shared", "-fPIC", name="plugin.so")
+        program = self.build("sampling/storm.cpp")
+        for _ in range(sized(1, 10)):
+            profile = self.profile(program, sized(2, 60), HPERF_SAMPLE=HIGHEST_RATE, HPERF_EVENTS=1000)
+            self.assertEqual((profile.done.stdout, profile.done.returncode), ("", 0), profile.done.stderr)
+            self.assertGreater(profile.functions()["plugin_run"]["samples"], 0)
