@@ -170,15 +170,17 @@ class WaitTotaller {
     return depth;
   }
 
-  // A thread waits for work at the top of its loop, again and again or until the end. Any wait that the work itself
-  // makes lies deeper.
+  // A thread waits for work at the top of its loop, again and again, for life or until the end. Any wait that the work
+  // itself makes lies deeper.
   void mark_idle() {
+    const Thread& thread = profile_.thread;
     Wait* idle = nullptr;
     size_t least_depth = 0;
     for (size_t row = 0; row < waits_.size(); ++row) {
       const capture::CapturedStack& stack = thread_.stacks[first_stacks_[row]];
-      const bool is_open = profile_.thread.open_wait && profile_.thread.open_wait->wait == Index(row);
-      if ((waits_[row].count < 2 && !is_open) || !may_be_idle(waits_[row], stack)) continue;
+      const bool is_open = thread.open_wait && thread.open_wait->wait == Index(row);
+      const bool is_lifelong = !thread.main && waits_[row].total_ns > (thread.end_ns - thread.start_ns) / 10 * 9;
+      if ((waits_[row].count < 2 && !is_open && !is_lifelong) || !may_be_idle(waits_[row], stack)) continue;
       const size_t depth = stack.truncated ? SIZE_MAX : depth_of(stack);
       if (idle != nullptr && std::pair(depth, -waits_[row].total_ns) >= std::pair(least_depth, -idle->total_ns))
         continue;
