@@ -3,6 +3,7 @@
 #include <cerrno>
 
 #include "agent/base/own_mappings.h"
+#include "agent/hooks/signal_handlers.h"
 #include "agent/hooks/slow_path.h"
 
 namespace hperf::agent {
@@ -38,12 +39,22 @@ void record_sample(ThreadContext& thread, uint64_t cpu_ns, const ucontext_t& int
   cpu.in_sampler += std::min(g_clock.now() - began, g_clock.ticks_in_microseconds(kLongestMicroseconds));
 }
 
+// Signals that are due together are stacked, so the sample finds the other's handler yet to begin. The time was spent
+// where that one came from. A program's own timer on the CPU clock is always due with ours.
+const ucontext_t& past_unstarted_handlers(const ucontext_t& interrupted) {
+  const ucontext_t* context = &interrupted;
+  while (registers_of(*context).ip == reinterpret_cast<uintptr_t>(&relay_signal))
+    context = reinterpret_cast<const ucontext_t*>(third_argument_of(*context));
+  return *context;
+}
+
 }  // namespace
 
-void on_sample(const siginfo_t& info, const ucontext_t& interrupted) {
+void on_sample(const siginfo_t& info, const ucontext_t& context) {
   ThreadContext* thread = tls.context;
   if (thread == nullptr || thread->record == nullptr || g_epoch.value == 0 || system_calls_forbidden()) return;
   const int saved_errno = errno;
+  const ucontext_t& interrupted = past_unstarted_handlers(context);
   const uint64_t cpu_ns = thread->timer.weigh(info);
   if (cpu_ns != 0 && !is_inside_agent() && !is_agent_code(registers_of(interrupted).ip)) {
     record_sample(*thread, cpu_ns, interrupted);

@@ -62,6 +62,8 @@ struct SavedRegisters {
   return saved;
 }
 
+inline uintptr_t third_argument_of(const ucontext_t& context) { return context.uc_mcontext.regs[2]; }
+
 inline Registers registers_of(const ucontext_t& context) {
   return {context.uc_mcontext.pc, context.uc_mcontext.sp, context.uc_mcontext.regs[29]};
 }

@@ -59,6 +59,8 @@ struct SavedRegisters {
   return saved;
 }
 
+inline uintptr_t third_argument_of(const ucontext_t& context) { return context.uc_mcontext.gregs[REG_RDX]; }
+
 inline Registers registers_of(const ucontext_t& context) {
   const greg_t* saved = context.uc_mcontext.gregs;
   return {uintptr_t(saved[REG_RIP]), uintptr_t(saved[REG_RSP]), uintptr_t(saved[REG_RBP])};

@@ -140,6 +140,9 @@ class TheProgramDoesNotNotice(TruthTest):
     def test_its_own_signals_and_timers_are_untouched(self):
         self.assert_all_sampled(*self.observe(self.build("sampling/own_signals.c")))
 
+    def test_a_signal_of_its_own_at_the_same_tick_takes_no_sample_away(self):
+        self.assert_all_sampled(*self.observe(self.build("sampling/own_cpu_timer.c")))
+
     def test_on_full_stacks_and_in_a_throw_malloc_or_the_loader(self):
         self.build("sampling/tight_spots_plugin.c", "-shared", "-fPIC", name="plugin.so")
         self.assert_all_sampled(*self.observe(self.build("sampling/tight_spots.cpp"), LD_PRELOAD=CHECKED_AGENT))
