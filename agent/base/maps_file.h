@@ -1,4 +1,4 @@
-// The process's mappings, as the kernel lists them.
+// A process's mappings, as the kernel lists them.
 #pragma once
 
 #include <fcntl.h>
@@ -23,11 +23,11 @@ struct MapsLine {
 MapsLine parse_maps_line(std::string_view text);
 
 // Calls `visit(line)` in the order of addresses. `block` is room to read into. Returns 0 or -errno.
-template <class Visit>
-long for_each_maps_line(std::span<char> block, Visit visit) {
-  const long file = sys(SYS_openat, AT_FDCWD, "/proc/thread-self/maps", O_RDONLY | O_CLOEXEC);
+template <size_t kLineBytes = 112, class Visit>
+long for_each_maps_line(std::span<char> block, Visit visit, const char* path = "/proc/thread-self/maps") {
+  const long file = sys(SYS_openat, AT_FDCWD, path, O_RDONLY | O_CLOEXEC);
   if (file < 0) return file;
-  char text[112] = {};
+  char text[kLineBytes] = {};
   size_t column = 0;
   long size = 0;
   while ((size = sys(SYS_read, file, block.data(), block.size())) > 0) {

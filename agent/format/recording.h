@@ -257,6 +257,7 @@ struct Header {
   Ticks switched_at[kPauseSwitchesKept];  // by the count that each switch made
 
   ProcessMemory memory;
+  Ref run_variable;  // Text: `HPERF_RUN=...`, for a child that was started by a raw system call
 };
 
 // When the first pause since that count began. Of those that are forgotten, the oldest known stands in.

@@ -88,6 +88,7 @@ void describe_image(format::Header& to, std::string_view image_id, long parent_p
   to.pid = g_image.pid;
   to.parent_pid = parent_pid;
   to.run_id = arena.place_text(g_run.id.view());
+  to.run_variable = arena.place_text(run_variable());
   to.image_id = arena.place_text(image_id);
   to.folder = arena.place_text(g_run.folder.view());
   to.program = arena.place_text(description.program.view());

@@ -9,6 +9,7 @@
 
 #include "agent/base/id_map.h"
 #include "agent/platform/clock.h"
+#include "agent/process/parents_run.h"
 #include "agent/settings/settings.h"
 
 namespace hperf::agent {
@@ -48,8 +49,12 @@ std::string_view take_word(std::string_view& text) {
   return word;
 }
 
-bool inherit_run() {
-  std::string_view text = variable(kRunVariable);
+std::string_view value_of(std::string_view assignment) {
+  assignment.remove_prefix(assignment.find('=') + 1);
+  return assignment;
+}
+
+bool inherit_run(std::string_view text) {
   for (uint64_t* number : passed_numbers()) {
     if (!parse_number(take_word(text), *number)) return false;
   }
@@ -147,7 +152,10 @@ void begin_run(std::string_view program) {
 
 void join_run(std::string_view program) {
   g_run.rank = find_rank();
-  if (!inherit_run()) begin_run(program);
+  const std::string_view passed = variable(kRunVariable);
+  // `hperf record` asks its own child for a new run, and a raw exec passes that request on.
+  const bool is_stale = passed.starts_with("new-") && passed != FixedText<32>().add("new-", sys(SYS_getppid)).view();
+  if (!inherit_run(passed.empty() || is_stale ? value_of(run_variable_of_parent()) : passed)) begin_run(program);
   const bool same_host = host_hash == hash_text(host_name());
   g_run.wall_offset_ns = same_host ? first_wall_offset_ns : measure_wall_offset();
   g_run.is_first_process = same_host && first_pid == static_cast<uint64_t>(sys(SYS_getpid));

@@ -47,6 +47,15 @@ class Surroundings(ProfilingTest):
         heaps = {report["process"]["program"]: report["heap"] for report in profile.reports()}
         self.assertEqual(heaps, {"env": None, "sh": None, "true": None})
 
+    def test_a_child_that_is_started_by_a_raw_system_call_stays_in_the_run(self):
+        program = self.compile("raw_exec.c", instrument=False)
+        run([HPERF, "record", "--follow", "all", "-o", self.work / "recorded", program])
+        for profile in self.profile(program, HPERF_FOLLOW="all"), Profile(self.work / "recorded"):
+            reports = profile.reports()
+            self.assertEqual({report["process"]["program"]: report["process"]["first"] for report in reports},
+                             {program.name: True, "true": False})
+            self.assertEqual(len({report["run-id"] for report in reports}), 1)
+
     def test_a_program_goes_by_the_name_that_it_was_started_with(self):
         (self.work / "server").symlink_to(self.compile("frozen_clock.c", name="checker"))
         self.assertEqual(self.profile("./server").reports()[0]["process"]["program"], "server")
