@@ -1,5 +1,6 @@
 #include "agent/base/files.h"
 
+#include <dirent.h>
 #include <fcntl.h>
 
 #include <cerrno>
@@ -18,6 +19,16 @@ FileId id_of_path(const char* path) {
 FileId id_of_descriptor(int descriptor) {
   struct stat status {};
   return sys(SYS_fstat, descriptor, &status) == 0 ? FileId{status.st_dev, status.st_ino} : FileId{};
+}
+
+bool has_entries(const char* folder) {
+  constexpr long kBytesOfDots = 48;  // the entries "." and ".."
+  const long file = sys(SYS_openat, AT_FDCWD, folder, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+  if (file < 0) return false;
+  alignas(dirent64) char entries[kBytesOfDots + sizeof(dirent64)];
+  const long size = sys(SYS_getdents64, file, entries, sizeof entries);
+  sys(SYS_close, file);
+  return size > kBytesOfDots;
 }
 
 bool read_link(const char* link, Path& target) {

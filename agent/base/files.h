@@ -21,6 +21,7 @@ struct FileId {
 bool read_status(const char* path, struct stat& status);
 FileId id_of_path(const char* path);
 FileId id_of_descriptor(int descriptor);
+bool has_entries(const char* folder);
 
 bool read_link(const char* link, Path& target);
 void make_absolute(std::string_view path, Path& absolute);

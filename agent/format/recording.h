@@ -42,6 +42,9 @@ inline constexpr char kRecordingSuffix[] = ".hperf.rec";
 // Where that folder's file system is no place for it, the recording is in kMemoryFolder, and `<image id>.hperf.ref`
 // holds its path.
 inline constexpr char kReferenceSuffix[] = ".hperf.ref";
+// An empty file `<the run's start in nanoseconds since 1970>.hperf.unrecorded` says that a process of that run could
+// not be recorded, so that the folder's other reports do not pass for the whole of it.
+inline constexpr char kUnrecordedSuffix[] = ".hperf.unrecorded";
 inline constexpr char kMemoryFolder[] = "/dev/shm";
 
 enum class Clock : uint32_t { kMonotonic, kTsc, kCntvct };

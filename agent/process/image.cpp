@@ -189,8 +189,11 @@ bool start_first_recording() {
                          (g_settings.heap && !own_allocator ? format::kHeapRecorded : 0U) |
                          (g_settings.waits ? format::kWaitsRecorded : 0U) | (first ? 0U : conditions_for_reports());
   if (!create_recording(
-          {flags, own_allocator ? format::kOwnAllocator : 0U, {}, sys(SYS_getppid), g_settings.starts_paused}))
+          {flags, own_allocator ? format::kOwnAllocator : 0U, {}, sys(SYS_getppid), g_settings.starts_paused})) {
+    mark_run_unrecorded();
     return false;
+  }
+  module_id_at(getauxval(AT_ENTRY));  // so that a report names the program's file even if no stack leads into it
   say(format::LogLevel::kDebug, "recording in ", g_recording.place().path);
   if (page_size() == sizeof g_epoch) sys(SYS_madvise, &g_epoch, sizeof g_epoch, MADV_WIPEONFORK);
   return true;

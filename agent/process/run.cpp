@@ -8,6 +8,7 @@
 #include <chrono>
 
 #include "agent/base/id_map.h"
+#include "agent/format/recording.h"
 #include "agent/platform/clock.h"
 #include "agent/process/parents_run.h"
 #include "agent/settings/settings.h"
@@ -165,6 +166,11 @@ void join_run(std::string_view program) {
 void hide_run_folder() {
   static Path path;  // too large for a signal handler's stack
   if (g_run.has_default_folder) write_new_file(path.assign(g_run.folder, "/../.gitignore").c_str(), 0666, "*\n");
+}
+
+void mark_run_unrecorded() {
+  if (!has_entries(g_run.folder.c_str())) return;
+  write_new_file(Path().add(g_run.folder, '/', g_run.start_wall_ns, format::kUnrecordedSuffix).c_str(), 0666, "");
 }
 
 void expect_recordings_of(uint64_t user) {

@@ -23,6 +23,8 @@ inline Run g_run;
 void join_run(std::string_view program);
 // Keeps the default folder out of git. Call once it has been made.
 void hide_run_folder();
+// Leaves word that this process could not be recorded. An empty folder says as much itself.
+void mark_run_unrecorded();
 void expect_recordings_of(uint64_t user);
 // `HPERF_RUN=...`, for the programs that this one starts. It ends in a zero byte.
 std::string_view run_variable();

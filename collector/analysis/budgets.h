@@ -1,7 +1,7 @@
 #pragma once
 
-#include <cstdint>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "collector/model/metric_table.h"
@@ -10,28 +10,34 @@
 
 namespace hperf::analysis {
 
-struct Budget {
-  std::string subject;           // A function, a scope or a wildcard. Empty for the whole run.
-  std::vector<Index> functions;  // Those under a comment in the source. If empty, `subject` is looked up.
+// What a budget can limit.
+struct Quantity {
   MetricDefinition metric;
   bool with_callees = false;  // Written as "total-allocs".
+
+  std::string metric_name() const { return (with_callees ? "total-" : "") + std::string(metric.name()); }
+  std::string key() const { return (with_callees ? "total-" : "") + std::string(metric.key); }
+};
+
+struct Budget : Quantity {
+  std::string subject;  // A function, a scope or a wildcard. Empty for the whole run.
   double limit = 0;
   bool growth = false;  // The limit is the share of the baseline's value by which it may get worse.
   std::string origin;
 
-  std::string metric_name() const { return (with_callees ? "total-" : "") + std::string(metric.name()); }
+  // A comment in the source stands for these functions of the profile or, if none ran, for these of its ProgramCode.
+  bool in_source = false;
+  std::vector<Index> functions;
+  std::vector<Index> idle_functions;
 };
+
+// The table's, and the run's counters.
+std::vector<Quantity> quantities_of(const Profile& profile);
+
+// Whether it is a spelling of one of the table's metrics, as `budget_p99_ns` is.
+bool names_a_quantity(std::string_view word);
 
 // Reads "[FUNCTION] METRIC=LIMIT...", where a metric may be one of the run's counters. Throws InputError.
 std::vector<Budget> parse_budgets(const Rule& rule, const Profile& profile);
-
-struct SourceBudgets {
-  std::vector<Budget> budgets;
-  std::vector<std::string> unreadable_files;
-};
-
-// Finds "// hperf: budget_ns=50000" and its like in the source files of the user's functions.
-// Throws InputError for one that stands above no function that ran.
-SourceBudgets find_source_budgets(const Profile& profile);
 
 }  // namespace hperf::analysis

@@ -53,8 +53,10 @@ void add_side(const char* name, const std::vector<Profile>& runs, const std::set
     const auto say = [&](const std::string& sentence) {
       if (caveats.empty() || caveats.back() != sentence) caveats.push_back(sentence);
     };
-    for (const Gap& gap : find_gaps(runs[at]))
+    for (const Gap& gap : find_gaps(runs[at])) {
+      if (gap.extent == Extent::kSumsWithCallees) continue;
       say(fmt::format("{} {}: {}.", run, gap.signal.empty() ? "is incomplete" : "was cut short", gap.sentence));
+    }
     const Process& first = first_process(runs[at]);
     const int64_t status = first.ending.kind == EndingKind::kExit ? first.ending.status.value_or(0) : 0;
     if (status != 0 && !others_statuses.contains(status))

@@ -3,30 +3,73 @@
 #include <algorithm>
 #include <cmath>
 #include <map>
+#include <tuple>
 
-#include "collector/analysis/gauge.h"
+#include "collector/analysis/growth.h"
 #include "collector/analysis/names.h"
+#include "collector/analysis/noise.h"
 #include "collector/support/error.h"
 #include "collector/symbols/shown_name.h"
 
 namespace hperf::analysis {
 namespace {
 
-// What to measure apart, by the name to show.
-std::map<std::string, std::vector<Index>> subjects_of(const Budget& budget, const Profile& profile) {
-  if (budget.subject.empty() || !budget.functions.empty()) return {{budget.subject, budget.functions}};
-  const std::vector<Index> found = require_functions(profile, budget.subject);
-  const bool literal = budget.subject.find_first_of("*?") == std::string::npos ||
+// What one budget measures apart in one run.
+struct Subjects {
+  std::vector<std::string> names;
+  FunctionGroups groups;  // For each name. A function that did not run has an empty one.
+  bool of_wildcard = false;
+};
+
+struct Reading {
+  Value value;
+  const Gauge* gauge;
+  std::vector<Index> functions;
+};
+
+// One line of the answer, over all runs.
+struct ResultLine {
+  const Budget* budget;
+  std::string subject;
+  std::vector<Reading> now;
+  std::vector<Reading> before;
+};
+
+void require_idle(const Budget& budget, const Profile& profile, ProgramCode& code) {
+  const std::vector<Index> idle =
+      budget.in_source ? budget.idle_functions : find_functions(code.idle(), budget.subject);
+  for (const Index function : idle) code.require_visible(function, budget);
+  if (!idle.empty()) return;
+  try {
+    require_functions(profile, budget.subject);
+  } catch (const InputError& error) {
+    if (code.changed_files().empty()) throw;
+    throw InputError(std::string(error.what()) + " (" + code.changed_files()[0] +
+                     " has changed or gone, so it cannot tell whether the program had one)");
+  }
+}
+
+Subjects subjects_of(const Budget& budget, const CheckedRun& run, const FunctionFinder& finder) {
+  const Profile& profile = run.gauge->profile();
+  if (budget.subject.empty()) return {{""}, {{}}};
+  const std::vector<Index> found = budget.in_source ? budget.functions : finder.find(budget.subject);
+  if (found.empty()) require_idle(budget, profile, *run.code);
+  const bool literal = budget.in_source || found.empty() || budget.subject.find_first_of("*?") == std::string::npos ||
                        profile.functions[found[0]].signature.find(budget.subject) != std::string::npos;
-  if (literal) return {{budget.subject, found}};
+  if (literal) return {{budget.subject}, {found}};
   // A wildcard is not meant to catch the standard library, or functions that were never timed.
   const bool heap_only = overall_costs(profile).calls == 0;
-  std::map<std::string, std::vector<Index>> subjects;
+  std::map<std::string, std::vector<Index>> by_name;
   for (const Index index : found) {
     const Function& function = profile.functions[index];
-    if (!is_plumbing(function) && (function.min_ns || heap_only)) subjects[function.name].push_back(index);
+    if (!is_plumbing(function) && (function.min_ns || heap_only)) by_name[function.name].push_back(index);
   }
-  if (subjects.empty()) subjects[budget.subject] = found;
+  if (by_name.empty()) return {{budget.subject}, {found}};
+  Subjects subjects{.of_wildcard = true};
+  for (auto& [name, functions] : by_name) {
+    subjects.names.push_back(name);
+    subjects.groups.push_back(std::move(functions));
+  }
   return subjects;
 }
 
@@ -48,41 +91,142 @@ std::vector<Index> same_definition(const Profile& baseline, const Profile& profi
   return found;
 }
 
-Value baseline_value(const CheckResult& result, const Profile& profile, const Gauge& baseline) {
-  const Budget& budget = result.budget;
-  if (budget.subject.empty() && budget.functions.empty()) return baseline.of_run(budget);
-  std::vector<Index> then = same_definition(baseline.profile(), profile, budget.functions);
-  if (then.empty()) then = find_functions(baseline.profile(), result.subject);
-  return baseline.of_functions(then, budget);
+class Baseline {
+ public:
+  explicit Baseline(const Gauge& gauge) : gauge_(gauge), finder_(gauge.profile()) {
+    for (Index at = 0; at < std::ssize(gauge.profile().functions); ++at) {
+      const Function& function = gauge.profile().functions[at];
+      if (!is_plumbing(function)) by_name_[function.name].push_back(at);
+    }
+  }
+
+  const Gauge& gauge() const { return gauge_; }
+
+  FunctionGroups groups_for(const Budget& budget, const Subjects& subjects, const Profile& profile) const {
+    if (budget.subject.empty()) return {{}};
+    if (!subjects.of_wildcard) {
+      const std::vector<Index> same = same_definition(gauge_.profile(), profile, budget.functions);
+      return {same.empty() ? finder_.find(budget.subject) : same};
+    }
+    FunctionGroups groups;
+    for (const std::string& name : subjects.names) {
+      const auto found = by_name_.find(name);
+      groups.push_back(found != by_name_.end() ? found->second : std::vector<Index>());
+    }
+    return groups;
+  }
+
+ private:
+  const Gauge& gauge_;
+  FunctionFinder finder_;
+  std::unordered_map<std::string_view, std::vector<Index>> by_name_;
+};
+
+std::vector<Value> measure(const Gauge& gauge, const Budget& budget, const FunctionGroups& groups, const char* title) {
+  if (budget.subject.empty() && !budget.metric.describes_runs())
+    throw InputError(budget.metric_name() + " needs a function or scope");
+  if (!budget.subject.empty() && !budget.metric.describes_functions())
+    throw InputError(budget.metric_name() + " is a figure of the whole run; for a function use total");
+  std::vector<Value> values =
+      budget.subject.empty() ? std::vector{gauge.of_run(budget)} : gauge.of_groups(groups, budget);
+  if (!std::ranges::all_of(values, &Value::known))
+    throw InputError(budget.metric_name() + " was not measured in " + title);
+  return values;
+}
+
+class ResultTable {
+ public:
+  explicit ResultTable(const std::vector<std::unique_ptr<Gauge>>& baselines) {
+    for (const std::unique_ptr<Gauge>& gauge : baselines) baselines_.emplace_back(*gauge);
+  }
+
+  void add(const Budget& budget, const CheckedRun& run, const FunctionFinder& finder) {
+    const Subjects subjects = subjects_of(budget, run, finder);
+    const std::vector<Value> values = measure(*run.gauge, budget, subjects.groups, "this run");
+    std::vector<size_t> places;
+    for (size_t at = 0; at < values.size(); ++at) {
+      const std::string& name = subjects.names[at];
+      const Key key{budget.origin, budget.in_source ? "" : name, budget.key(), budget.limit, budget.growth};
+      places.push_back(positions_.try_emplace(key, lines_.size()).first->second);
+      if (places[at] == lines_.size()) lines_.push_back({&budget, name});
+      lines_[places[at]].now.push_back({values[at], run.gauge.get(), subjects.groups[at]});
+    }
+    if (!budget.growth) return;
+    if (baselines_.empty()) throw InputError("a limit on growth needs --baseline RUN");
+    for (const Baseline& baseline : baselines_) {
+      const std::vector<Value> earlier = measure(
+          baseline.gauge(), budget, baseline.groups_for(budget, subjects, run.gauge->profile()), "the baseline");
+      for (size_t at = 0; at < earlier.size(); ++at) {
+        std::vector<Reading>& before = lines_[places[at]].before;
+        if (before.size() < baselines_.size()) before.push_back({earlier[at], &baseline.gauge()});
+      }
+    }
+  }
+
+  std::vector<ResultLine>& lines() { return lines_; }
+
+ private:
+  using Key = std::tuple<std::string, std::string, std::string, double, bool>;
+
+  std::vector<Baseline> baselines_;
+  std::map<Key, size_t> positions_;
+  std::vector<ResultLine> lines_;
+};
+
+const Reading& deciding_reading(std::vector<Reading>& readings, const MetricDefinition& metric) {
+  std::ranges::stable_sort(readings, [&](const Reading& a, const Reading& b) {
+    return metric.worse == Worse::kMore ? a.value.amount < b.value.amount : a.value.amount > b.value.amount;
+  });
+  return readings[varies(metric) ? readings.size() / 2 : readings.size() - 1];
+}
+
+CheckResult judge(ResultLine& line) {
+  const Budget& budget = *line.budget;
+  const Reading& now = deciding_reading(line.now, budget.metric);
+  CheckResult result{budget, line.subject, now.value, budget.limit};
+  result.idle = !budget.subject.empty() &&
+                std::ranges::all_of(line.now, [](const Reading& reading) { return reading.functions.empty(); });
+  if (std::ranges::any_of(line.now, [](const Reading& one) { return one.value.standing == Standing::kAtLeast; }))
+    result.value = {now.value.amount, Standing::kAtLeast, now.value.amount};
+  if (budget.growth) {
+    result.baseline = deciding_reading(line.before, budget.metric).value;
+    const auto was = static_cast<double>(result.baseline.amount);
+    result.allowed = was + was * (budget.metric.worse == Worse::kMore ? budget.limit : -budget.limit);
+  }
+  // 1.1 ms must not come out a hair under 1,100,000 ns.
+  if (is_whole(budget.metric.unit)) result.allowed = std::floor(result.allowed + 1e-3);
+  return result;
 }
 
 }  // namespace
 
-std::vector<CheckResult> check_budgets(const std::vector<Budget>& budgets, const Profile& profile,
-                                       const Profile* baseline) {
-  const Gauge gauge(profile, "this run");
-  std::optional<Gauge> earlier;
-  if (baseline != nullptr) earlier.emplace(*baseline, "the baseline");
-  std::vector<CheckResult> results;
-  for (const Budget& budget : budgets) {
-    try {
-      for (const auto& [subject, functions] : subjects_of(budget, profile)) {
-        CheckResult result{budget, subject,
-                           functions.empty() ? gauge.of_run(budget) : gauge.of_functions(functions, budget),
-                           budget.limit};
-        if (budget.growth) {
-          if (!earlier) throw InputError("a limit on growth needs --baseline RUN");
-          result.baseline = baseline_value(result, profile, *earlier);
-          const auto was = static_cast<double>(result.baseline.amount);
-          result.allowed = was + was * (budget.metric.worse == Worse::kMore ? budget.limit : -budget.limit);
-        }
-        // 1.1 ms must not come out a hair under 1,100,000 ns.
-        if (is_whole(budget.metric.unit)) result.allowed = std::floor(result.allowed + 1e-3);
-        results.push_back(std::move(result));
+std::vector<CheckResult> check_budgets(const std::vector<CheckedRun>& runs,
+                                       const std::vector<std::unique_ptr<Gauge>>& baselines) {
+  // Each costs a pass over both runs.
+  constexpr int kMostExplained = 20;
+  ResultTable table(baselines);
+  for (const CheckedRun& run : runs) {
+    const FunctionFinder finder(run.gauge->profile());
+    for (const Budget& budget : run.budgets) {
+      try {
+        table.add(budget, run, finder);
+      } catch (const InputError& error) {
+        throw InputError(budget.origin + ": " + error.what());
       }
-    } catch (const InputError& error) {
-      throw InputError(budget.origin + ": " + error.what());
     }
+  }
+  std::vector<CheckResult> results;
+  int explained = 0;
+  for (ResultLine& line : table.lines()) {
+    CheckResult& result = results.emplace_back(judge(line));
+    const Budget& budget = result.budget;
+    if (!budget.growth || !result.breached() || explained == kMostExplained) continue;
+    if (!budget.subject.empty() && !budget.with_callees && budget.metric.aggregation != Aggregation::kWithCallees)
+      continue;
+    const Reading& now = deciding_reading(line.now, budget.metric);
+    result.grown =
+        find_growth(*deciding_reading(line.before, budget.metric).gauge, *now.gauge, budget.metric, now.functions);
+    ++explained;
   }
   return results;
 }

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <map>
+#include <tuple>
 
 #include "collector/analysis/overview.h"
 #include "collector/support/units.h"
@@ -12,6 +13,7 @@ namespace {
 struct Loss {
   const char* words;
   std::optional<Source> source;
+  Extent extent = Extent::kEverything;
 };
 
 // Reports tell of losses only in their notes, which totals/notes.cpp words.
@@ -21,7 +23,10 @@ constexpr Loss kLosses[] = {
     {"incomplete"},
     {"recording stopped"},
     {"while dlmopen was loading"},
-    {"allocation stacks", Source::kHeap},
+    {"allocation stacks", Source::kHeap, Extent::kFunctions},
+    {"[paths not kept]", Source::kHeap, Extent::kSumsWithCallees},
+    {"stacks of samples and waits", Source::kSamples, Extent::kFunctions},
+    {"stacks of samples and waits", Source::kWaits, Extent::kFunctions},
     {"threads were not sampled", Source::kSamples},
     {"samples and waits", Source::kSamples},
     {"samples and waits", Source::kWaits},
@@ -41,14 +46,29 @@ void add_endings(const Profile& profile, std::vector<Gap>& gaps) {
   }
 }
 
+// Whatever the first process goes on to is recorded, if it can be.
+void add_lost_successors(const Profile& profile, std::vector<Gap>& gaps) {
+  std::map<std::tuple<std::string, std::optional<int64_t>, int64_t>, const Process*> last_images;
+  for (const Process& process : profile.processes) {
+    const Process*& last = last_images[{process.host, process.pid, process.run_start_ns}];
+    if (last == nullptr || process.start_ns > last->start_ns) last = &process;
+  }
+  for (const auto& [key, last] : last_images) {
+    if (last->first && last->ending.kind == EndingKind::kExec)
+      gaps.push_back({process_title(*last) + " started a program in its place that was not recorded"});
+  }
+}
+
 void add_losses(const Profile& profile, std::vector<Gap>& gaps) {
   for (const std::string& note : process_notes(profile)) {
     std::string_view matched;
     for (const Loss& loss : kLosses) {
       if (matched.empty() ? note.find(loss.words) == std::string::npos : matched != loss.words) continue;
-      gaps.push_back({note, "", loss.source});
+      gaps.push_back({note, "", loss.source, loss.extent});
       matched = loss.words;
     }
+    if (note.starts_with("recording was paused") && profile.tree.nodes.empty())
+      gaps.push_back({"recording was paused, and saw nothing of the program"});
   }
 }
 
@@ -81,6 +101,7 @@ void add_missing_parts(const Profile& profile, std::vector<Gap>& gaps) {
 std::vector<Gap> find_gaps(const Profile& profile) {
   std::vector<Gap> gaps;
   add_endings(profile, gaps);
+  if (!profile.chosen_threads && !profile.chosen_processes) add_lost_successors(profile, gaps);
   add_losses(profile, gaps);
   add_missing_parts(profile, gaps);
   return gaps;

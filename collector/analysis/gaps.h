@@ -10,10 +10,14 @@
 
 namespace hperf::analysis {
 
+// Which figures are spoilt.
+enum class Extent : uint8_t { kEverything, kFunctions, kSumsWithCallees };
+
 struct Gap {
   std::string sentence;
   std::string signal;            // If one ended a process.
   std::optional<Source> source;  // If it spoils only one kind of figure.
+  Extent extent = Extent::kEverything;
 };
 
 // Processes that did not run to their end, and what was lost in recording or reading. A snapshot, a pause and a filter

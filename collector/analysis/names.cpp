@@ -11,6 +11,7 @@
 #include "collector/support/error.h"
 #include "collector/support/pattern.h"
 #include "collector/support/text.h"
+#include "collector/symbols/names.h"
 #include "collector/symbols/shown_name.h"
 
 namespace hperf::analysis {
@@ -61,13 +62,17 @@ std::vector<std::string> distinct_names(const Profile& profile) {
   return names;
 }
 
-std::vector<Index> find_functions(const Profile& profile, const std::string& wanted) {
-  const std::vector<std::string> shown = distinct_names(profile);
+namespace {
+
+bool is_whole_name(const std::string& wanted, const Function& function, const std::string& shown) {
+  return function.signature == wanted || shown == wanted || symbols::spells(wanted, function.name) ||
+         symbols::spells(wanted, display_name(function));
+}
+
+std::vector<Index> search_functions(const Profile& profile, const std::vector<std::string>& shown,
+                                    const std::string& wanted) {
   const std::function<bool(const Function&, const std::string&)> tests[] = {
-      [&](const Function& function, const std::string& name) {
-        return function.signature == wanted || name == wanted || symbols::spells(wanted, function.name) ||
-               symbols::spells(wanted, display_name(function));
-      },
+      [&](const Function& function, const std::string& name) { return is_whole_name(wanted, function, name); },
       [&](const Function& function, const std::string& name) {
         return symbols::spells_end(wanted, function.name) || symbols::spells_end(wanted, name);
       },
@@ -83,6 +88,29 @@ std::vector<Index> find_functions(const Profile& profile, const std::string& wan
     if (!found.empty()) break;
   }
   return found;
+}
+
+}  // namespace
+
+std::vector<Index> find_functions(const Profile& profile, const std::string& wanted) {
+  return search_functions(profile, distinct_names(profile), wanted);
+}
+
+FunctionFinder::FunctionFinder(const Profile& profile) : profile_(profile), shown_(distinct_names(profile)) {
+  for (Index at = 0; at < std::ssize(shown_); ++at) {
+    const Function& function = profile.functions[at];
+    for (const std::string& name : {function.name, function.signature, display_name(function), shown_[at]}) {
+      std::vector<Index>& namesakes = by_plain_name_[symbols::without_template_arguments(name)];
+      if (namesakes.empty() || namesakes.back() != at) namesakes.push_back(at);
+    }
+  }
+}
+
+std::vector<Index> FunctionFinder::find(const std::string& wanted) const {
+  const auto namesakes = by_plain_name_.find(symbols::without_template_arguments(wanted));
+  std::vector<Index> found = namesakes != by_plain_name_.end() ? namesakes->second : std::vector<Index>();
+  std::erase_if(found, [&](Index at) { return !is_whole_name(wanted, profile_.functions[at], shown_[at]); });
+  return found.empty() ? search_functions(profile_, shown_, wanted) : found;
 }
 
 std::vector<Index> require_functions(const Profile& profile, const std::string& wanted) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <string>
+#include <unordered_map>
 #include <vector>
 
 #include "collector/model/profile.h"
@@ -14,7 +15,21 @@ std::vector<std::string> distinct_names(const Profile& profile);
 // those of which it is the end; or else those that match it as a wildcard.
 std::vector<Index> find_functions(const Profile& profile, const std::string& wanted);
 
-// The same, but if there are none it throws an InputError that offers similar names.
+// The same for many names, each of which is found at once if it is whole.
+class FunctionFinder {
+ public:
+  // `profile` must outlive it.
+  explicit FunctionFinder(const Profile& profile);
+
+  std::vector<Index> find(const std::string& wanted) const;
+
+ private:
+  const Profile& profile_;
+  std::vector<std::string> shown_;
+  std::unordered_map<std::string, std::vector<Index>> by_plain_name_;  // Without template arguments.
+};
+
+// As `find_functions`, but if there are none it throws an InputError that offers similar names.
 std::vector<Index> require_functions(const Profile& profile, const std::string& wanted);
 
 }  // namespace hperf::analysis

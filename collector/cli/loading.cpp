@@ -4,9 +4,12 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <map>
+#include <set>
 
 #include "collector/collect/abandoned.h"
 #include "collector/input/runs.h"
+#include "collector/input/unread.h"
 #include "collector/report/report_reader.h"
 #include "collector/support/error.h"
 #include "collector/support/log.h"
@@ -112,6 +115,37 @@ Profile load_run(const std::vector<std::string>& paths, const input::LoadOptions
   Profile profile = load_files(files, options);
   if (!id.empty()) profile.run_id = id;  // so that --run finds it again
   return profile;
+}
+
+SeparateRuns load_separate_runs(const std::vector<std::string>& paths, bool all_runs,
+                                const input::LoadOptions& options) {
+  SeparateRuns result;
+  std::map<std::string, std::vector<fs::path>> files_by_run;
+  std::set<std::string> unread;
+  for (const std::string& path : paths.empty() ? std::vector<std::string>{kDefaultFolder} : paths) {
+    const std::vector<input::RunFiles> runs =
+        all_runs ? find_runs(path, SIZE_MAX) : std::vector{choose_run(path, options.run, "--run ID takes another")};
+    for (const input::RunFiles& run : runs) {
+      const report::ReportIdentity identity = report::identify_report(run.files[0]).value_or(report::ReportIdentity{});
+      const bool is_file = run.files[0] == path;
+      std::vector<fs::path>& files = files_by_run[is_file          ? identity.run_id
+                                                  : run.id.empty() ? run.folder.string()
+                                                                   : run.id];
+      files.insert(files.end(), run.files.begin(), run.files.end());
+      if (is_file) continue;
+      const int64_t start_ns = identity.process ? identity.process->run_start_ns : run.start_ns;
+      const bool is_named = !options.run.empty();
+      for (std::string& sentence :
+           input::unread_in_run_folder(run.folder, start_ns, is_named ? run.start_ns : INT64_MAX))
+        unread.insert(std::move(sentence));
+    }
+    if (options.run.empty() && runs[0].folder != path) {
+      for (std::string& sentence : input::unread_under(path, runs.back().start_ns)) unread.insert(std::move(sentence));
+    }
+  }
+  for (const auto& [id, files] : files_by_run) result.runs.push_back(load_files(files, options));
+  result.unread.assign(unread.begin(), unread.end());
+  return result;
 }
 
 bool is_snapshot(const std::string& path) {

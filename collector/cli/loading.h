@@ -11,6 +11,15 @@ namespace hperf::cli {
 // Finishes abandoned recordings first, and prints the profile's warnings on stderr. Throws InputError.
 Profile load_run(const std::vector<std::string>& paths, const input::LoadOptions& options);
 
+struct SeparateRuns {
+  std::vector<Profile> runs;
+  std::vector<std::string> unread;  // Sentences on what ran with them or after them, and left no reports.
+};
+
+// The same, but paths that belong to different runs are kept apart. `all_runs` takes every run of each folder.
+SeparateRuns load_separate_runs(const std::vector<std::string>& paths, bool all_runs,
+                                const input::LoadOptions& options);
+
 // Whether a folder or file holds a snapshot.
 bool is_snapshot(const std::string& path);
 

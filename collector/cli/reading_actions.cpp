@@ -10,6 +10,7 @@
 #include "collector/analysis/plumbing.h"
 #include "collector/analysis/worthy_files.h"
 #include "collector/analysis/wrappers.h"
+#include "collector/cli/check_action.h"
 #include "collector/cli/output_path.h"
 #include "collector/cli/page_actions.h"
 #include "collector/exports/exports.h"
@@ -35,14 +36,6 @@ constexpr size_t kCallsExamined =
     6'000'000;  // At least these, the longest, so that a job of many ranks fits in memory.
 
 void print(const std::string& text) { write_file("-", text); }
-
-std::vector<std::string> patterns_of(const Suppressions& suppressions) {
-  std::vector<std::string> patterns = suppressions.patterns;
-  for (const std::string& file : suppressions.files) {
-    for (std::string& pattern : analysis::read_suppressions(file)) patterns.push_back(std::move(pattern));
-  }
-  return patterns;
-}
 
 std::vector<analysis::HotLine> find_hot_lines(const Profile& profile, const ReportRequest& request) {
   if (!is_sampled(profile))
@@ -117,48 +110,15 @@ void warn_of_no_weight(const Profile& profile, const Metric& metric) {
                cure);
 }
 
-std::vector<analysis::Budget> gather_budgets(const CheckRequest& request, const Profile& profile,
-                                             const Profile* baseline) {
-  std::vector<Rule> rules;
-  rules.reserve(request.budgets.size());
-  for (const std::string& text : request.budgets) rules.push_back({text, "--budget"});
-  for (const std::string& file : request.budget_files) {
-    const std::vector<Rule> lines = read_rules(file);
-    if (lines.empty()) throw InputError(file + " holds no budget");
-    rules.insert(rules.end(), lines.begin(), lines.end());
-  }
-  if (!request.max_growth.empty()) {
-    const std::string limit = (request.max_growth.starts_with('+') ? "=" : "=+") + request.max_growth;
-    // A figure that only one run has must be an error, not a budget fewer.
-    const Profile& other = baseline != nullptr ? *baseline : profile;
-    if (has_timed_calls(profile) || has_timed_calls(other) || !(profile.heap || other.heap))
-      rules.push_back({"calls" + limit, "--max-growth"});
-    for (const char* metric : {"allocs", "alloc-bytes", "leaked-bytes", "peak-bytes"}) {
-      if (profile.heap || other.heap) rules.push_back({metric + limit, "--max-growth"});
-    }
-  }
-  analysis::SourceBudgets source =
-      request.no_source_budgets ? analysis::SourceBudgets{} : analysis::find_source_budgets(profile);
-  if (!source.unreadable_files.empty()) {
-    print_notice("cannot look for budgets in " +
-                 count_of(static_cast<int64_t>(source.unreadable_files.size()), "unreadable source file") +
-                 ", such as " + source.unreadable_files[0]);
-  }
-  std::vector<analysis::Budget> budgets = std::move(source.budgets);
-  for (const Rule& rule : rules) {
-    for (analysis::Budget& budget : analysis::parse_budgets(rule, profile)) budgets.push_back(std::move(budget));
-  }
-  if (!request.baseline.empty() &&
-      std::none_of(budgets.begin(), budgets.end(), [](const analysis::Budget& budget) { return budget.growth; })) {
-    throw InputError("no budget uses --baseline; add --max-growth 10%, or a budget such as \"parse calls=+10%\"");
-  }
-  if (budgets.empty())
-    throw InputError(
-        "there is nothing to check; give --budget or --budgets, or put \"// hperf: budget_ns=50000\" above a function");
-  return budgets;
-}
-
 }  // namespace
+
+std::vector<std::string> patterns_of(const Suppressions& suppressions) {
+  std::vector<std::string> patterns = suppressions.patterns;
+  for (const std::string& file : suppressions.files) {
+    for (std::string& pattern : analysis::read_suppressions(file)) patterns.push_back(std::move(pattern));
+  }
+  return patterns;
+}
 
 void run_report(ReportRequest request) {
   const bool tree = request.tree || request.tree_view.inverted;
@@ -167,6 +127,7 @@ void run_report(ReportRequest request) {
   if (request.lines && (request.threads || tree)) throw InputError("--lines goes with --json or --function, or alone");
   if (!tree && request.function.empty() && !request.tree_view.metric.empty())
     throw InputError("--metric goes with --tree, --inverted or --function; to order the table, use --sort");
+  const std::vector<std::string> patterns = patterns_of(request.suppressions);
   request.load.thread_trees = request.threads;
   Profile profile = load_run(request.paths, request.load);
   const std::vector<analysis::HotLine> lines =
@@ -174,9 +135,13 @@ void run_report(ReportRequest request) {
   if (request.json) {
     std::vector<Index> functions = analysis::select_functions(profile, request.selection);
     analysis::keep_top(functions, request.top.value_or(0));
-    return print(exports::summary_json(profile, functions, request.lines ? &lines : nullptr));
+    Summary as_baseline = analysis::RunGauge(profile, patterns).summarize();
+    as_baseline.options = shaping_options(request.load, patterns);
+    as_baseline.lists_all_functions = request.selection.name.empty() && request.selection.file.empty() &&
+                                      (request.top.value_or(0) == 0 || functions.size() < *request.top);
+    return print(exports::summary_json(profile, functions, request.lines ? &lines : nullptr, &as_baseline));
   }
-  analysis::excuse_leaks(profile, {});
+  analysis::excuse_leaks(profile, patterns);
   const std::vector<Index> chosen =
       request.function.empty() ? std::vector<Index>() : analysis::require_functions(profile, request.function);
   const bool asks_for_library =
@@ -284,25 +249,6 @@ void run_diff(DiffRequest request) {
   text::Terminal out = text::Terminal::for_stdout();
   text::print_diff(diff, sides.before.name, sides.after.name, request.top.value_or(kTopChanges), out);
   print(out.text());
-}
-
-bool run_check(const CheckRequest& request) {
-  const std::vector<std::string> patterns = patterns_of(request.suppressions);
-  Profile profile = load_run(request.paths, request.load);
-  analysis::excuse_leaks(profile, patterns);
-  std::optional<Profile> baseline;
-  if (!request.baseline.empty()) {
-    input::LoadOptions options = request.load;
-    options.run.clear();
-    analysis::excuse_leaks(baseline.emplace(load_run({request.baseline}, options)), patterns);
-  }
-  const Profile* earlier = baseline ? &*baseline : nullptr;
-  const std::vector<analysis::CheckResult> results =
-      analysis::check_budgets(gather_budgets(request, profile, earlier), profile, earlier);
-  text::Terminal out = text::Terminal::for_stdout();
-  text::print_check(results, out);
-  print(request.json ? exports::check_json(results) : out.text());
-  return analysis::count_breaches(results) == 0;
 }
 
 void run_export(ExportRequest request) {

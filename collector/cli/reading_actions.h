@@ -23,6 +23,9 @@ struct Suppressions {
   std::vector<std::string> files;
 };
 
+// With those of the files. Throws InputError.
+std::vector<std::string> patterns_of(const Suppressions& suppressions);
+
 struct ReportRequest : ReadingRequest {
   analysis::FunctionChoice selection;
   bool no_fold = false;
@@ -31,6 +34,7 @@ struct ReportRequest : ReadingRequest {
   bool tree = false;
   text::TreeView tree_view;
   std::string function;
+  Suppressions suppressions;
 };
 
 struct SlowRequest : ReadingRequest {
@@ -57,15 +61,6 @@ struct DiffRequest : ReadingRequest {
   bool no_fold = false;
 };
 
-struct CheckRequest : ReadingRequest {
-  std::vector<std::string> budgets;
-  std::vector<std::string> budget_files;
-  std::string baseline;
-  std::string max_growth;
-  bool no_source_budgets = false;
-  Suppressions suppressions;
-};
-
 struct ExportRequest : ReadingRequest {
   std::string format;
   std::string metric;
@@ -83,7 +78,6 @@ void run_slow(SlowRequest request);
 void run_waits(const WaitsRequest& request);
 void run_heap(HeapRequest request);
 void run_diff(DiffRequest request);
-bool run_check(const CheckRequest& request);  // Whether every budget was kept.
 void run_export(ExportRequest request);
 void run_suggest(const SuggestRequest& request);
 

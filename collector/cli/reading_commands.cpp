@@ -6,6 +6,7 @@
 #include <CLI/CLI.hpp>
 #include <memory>
 
+#include "collector/cli/check_action.h"
 #include "collector/cli/choices.h"
 #include "collector/cli/page_actions.h"
 #include "collector/cli/reading_actions.h"
@@ -57,9 +58,9 @@ void add_name_or_counter(CLI::App& command, const char* flag, const char* kind, 
 }
 
 // Takes one value each time, so that the run can follow it.
-void add_repeated(CLI::App& command, const char* flag, const char* kind, std::vector<std::string>& values,
-                  const char* help) {
-  command.add_option(flag, values, help)->type_name(kind)->allow_extra_args(false);
+CLI::Option* add_repeated(CLI::App& command, const char* flag, const char* kind, std::vector<std::string>& values,
+                          const char* help) {
+  return command.add_option(flag, values, help)->type_name(kind)->allow_extra_args(false);
 }
 
 CLI::Validator at_least(int least) {
@@ -139,6 +140,7 @@ void add_report(CLI::App& app) {
       ->type_name("N")
       ->check(CLI::Range(1, 1000).description(""));
   add_no_fold(command, request->no_fold);
+  add_suppressions(command, request->suppressions);
   add_raw(command, *request);
   add_since(command, *request);
   add_runs(command, *request);
@@ -233,17 +235,27 @@ void add_check(CLI::App& app) {
   add_repeated(command, "-b,--budget", "BUDGET", request->budgets,
                "[FUNCTION] METRIC=LIMIT..., such as 'parse p99=2ms allocs=100' or leaked-bytes=0");
   add_repeated(command, "--budgets", "FILE", request->budget_files, "Read budgets from a file, one a line");
-  CLI::Option* baseline =
-      add_text(command, "--baseline", "PATH", request->baseline, "The run that limits such as calls=+10% refer to");
+  CLI::Option* baseline = add_repeated(command, "--baseline", "PATH", request->baselines,
+                                       "The run, or its `report --json`, that limits such as calls=+10% refer to");
   add_text(command, "--max-growth", "PERCENT", request->max_growth,
            "How far the whole run's calls and heap figures may pass the baseline's, such as 10%")
       ->needs(baseline);
   command.add_flag("--no-source-budgets", request->no_source_budgets,
                    "Ignore comments such as // hperf: budget_ns=50000");
+  add_repeated(command, "--source", "FOLDER", request->sources.folders,
+               "Look for such comments here if the source has moved")
+      ->check(CLI::ExistingDirectory.description(""));
+  add_repeated(command, "--ignore-source", "PATTERN", request->sources.ignored,
+               "Do not look in files with this in their path");
+  add_repeated(command, "--allow-signal", "NAME", request->allowed_signals,
+               "Accept a process that this signal ended, such as SIGTERM");
+  command.add_flag("--allow-incomplete", request->allow_incomplete, "Accept a run of which part is missing");
   add_suppressions(command, request->suppressions);
   add_json(command, *request);
   add_raw(command, *request);
   add_runs(command, *request);
+  command.add_flag("--all-runs", request->all_runs, "Take every run in each folder, not only the newest")
+      ->excludes("--run");
   command.callback([request] {
     if (!run_check(*request)) throw CLI::RuntimeError(kExitCheckFailed);
   });

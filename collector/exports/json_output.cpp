@@ -249,22 +249,43 @@ OrderedJson diff_row(const analysis::Diff& diff, const analysis::FunctionDiff& f
   return row;
 }
 
+OrderedJson figures_json(const Figures& figures) {
+  OrderedJson object = OrderedJson::object();
+  for (const auto& [key, amount] : figures)
+    object[key] = amount && *amount == std::floor(*amount) ? OrderedJson(std::llround(*amount)) : or_null(amount);
+  return object;
+}
+
+OrderedJson baseline_json(const Summary& summary) {
+  return {{"figures", figures_json(summary.of_run)},
+          {"all-functions", summary.lists_all_functions},
+          {"options", summary.options},
+          {"gaps", list_of(summary.gaps, [](const Summary::Gap& gap) {
+             return OrderedJson{{"text", gap.sentence}, {"signal", or_null(gap.signal)}};
+           })}};
+}
+
 OrderedJson check_row(const analysis::CheckResult& result) {
   const Unit unit = result.budget.metric.unit;
   return {{"function", or_null(result.subject)},
           {"metric", result.budget.metric_name()},
-          {"value", number_of(result.value, unit)},
+          {"value", number_of(Value::exact(result.value.amount), unit)},
           {"allowed", result.allowed},
           {"baseline", number_of(result.baseline, unit)},
-          {"estimated", result.value.standing == Standing::kEstimated},
+          {"estimated", result.value.standing != Standing::kExact},
           {"breached", result.breached()},
-          {"origin", result.budget.origin}};
+          {"origin", result.budget.origin},
+          {"grown", list_of(result.grown, [&](const analysis::Growth& growth) {
+             return OrderedJson{{"function", growth.function},
+                                {"before", number_of(Value::exact(growth.before), unit)},
+                                {"after", number_of(Value::exact(growth.after), unit)}};
+           })}};
 }
 
 }  // namespace
 
 std::string summary_json(const Profile& profile, const std::vector<Index>& functions,
-                         const std::vector<analysis::HotLine>* lines) {
+                         const std::vector<analysis::HotLine>* lines, const Summary* as_baseline) {
   OrderedJson body = {
       {"run-id", or_null(profile.run_id)},
       {"snapshot", profile.snapshot},
@@ -285,8 +306,15 @@ std::string summary_json(const Profile& profile, const std::vector<Index>& funct
       {"process-list", list_of(profile.processes, process_row)},
       {"thread-list", list_of(profile.threads, [&](const Thread& thread) { return thread_row(profile, thread); })}};
   if (lines != nullptr) body["lines"] = lines_json(profile, *lines);
+  if (as_baseline != nullptr) body["as-baseline"] = baseline_json(*as_baseline);
+  const auto row = [&, plain_row = function_rows(profile, functions)](size_t at) {
+    OrderedJson values = plain_row(at);
+    if (as_baseline != nullptr && !as_baseline->figures[functions[at]].empty())
+      values["as-baseline"] = figures_json(as_baseline->figures[functions[at]]);
+    return values;
+  };
   std::string text;
-  write_document("hperf-summary", body, "functions", functions.size(), function_rows(profile, functions),
+  write_document("hperf-summary", body, "functions", functions.size(), row,
                  [&](const std::string& part) { text += part; });
   return text;
 }

@@ -16,7 +16,7 @@
 namespace hperf::exports {
 
 std::string summary_json(const Profile& profile, const std::vector<Index>& functions,
-                         const std::vector<analysis::HotLine>* lines = nullptr);
+                         const std::vector<analysis::HotLine>* lines = nullptr, const Summary* as_baseline = nullptr);
 std::string waits_json(const Profile& profile);
 std::string slow_json(const Profile& profile, const analysis::SlowCalls& slow);
 // Each site has a stack, so these can be far larger than the profile.

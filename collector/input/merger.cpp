@@ -353,6 +353,7 @@ void Merger::warn_of_gaps() {
 Profile Merger::finish() {
   profile_.raw = options_.raw;
   profile_.chosen_threads = !options_.thread.empty();
+  profile_.chosen_processes = !options_.process.empty();
   profile_.tree = tree_.take();
   profile_.tree.counters.resize(profile_.counters.size(),
                                 std::vector<int64_t>(profile_.counters.empty() ? 0 : profile_.tree.nodes.size()));

@@ -1,7 +1,5 @@
 #include "collector/input/runs.h"
 
-#include <sys/stat.h>
-
 #include <algorithm>
 #include <functional>
 #include <map>
@@ -13,18 +11,13 @@
 #include "collector/report/report_reader.h"
 #include "collector/report/report_writer.h"
 #include "collector/support/error.h"
+#include "collector/support/folder.h"
 #include "collector/support/text.h"
 
 namespace hperf::input {
 namespace {
 
 namespace fs = std::filesystem;
-
-int64_t written_ns(const fs::path& path) {
-  struct stat status {};
-  stat(path.c_str(), &status);
-  return status.st_mtim.tv_sec * 1'000'000'000 + status.st_mtim.tv_nsec;
-}
 
 std::vector<fs::path> list(const fs::path& folder, std::error_code& error) {
   std::vector<fs::path> paths(fs::directory_iterator(folder, error), fs::directory_iterator());

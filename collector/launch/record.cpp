@@ -11,6 +11,7 @@
 
 #include "agent/platform/clock.h"
 #include "collector/collect/abandoned.h"
+#include "collector/input/runs.h"
 #include "collector/launch/agent_path.h"
 #include "collector/launch/child.h"
 #include "collector/launch/title.h"
@@ -76,6 +77,16 @@ std::vector<fs::path> folders_left_to_the_agent(pid_t first) {
   return folders;
 }
 
+// Older runs may be near, and `hperf check` must not take one of them for this one. It notices an empty folder.
+void leave_word_of_failure(const fs::path& folder, bool created, uint64_t launch_wall_ns) {
+  if (!names_in(folder).empty()) {
+    const fs::path mark = folder / fmt::format("{}{}", launch_wall_ns, format::kUnrecordedSuffix);
+    const Descriptor file(open(mark.c_str(), O_WRONLY | O_CREAT | O_EXCL, 0666));
+  } else if (created && input::run_folders_under(fs::absolute(folder / "").parent_path().parent_path()).empty()) {
+    rmdir(folder.c_str());
+  }
+}
+
 bool logging_is_off() {
   const std::string level = variable("HPERF_LOG");
   return level == "0" || strcasecmp(level.c_str(), "off") == 0 || strcasecmp(level.c_str(), "false") == 0;
@@ -96,20 +107,22 @@ int record(const std::vector<std::string>& command, const std::map<std::string, 
   fs::path folder = variable("HPERF_OUTPUT");
   if (folder.empty() && !is_rank_of_a_job()) folder = new_run_folder(command[0]);
   bool created = false;
+  std::error_code error;  // the agent reports a folder that cannot be made, and the command still runs
   if (!folder.empty()) {
-    std::error_code error;  // the agent reports a folder that cannot be made, and the command still runs
     created = fs::create_directories(folder, error);
     setenv("HPERF_OUTPUT", fs::absolute(folder).c_str(), 1);
   }
 
-  const uint64_t launch_ns = read_clock_ns(CLOCK_MONOTONIC);
+  const std::vector<std::string> older_files = names_in(folder);
+  const uint64_t launch_ns = read_clock_ns(CLOCK_MONOTONIC), launch_wall_ns = read_clock_ns(CLOCK_REALTIME);
   const ChildOutcome child = run_child(command, arguments);
   if (child.started) {
     for (const fs::path& place : folder.empty() ? folders_left_to_the_agent(child.pid) : std::vector{folder}) {
       collect::finish_run(place, {uint32_t(child.pid), launch_ns, child.wait_status});
     }
   }
-  const bool nothing_recorded = created && rmdir(folder.c_str()) == 0;
+  const bool nothing_recorded = fs::is_directory(folder, error) && names_in(folder) == older_files;
+  if (nothing_recorded) leave_word_of_failure(folder, created, launch_wall_ns);
   if (nothing_recorded && child.started && !logging_is_off()) {
     print_notice("nothing was recorded; a static or setuid program cannot be preloaded, as this would tell: " +
                  shell_join({"hperf", "doctor", command[0]}));

@@ -42,6 +42,12 @@ enum class Timing : uint8_t { kExact, kFast, kLean };
 // As in reports.
 const char* timing_name(Timing timing);
 
+// A file of the user's code.
+struct Module {
+  std::string path;
+  std::string build_id;  // In hexadecimal. Empty if it has none.
+};
+
 // One program image of one process.
 struct Process {
   std::string image_id;
@@ -68,6 +74,7 @@ struct Process {
   std::vector<Counter> counters;  // Those that were requested.
   std::vector<std::string> notes;
   std::optional<ProcessHeap> heap;
+  std::vector<Module> modules;  // The program, and those of the user's libraries that were seen to run.
 };
 
 }  // namespace model

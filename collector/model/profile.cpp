@@ -8,29 +8,45 @@ namespace hperf {
 inline namespace model {
 namespace {
 
-// What one of the functions spends inside another of them is in that one's total already.
-int64_t time_in_any(const CallTree& tree, const std::vector<bool>& functions) {
-  constexpr Index kSeveral = -2;
-  std::vector<Index> open;  // For each node: the one of the functions that is on its path, or kNone, or kSeveral.
-  open.reserve(tree.nodes.size());
-  int64_t ns = 0;
-  for (const Node& node : tree.nodes) {
-    const Index above = node.parent == kNone ? kNone : open[node.parent];
-    const bool alone = above == kNone || above == node.function;
-    if (functions[node.function] && alone) ns += node.costs.outermost_ns;
-    open.push_back(!functions[node.function] ? above : alone ? node.function : kSeveral);
+// What one of a group's functions spends inside another of them is in that one's total already.
+void set_joint_totals(const Profile& profile, const FunctionGroups& groups, std::vector<Function>& sums) {
+  std::vector<Index> group_of(profile.functions.size(), kNone);
+  for (Index group = 0; group < std::ssize(groups); ++group) {
+    if (groups[group].size() < 2) continue;
+    for (const Index function : groups[group]) group_of[function] = group;
+    sums[group].costs.total_ns = sums[group].costs.outermost_ns = sums[group].cpu_total_ns = 0;
   }
-  return ns;
+  if (std::ranges::count(group_of, kNone) == std::ssize(group_of)) return;
+  std::vector<int64_t> open_calls(profile.functions.size()), open_in_group(groups.size());
+  int64_t cpu_so_far_ns = 0;
+  const auto enter = [&](Index at) {
+    const Node& node = profile.tree.nodes[at];
+    if (const Index group = group_of[node.function]; group != kNone) {
+      Function& sum = sums[group];
+      if (open_in_group[group] == 0) sum.cpu_total_ns -= cpu_so_far_ns;
+      if (open_in_group[group]++ == open_calls[node.function]++)
+        sum.costs.total_ns = sum.costs.outermost_ns += node.costs.outermost_ns;
+    }
+    cpu_so_far_ns += node.costs.cpu_self_ns;
+  };
+  const auto leave = [&](Index at) {
+    const Index function = profile.tree.nodes[at].function, group = group_of[function];
+    if (group == kNone) return;
+    --open_calls[function];
+    if (--open_in_group[group] == 0) sums[group].cpu_total_ns += cpu_so_far_ns;
+  };
+  walk(profile.tree, enter, leave);
 }
 
-int64_t cpu_in_any(const CallTree& tree, const std::vector<bool>& functions) {
-  std::vector<bool> inside;
-  int64_t ns = 0;
-  for (const Node& node : tree.nodes) {
-    inside.push_back(functions[node.function] || (node.parent != kNone && inside[node.parent]));
-    if (inside.back()) ns += node.costs.cpu_self_ns;
-  }
-  return ns;
+void add_function(const Function& other, Function& sum) {
+  if (other.timed()) sum.kind = other.kind;
+  sum.costs += other.costs;
+  sum.unhooked |= other.unhooked;
+  sum.running = sum.running + other.running;
+  sum.waiting = sum.waiting + other.waiting;
+  if (other.min_ns && other.max_ns) sum.widen(*other.min_ns, *other.max_ns);
+  sum.latency.insert(sum.latency.end(), other.latency.begin(), other.latency.end());
+  for (size_t which = 0; which < sum.counters.size(); ++which) sum.counters[which] += other.counters[which];
 }
 
 // Each range of the sum is as wide as those of its parts together.
@@ -138,25 +154,22 @@ std::vector<bool> mask_of(const Profile& profile, const std::vector<Index>& func
 }
 
 Function sum_of(const Profile& profile, const std::vector<Index>& functions) {
-  Function sum = profile.functions[functions[0]];
-  if (functions.size() == 1) return sum;
-  for (size_t at = 1; at < functions.size(); ++at) {
-    const Function& other = profile.functions[functions[at]];
-    if (other.timed()) sum.kind = other.kind;
-    sum.costs += other.costs;
-    sum.unhooked |= other.unhooked;
-    sum.running = sum.running + other.running;
-    sum.waiting = sum.waiting + other.waiting;
-    if (other.min_ns && other.max_ns) sum.widen(*other.min_ns, *other.max_ns);
-    sum.latency.insert(sum.latency.end(), other.latency.begin(), other.latency.end());
-    for (size_t which = 0; which < sum.counters.size(); ++which) sum.counters[which] += other.counters[which];
+  return sums_of(profile, {functions})[0];
+}
+
+std::vector<Function> sums_of(const Profile& profile, const FunctionGroups& groups) {
+  std::vector<Function> sums;
+  sums.reserve(groups.size());
+  for (const std::vector<Index>& group : groups) {
+    Function& sum = sums.emplace_back(group.empty() ? Function() : profile.functions[group[0]]);
+    for (size_t at = 1; at < group.size(); ++at) add_function(profile.functions[group[at]], sum);
+    if (group.size() > 1) sort_latency(sum);
   }
-  sort_latency(sum);
-  const std::vector<bool> mask = mask_of(profile, functions);
-  sum.costs.total_ns = sum.costs.outermost_ns = time_in_any(profile.tree, mask);
-  sum.cpu_total_ns = cpu_in_any(profile.tree, mask);
-  join_ranges(profile, functions, sum);
-  return sum;
+  set_joint_totals(profile, groups, sums);
+  for (size_t at = 0; at < groups.size(); ++at) {
+    if (groups[at].size() > 1) join_ranges(profile, groups[at], sums[at]);
+  }
+  return sums;
 }
 
 Index add_marker(Profile& profile, const std::string& name) {

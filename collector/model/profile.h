@@ -82,6 +82,7 @@ struct Profile {
   bool snapshot = false;
   bool raw = false;             // Whether the profiler's own cost is still in the times.
   bool chosen_threads = false;  // Others were left out, but the peak of the heap is still the whole process's.
+  bool chosen_processes = false;
   int64_t start_ns = 0;
   int64_t end_ns = 0;
   std::vector<Process> processes;  // Never empty.
@@ -132,6 +133,10 @@ std::vector<bool> mask_of(const Profile& profile, const std::vector<Index>& func
 
 // Several functions as one, under the first one's name. Time in which they call each other counts once.
 Function sum_of(const Profile& profile, const std::vector<Index>& functions);
+
+// No function is in two groups.
+using FunctionGroups = std::vector<std::vector<Index>>;
+std::vector<Function> sums_of(const Profile& profile, const FunctionGroups& groups);
 
 // Adds a placeholder function such as "[deeper]".
 Index add_marker(Profile& profile, const std::string& name);

@@ -36,6 +36,13 @@ JsonTree sampling_json(const std::optional<Sampling>& sampling) {
       {"period-ns", sampling->period_ns}, {"tick-ns", sampling->tick_ns}, {"perf-events", sampling->uses_perf_events}};
 }
 
+JsonTree modules_json(const Process& process) {
+  JsonTree list = JsonTree::array();
+  for (const Module& module : process.modules)
+    list.push_back({{"path", module.path}, {"build-id", text_json(module.build_id)}});
+  return list;
+}
+
 JsonTree counters_json(const Process& process) {
   JsonTree list = JsonTree::array();
   for (const Counter& counter : process.counters) {
@@ -69,6 +76,7 @@ std::string process_json(const Process& process) {
                {"instrumented", process.instrumented},
                {"calibration", calibration_json(process)},
                {"counters", counters_json(process)},
+               {"modules", modules_json(process)},
                {"notes", process.notes}});
 }
 

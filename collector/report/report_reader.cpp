@@ -92,6 +92,8 @@ void read_process(const JsonValue& json, Process& process) {
                                 counter["reason"].string()});
   }
   require_few_counters(process.counters.size());
+  for (const JsonValue& module : json["modules"].items())
+    process.modules.push_back({module["path"].string(), module["build-id"].string()});
   process.threads = json["threads"].maybe_amount().value_or(0);
 }
 

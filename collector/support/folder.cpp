@@ -23,6 +23,12 @@ std::vector<std::string> names_in(const std::filesystem::path& folder) {
   return names;
 }
 
+int64_t written_ns(const std::filesystem::path& path) {
+  struct stat status {};
+  stat(path.c_str(), &status);
+  return status.st_mtim.tv_sec * 1'000'000'000 + status.st_mtim.tv_nsec;
+}
+
 std::string start_of_file(const std::filesystem::path& path) {
   // It owns the descriptor, and is null for that of a failed call.
   const std::unique_ptr<gzFile_s, int (*)(gzFile)> file(

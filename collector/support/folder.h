@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <filesystem>
 #include <string>
 #include <vector>
@@ -9,6 +10,9 @@ inline namespace support {
 
 // None if the folder cannot be read.
 std::vector<std::string> names_in(const std::filesystem::path& folder);
+
+// When it was last written, in nanoseconds since 1970; 0 if it is not there.
+int64_t written_ns(const std::filesystem::path& path);
 
 // The first few kilobytes, unpacked if it is gzipped, or nothing. Follows no symbolic link.
 std::string start_of_file(const std::filesystem::path& path);

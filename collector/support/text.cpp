@@ -70,6 +70,12 @@ std::string join(const std::vector<std::string>& parts, std::string_view separat
   return fmt::to_string(fmt::join(parts, separator));
 }
 
+std::string hexadecimal(std::string_view bytes) {
+  std::string digits;
+  for (const unsigned char byte : bytes) digits += fmt::format("{:02x}", byte);
+  return digits;
+}
+
 std::string printable(std::string_view text) {
   std::string result;
   for_each_character(text, [&](Character character) {

@@ -15,6 +15,8 @@ std::string lower_case(std::string_view text);
 // With its first letter in upper case.
 std::string capitalized(std::string_view text);
 std::string join(const std::vector<std::string>& parts, std::string_view separator);
+// Two digits for each byte.
+std::string hexadecimal(std::string_view bytes);
 
 // Users' text as one harmless line: control characters, direction overrides and invalid UTF-8 become \xNN.
 std::string printable(std::string_view text);

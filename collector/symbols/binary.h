@@ -35,6 +35,7 @@ class Binary {
   bool found() const { return file_ || debug_file_; }
   // Whether only the exported functions have symbols.
   bool is_stripped() const { return is_stripped_; }
+  const ElfFile* file() const { return file_.get(); }
   const SymbolTable& table() const { return table_; }
 
   Code code_at(uint64_t address);

@@ -9,6 +9,8 @@
 #include <optional>
 #include <vector>
 
+#include "collector/support/text.h"
+
 namespace hperf::symbols {
 namespace {
 
@@ -25,8 +27,7 @@ uint32_t checksum(const ElfFile& file) {
 
 std::string installed_path(std::string_view build_id) {
   if (build_id.empty()) return "";
-  std::string hex;
-  for (const unsigned char byte : build_id) hex += fmt::format("{:02x}", byte);
+  const std::string hex = hexadecimal(build_id);
   return fmt::format("{}/.build-id/{}/{}.debug", kDebugRoot, hex.substr(0, 2), hex.substr(2));
 }
 

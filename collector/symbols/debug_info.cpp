@@ -242,6 +242,48 @@ std::vector<uint64_t> DebugInfo::code_leading_up_to(SourceLine line, uint64_t ne
   return addresses;
 }
 
+std::vector<Dwarf_Die> DebugInfo::units() const {
+  std::set<const void*> seen;
+  std::vector<Dwarf_Die> roots;
+  for (const Range& range : unit_ranges_) {
+    if (seen.insert(range.die.addr).second) roots.push_back(range.die);
+  }
+  return roots;
+}
+
+std::set<std::string_view> DebugInfo::source_files() {
+  std::set<std::string_view> paths;
+  for (Dwarf_Die unit : units()) {
+    Dwarf_Files* files = nullptr;
+    size_t count = 0;
+    if (dwarf_getsrcfiles(&unit, &files, &count) != 0) continue;
+    for (size_t at = 0; at < count; ++at) paths.insert(whole_path(dwarf_filesrc(files, at, nullptr, nullptr), unit));
+  }
+  return paths;
+}
+
+std::set<std::string_view> DebugInfo::build_folders() {
+  std::set<std::string_view> folders;
+  for (const Dwarf_Die& unit : units()) {
+    if (const char* folder = text_attribute(unit, DW_AT_comp_dir)) folders.insert(folder);
+  }
+  return folders;
+}
+
+std::vector<Dwarf_Die> DebugInfo::inlined_functions() {
+  std::vector<Dwarf_Die> functions, pending = units();
+  for (Dwarf_Die& unit : pending) unit = full_unit(unit);
+  while (!pending.empty()) {
+    const Dwarf_Die scope = pending.back();
+    pending.pop_back();
+    for_each_child(scope, [&](Dwarf_Die& child) {
+      if (dwarf_tag(&child) == DW_TAG_namespace) pending.push_back(child);
+      if (dwarf_tag(&child) == DW_TAG_subprogram && dwarf_hasattr(&child, DW_AT_inline)) functions.push_back(child);
+    });
+  }
+  return functions;
+}
+
 SourceLine DebugInfo::definition_of(Dwarf_Die function) {
   const SourceLine own = line_in_attributes(function, DW_AT_decl_file, DW_AT_decl_line);
   if (own.line != 0) return own;

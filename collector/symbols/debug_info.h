@@ -41,6 +41,12 @@ class DebugInfo {
   // The code of a line and of those above it in its file, within the unit of `near`. The closest comes first.
   std::vector<uint64_t> code_leading_up_to(SourceLine line, uint64_t near);
 
+  // Each once: the files that the line tables name, and the folders in which their units were compiled.
+  std::set<std::string_view> source_files();
+  std::set<std::string_view> build_folders();
+  // The abstract forms of the functions that were inlined somewhere. It reads every unit.
+  std::vector<Dwarf_Die> inlined_functions();
+
   SourceLine definition_of(Dwarf_Die function);
   std::optional<uint64_t> out_of_line_copy(const Dwarf_Die& function) const;
   // Outermost first, and ending with its own. For functions that have no linkage name, such as gcc's static ones.
@@ -62,6 +68,7 @@ class DebugInfo {
   static void sort_ranges(std::vector<Range>& ranges);
   static Range* find_range(std::vector<Range>& ranges, uint64_t address);
 
+  std::vector<Dwarf_Die> units() const;
   Dwarf_Die full_unit(Dwarf_Die unit);
   void index_functions(Dwarf_Die root, Unit& unit);
   std::vector<Range>& blocks_in(Dwarf_Die scope);

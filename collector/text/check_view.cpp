@@ -2,6 +2,7 @@
 
 #include <cmath>
 
+#include "collector/support/text.h"
 #include "collector/support/units.h"
 #include "collector/text/views.h"
 #include "collector/text/wording.h"
@@ -35,9 +36,21 @@ std::string sentence_of(const analysis::CheckResult& result) {
     limit += fmt::format(", {:g}% {} the baseline's {}", budget.limit * 100, is_floor ? "below" : "above",
                          format_amount(result.baseline.amount, unit));
   }
+  if (result.idle) value += " (not seen in the run)";
   const char* relation = !result.breached() ? "within" : is_floor ? "under the limit of" : "over the limit of";
   return fmt::format("{}: {} is {}, {} {} ({})", result.subject.empty() ? "whole run" : result.subject,
                      budget.metric_name(), value, relation, limit, budget.origin);
+}
+
+std::string growth_text(const analysis::CheckResult& result) {
+  const Unit unit = result.budget.metric.unit;
+  std::vector<std::string> parts;
+  parts.reserve(result.grown.size());
+  for (const analysis::Growth& growth : result.grown) {
+    parts.push_back(fmt::format("{} from {} to {}", growth.function, format_amount(growth.before, unit),
+                                format_amount(growth.after, unit)));
+  }
+  return "grew most: " + join(parts, "; ");
 }
 
 }  // namespace
@@ -45,8 +58,9 @@ std::string sentence_of(const analysis::CheckResult& result) {
 void print_check(const std::vector<analysis::CheckResult>& results, Terminal& out) {
   for (const bool breached : {false, true}) {
     for (const analysis::CheckResult& result : results) {
-      if (result.breached() == breached)
-        out.paragraph(sentence_of(result), breached ? Style::kBad : Style::kPlain, breached ? "FAIL  " : "ok    ");
+      if (result.breached() != breached) continue;
+      out.paragraph(sentence_of(result), breached ? Style::kBad : Style::kPlain, breached ? "FAIL  " : "ok    ");
+      if (!result.grown.empty()) out.paragraph(growth_text(result), Style::kPlain, "      ");
     }
   }
   const int64_t breaches = analysis::count_breaches(results);

@@ -3,9 +3,12 @@
 #include <cmath>
 #include <csignal>
 #include <cstring>
+#include <set>
 
 #include "agent/counters/counter_kind.h"
 #include "collector/support/secrets.h"
+#include "collector/support/text.h"
+#include "collector/symbols/origin.h"
 #include "collector/totals/notes.h"
 
 namespace hperf::totals {
@@ -14,6 +17,17 @@ namespace {
 std::string signal_name(int number) {
   if (const char* name = sigabbrev_np(number)) return std::string("SIG") + name;
   return number >= SIGRTMIN ? "SIGRTMIN+" + std::to_string(number - SIGRTMIN) : "SIG" + std::to_string(number);
+}
+
+std::vector<Module> users_modules(const capture::Capture& capture) {
+  std::set<std::pair<std::string, std::string>> seen;
+  std::vector<Module> modules;
+  for (const symbols::LoadedModule& module : capture.modules) {
+    const bool is_users = module.is_program || symbols::origin_of_library(module.path) == symbols::Origin::kUser;
+    if (is_users && seen.emplace(module.path, module.build_id).second)
+      modules.push_back({module.path, hexadecimal(module.build_id)});
+  }
+  return modules;
 }
 
 ProcessEnding ending_of(const capture::Capture& capture) {
@@ -176,7 +190,8 @@ Process describe_process(const NamedImage& image) {
           .hook_ns = instrumented ? std::optional(hook_time(capture)) : std::nullopt,
           .counters = describe_counters(capture),
           .notes = notes_for(image),
-          .heap = capture.has(format::kHeapRecorded) ? std::optional(describe_heap(capture)) : std::nullopt};
+          .heap = capture.has(format::kHeapRecorded) ? std::optional(describe_heap(capture)) : std::nullopt,
+          .modules = users_modules(capture)};
 }
 
 std::vector<HeapSample> heap_curve(const capture::Capture& capture) {

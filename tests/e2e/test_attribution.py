@@ -14,8 +14,9 @@ class Attribution(ReadingTest):
     def record(self, *arguments, **settings):
         return self.profile(self.program, *arguments, **settings).folder
 
-    def record_plain(self, *arguments):
-        return self.profile(self.compile("half_instrumented.cpp", instrument=False, name="plain"), *arguments).folder
+    def record_plain(self, *arguments, **settings):
+        program = self.compile("half_instrumented.cpp", instrument=False, name="plain")
+        return self.profile(program, *arguments, **settings).folder
 
     def breaches(self, folder, budget):
         done = self.command("check", folder, "--json", "--no-source-budgets", "--budget", budget, status=1)
@@ -52,7 +53,8 @@ class Attribution(ReadingTest):
                 (plain, whole, "--max-growth=5%", "calls was not measured in this run"),
                 (plain, heapless, "--budget=library_leak allocs=+5%", "allocs was not measured in the baseline")):
             self.assertIn(cause, self.refused("check", run, "--no-source-budgets", "--baseline", baseline, limit))
-        self.assertIn("no function can be compared", hperf("diff", plain, heapless))
+        self.assertIn("no function can be compared",
+                      hperf("diff", self.record_plain("leak", HPERF_SAMPLE="off", HPERF_WAITS="off"), heapless))
 
     def test_a_recursions_typical_call_is_an_outermost_one(self):
         folder = self.record("walk", 20, HPERF_EVENTS=1000)
@@ -93,9 +95,9 @@ class Attribution(ReadingTest):
             self.assertIn(cure, hperf("report", self.save(*costly)))
 
     def test_exports_of_a_program_that_is_not_instrumented(self):
-        plain = self.record_plain("leak")
+        plain = self.record_plain("leak", HPERF_SAMPLE="off")
         self.assertIn("--metric allocs", self.command("export", plain, "--format", "folded").stderr)
-        self.assertNotIn("SelfNs", self.command("export", plain, "--format", "callgrind").stdout)
+        self.assertRegex(self.command("export", plain, "--format", "callgrind").stdout, r"\nevents: (?!.*\bSelfNs)")
 
     def test_a_new_lambda_does_not_take_an_old_ones_place(self):
         source = self.work / "lambdas.cpp"

@@ -126,7 +126,7 @@ class Exports(KnownShapeTest):
                 stack.pop()
             self.assertLessEqual(end, stack[-1] if stack else end)
             stack.append(end)
-            calls[event["name"]] += 1
+            calls[event["name"]] += event.get("cat") not in ("wait", "cause", "sample")
         self.assert_equal_to_report(calls, "calls")
         self.assertTrue(any(event["ph"] == "C" for event in events))
 

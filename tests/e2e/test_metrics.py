@@ -25,7 +25,8 @@ class Metrics(ReadingTest):
                 order = [{**row, **row["counters"]}.get(key) for row in rows]
                 known = [amount for amount in order if amount is not None]
                 self.assertEqual(order[:len(known)], sorted(known, reverse=True))
-                budget, = hperf_json("check", "--no-source-budgets", "-b", f"nap {key}={value}", CRASH)["budgets"]
+                budget, = hperf_json("check", "--no-source-budgets", "--allow-signal", "SEGV", "-b",
+                                     f"nap {key}={value}", CRASH)["budgets"]
                 self.assertEqual((budget["value"], changes[key]["after"], int(cells[key])), (value, value, value))
 
     def test_waiting(self):

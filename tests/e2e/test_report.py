@@ -95,7 +95,7 @@ class Report(KnownShapeTest):
 
     def test_every_command_finishes_a_killed_run(self):
         for command in (["report"], ["heap"], ["slow", "scratch"], ["suggest"], ["export", "--format", "csv"],
-                        ["check", "--budget", "tiny calls=3000"], ["diff", self.record()]):
+                        ["check", "--allow-signal", "KILL", "--budget", "tiny calls=3000"], ["diff", self.record()]):
             folder = self.record("kill")
             self.assertFalse(list(folder.glob("*.hperf.json")))
             hperf(*command, folder)

@@ -97,7 +97,13 @@ TEST(Metrics, WhereLessIsWorseSortingAndLimitsTurnRound) {
   EXPECT_THAT(analysis::select_functions(profile, {.sort = "ipc"}), ElementsAre(0, 1));
   EXPECT_THAT(analysis::select_functions(profile, {.sort = "cycles"}), ElementsAre(1, 0));
   const auto breached = [&](const char* text) {
-    return analysis::check_budgets(analysis::parse_budgets({text, "test"}, profile), profile, &baseline)[0].breached();
+    std::vector<analysis::CheckedRun> runs;
+    runs.push_back({std::make_unique<analysis::RunGauge>(profile, std::vector<std::string>()),
+                    std::make_unique<analysis::ProgramCode>(profile),
+                    analysis::parse_budgets({text, "test"}, profile)});
+    std::vector<std::unique_ptr<analysis::Gauge>> baselines;
+    baselines.push_back(std::make_unique<analysis::RunGauge>(baseline, std::vector<std::string>()));
+    return analysis::check_budgets(runs, baselines)[0].breached();
   };
   EXPECT_FALSE(breached("spin ipc=2.5"));
   EXPECT_TRUE(breached("spin ipc=3.5"));
