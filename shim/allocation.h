@@ -9,7 +9,7 @@
 namespace hperf::agent {
 
 // An allocator may build one entry point on another, and only the outer call counts.
-[[gnu::always_inline]] inline bool counts_blocks() { return watches_heap() && !tls.in_allocator; }
+[[gnu::always_inline]] inline bool counts_blocks() { return !ignores_blocks() && watches_heap() && !tls.in_allocator; }
 
 template <class Call>
 [[gnu::always_inline]] inline auto inside_allocator(Call call) {
@@ -28,6 +28,7 @@ template <class Call>
   void* block = inside_allocator(call);
   if (block == nullptr && (!give_way_to(size) || (block = inside_allocator(call)) == nullptr)) [[unlikely]]
     return nullptr;
+  if (is_paused()) return block;
   if (size == allocator_state.rounded_size) [[unlikely]]
     size = allocator_state.asked_size;
   allocator_state.last_counted = disguised(block);

@@ -41,6 +41,13 @@ enum class Cxx {
 
 inline CxxSymbol g_cxx_symbols[static_cast<int>(Cxx::kCount)];
 
+// The next definition, if it has been found and calls our malloc or free. It calls nothing, so it needs no frame.
+[[gnu::always_inline]] inline void* next_over_malloc(Cxx name) {
+  const CxxSymbol& symbol = g_cxx_symbols[static_cast<int>(name)];
+  void* next = __atomic_load_n(&symbol.next, __ATOMIC_ACQUIRE);
+  return symbol.is_allocators_own ? nullptr : next;
+}
+
 [[gnu::always_inline]] inline const CxxSymbol& cxx_symbol(Cxx name) {
   const CxxSymbol& symbol = g_cxx_symbols[static_cast<int>(name)];
   if (__atomic_load_n(&symbol.next, __ATOMIC_ACQUIRE) == nullptr) [[unlikely]]

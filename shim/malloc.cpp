@@ -6,11 +6,14 @@
 #include "shim/export.h"
 
 using hperf::agent::allocate;
+using hperf::agent::g_next;
+using hperf::agent::ignores_blocks;
 using hperf::agent::next;
 
 extern "C" {
 
 HPERF_EXPORT void* malloc(size_t size) noexcept {
+  if (ignores_blocks()) return g_next.malloc(size);  // before any frame is made
   return allocate(size, [&] { return next().malloc(size); });
 }
 
@@ -50,6 +53,7 @@ HPERF_EXPORT size_t malloc_usable_size(void* block) noexcept {
 }
 
 HPERF_EXPORT void free(void* block) noexcept {
+  if (ignores_blocks()) return g_next.free(block);
   hperf::agent::before_free(block);
   next().free(block);
 }

@@ -14,12 +14,15 @@ namespace {
 
 template <class... Rest>
 [[gnu::always_inline]] inline void* create(Cxx form, size_t size, std::align_val_t alignment, Rest... rest) {
-  const CxxSymbol& symbol = cxx_symbol(form);
-  const auto next_new = reinterpret_cast<void* (*)(size_t, Rest...)>(symbol.next);
+  using New = void* (*)(size_t, Rest...);
   const size_t unit = std::max<size_t>(static_cast<size_t>(alignment), 1);
-  const size_t rounded = round_up(std::max<size_t>(size, 1), unit);
-  if (!watches_heap() || (rounded == size && !symbol.is_allocators_own)) return next_new(size, rest...);
+  if (void* next = next_over_malloc(form); next != nullptr && size != 0 && size % unit == 0) [[likely]]
+    return reinterpret_cast<New>(next)(size, rest...);
+  const CxxSymbol& symbol = cxx_symbol(form);
+  const auto next_new = reinterpret_cast<New>(symbol.next);
+  if (ignores_blocks() || !watches_heap()) return next_new(size, rest...);
 
+  const size_t rounded = round_up(std::max<size_t>(size, 1), unit);
   allocator_state = {.asked_size = size, .rounded_size = rounded};
   void* block = next_new(size, rest...);
   const bool counted = allocator_state.last_counted == disguised(block);
@@ -30,9 +33,13 @@ template <class... Rest>
 
 template <class... Rest>
 [[gnu::always_inline]] inline void destroy(Cxx form, void* block, Rest... rest) {
+  using Delete = void (*)(void*, Rest...);
+  if (void* next = next_over_malloc(form)) [[likely]]
+    return reinterpret_cast<Delete>(next)(block, rest...);
   const CxxSymbol& symbol = cxx_symbol(form);
-  const auto next_delete = reinterpret_cast<void (*)(void*, Rest...)>(symbol.next);
-  if (!symbol.is_allocators_own || block == nullptr || !watches_heap() || block == allocator_state.being_deleted) {
+  const auto next_delete = reinterpret_cast<Delete>(symbol.next);
+  if (!symbol.is_allocators_own || block == nullptr || ignores_blocks() || !watches_heap() ||
+      block == allocator_state.being_deleted) {
     return next_delete(block, rest...);
   }
   note_free(block);

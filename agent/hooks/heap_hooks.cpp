@@ -24,6 +24,7 @@ bool is_in_libc_or_loader(uintptr_t address) {
 
 // Libraries' constructors run before the agent's, and their allocations deserve stacks too.
 [[gnu::noinline]] void settle(uintptr_t caller) {
+  store_relaxed(g_has_known_blocks, true);
   if (!g_image.sees_allocator) {  // the allocator ahead of ours has proved to call on
     atomic_or(header().flags, format::kHeapRecorded);
     __atomic_fetch_and(&header().notes, ~format::kOwnAllocator, __ATOMIC_RELAXED);
@@ -31,7 +32,7 @@ bool is_in_libc_or_loader(uintptr_t address) {
     if (is_in_libc_or_loader(caller)) return;
     prepare_unwinder();
   }
-  store_relaxed(settled, true);
+  store_release(settled, true);
 }
 
 // With some blocks unknown, leaks and the peak would be wrong, so the heap is missing as a whole.
@@ -46,7 +47,7 @@ bool is_in_libc_or_loader(uintptr_t address) {
 [[gnu::always_inline]] inline void add_block(const AgentWork& thread, BlockKey key, size_t size,
                                              const Registers& caller) {
   if (!is_enabled()) return;
-  if (!load_relaxed(settled)) [[unlikely]]
+  if (!load_acquire(settled)) [[unlikely]]
     settle(caller.ip);
   if (!thread->heap.add_block(key, size, caller)) [[unlikely]]
     give_up_heap();

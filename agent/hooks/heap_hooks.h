@@ -13,6 +13,10 @@ namespace hperf::agent {
 // An epoch of 0 means that the image has yet to start, or has forked.
 [[gnu::always_inline]] inline bool watches_heap() { return g_image.records_heap || g_epoch.value == 0; }
 
+// A pause must look out for the frees of known blocks. Until there is one, the wrappers only pass their calls on.
+inline bool g_has_known_blocks;
+[[gnu::always_inline]] inline bool ignores_blocks() { return is_paused() && !load_relaxed(g_has_known_blocks); }
+
 void note_allocation(const void* address, size_t size, const Registers& caller, bool from_pool = false);
 // Before the block is released, since another thread may get its address at once.
 void note_free(const void* address, bool from_pool = false);
