@@ -6,9 +6,11 @@
 #include <algorithm>
 #include <filesystem>
 #include <fstream>
+#include <iterator>
 #include <sstream>
 
 #include "agent/format/recording.h"
+#include "collector/support/folder.h"
 
 namespace hperf::capture {
 namespace {
@@ -20,6 +22,15 @@ std::istringstream stat_from_field(const std::string& path, int first) {
   std::istringstream fields(line.substr(line.rfind(')') + 1));
   for (int field = 3; field < first; ++field) fields >> skipped;
   return fields;
+}
+
+// From the PID namespace of /proc inwards.
+std::vector<uint32_t> ids_in_namespaces(const std::string& folder) {
+  std::ifstream status(folder + "/status");
+  std::string line;
+  while (std::getline(status, line) && !line.starts_with("NSpid:")) continue;
+  std::istringstream fields(line.substr(line.find(':') + 1));
+  return {std::istream_iterator<uint32_t>(fields), {}};
 }
 
 }  // namespace
@@ -62,6 +73,17 @@ std::optional<LiveProcess> LiveProcess::find(uint32_t pid) {
   return std::nullopt;
 }
 
+void LiveProcess::look_into_container() {
+  const std::string folder = fmt::format("/proc/{}", pid_);
+  const std::vector<uint32_t> pids = ids_in_namespaces(folder);
+  if (pids.size() < 2) return;
+  inner_pid_ = pids.back();
+  for (const std::string& task : names_in(folder + "/task")) {
+    const std::vector<uint32_t> tids = ids_in_namespaces(fmt::format("{}/task/{}", folder, task));
+    if (!tids.empty()) outer_tids_.emplace(tids.back(), tids.front());
+  }
+}
+
 std::optional<LiveProcess> LiveProcess::find_owner(uint32_t pid, const std::string& recording_name) {
   std::optional<LiveProcess> process = find(pid);
   const auto is_it = [&](const std::string& path) { return path.find('/' + recording_name) != std::string::npos; };
@@ -70,6 +92,7 @@ std::optional<LiveProcess> LiveProcess::find_owner(uint32_t pid, const std::stri
 }
 
 std::string LiveProcess::task_file(uint32_t tid, const char* name) const {
+  if (inner_pid_) tid = outer_tids_.contains(tid) ? outer_tids_.at(tid) : 0;
   return fmt::format("/proc/{}/task/{}/{}", pid_, tid, name);
 }
 

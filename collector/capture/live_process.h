@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <optional>
 #include <string>
 #include <vector>
@@ -18,6 +19,10 @@ class LiveProcess {
   static std::optional<LiveProcess> find_owner(uint32_t pid, const std::string& recording_name);
 
   // That of a thread that still runs: the main thread's links are gone once it has exited.
+  // A process in a container knows itself and its threads by other ids, and those are the ones that it records.
+  void look_into_container();
+  uint32_t recorded_pid() const { return inner_pid_.value_or(pid_); }
+
   const std::string& folder() const { return folder_; }
   // As the process sees them. The path of a removed one ends in " (deleted)".
   const std::vector<std::string>& recordings() const { return recordings_; }
@@ -34,6 +39,8 @@ class LiveProcess {
   uint32_t pid_ = 0;
   std::string folder_;
   std::vector<std::string> recordings_;
+  std::optional<uint32_t> inner_pid_;
+  std::map<uint32_t, uint32_t> outer_tids_;
 };
 
 // In the kernel's ticks since boot, which tells it from a later process of that id. Nothing once it has ended.

@@ -32,10 +32,11 @@ std::filesystem::path recording_of(const LiveProcess& process, uint32_t pid) {
 }  // namespace
 
 RunningImage::RunningImage(uint32_t pid) : process(require_process(pid)), file(recording_of(process, pid)) {
+  process.look_into_container();
   const std::vector<format::Ref> images = file.images();
   for (auto image = images.rbegin(); image != images.rend(); ++image) {  // the last is the file's own
     file.select_image(*image);
-    if (file.header().pid == pid) break;
+    if (file.header().pid == process.recorded_pid()) break;
   }
 }
 

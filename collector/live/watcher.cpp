@@ -19,7 +19,9 @@ constexpr std::chrono::milliseconds kWaitForExec(50);
 
 // Its exit handlers are done, and it has no block left that another thread could free.
 bool cannot_change(const capture::Capture& capture, const capture::CapturedThread& thread) {
-  const auto has_live_blocks = [](const capture::CapturedSite& site) { return site.costs.leaks != 0; };
+  const auto has_live_blocks = [](const capture::CapturedSite& site) {
+    return site.costs.leaks != 0 || site.mapped.live_bytes != 0;
+  };
   return thread.record.end != 0 && thread.record.folded_threads == 0 && &thread != capture.threads.data() &&
          capture.time.ns(double(capture::excess(capture.end, thread.end))) > kSecondNs &&
          std::ranges::none_of(thread.sites, has_live_blocks);

@@ -65,22 +65,23 @@ class CountedRequest {
 
 Routes::Routes(uint32_t pid) : watcher_(pid, true) { watcher_.read(); }
 
-input::Reading Routes::read() {
+live::LiveReading Routes::read() {
   const std::lock_guard lock(reading_);
-  return watcher_.read().threads;
+  return watcher_.read();
 }
 
 http::Reply Routes::profile(GoProfile kind, int seconds) {
   using Clock = std::chrono::steady_clock;
   const Clock::time_point end = Clock::now() + std::chrono::seconds(seconds);
-  const input::Reading first = read();
+  const live::LiveReading first = read();
+  if (first.paused && seconds != 0) return refusal(kNotRecorded, "recording is paused; `hperf resume` starts it");
   Profile profile;
   if (seconds == 0) {
-    profile = input::load_reading(first, {});
+    profile = input::load_reading(first.threads, {});
   } else {
     while (Clock::now() < end && !watcher_.is_gone())
       std::this_thread::sleep_until(std::min(end, Clock::now() + std::chrono::milliseconds(250)));
-    profile = input::load_reading(read(), {}, &first);
+    profile = input::load_reading(read().threads, {}, &first.threads);
   }
   try {
     return {kOk, exports::go_profile(profile, kind, seconds != 0), "application/octet-stream"};

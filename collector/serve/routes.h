@@ -22,7 +22,7 @@ class Routes {
   http::Reply answer(const http::Request& request);
 
  private:
-  input::Reading read();
+  live::LiveReading read();
   http::Reply profile(exports::GoProfile kind, int seconds);
 
   std::mutex reading_;

@@ -73,7 +73,7 @@ class ServerBench(Bench):
             return top.poll() is None and percent < 5
 
     def soak(self) -> bool:
-        """MiB while 100,000 threads come and go, with a reading each second. Target: none grows by 5% in the last half"""
+        """MiB while 100,000 threads come and go, read each second. Target: under 5% of growth in the second half"""
         connections, seen, sizes = 100_000, 0, []
         with self.server(4, connections, self.soak_seconds) as server, running(
                 self.build / "hperf", "top", server.pid, "--json", "--interval", 1) as top:
@@ -86,6 +86,8 @@ class ServerBench(Bench):
                 seen += sum(row["calls"] for row in functions if row["name"] == "handle_connection")
                 sizes.append({"server": resident_mib(server.pid), "recording": recording.stat().st_blocks * 512 / MIB,
                               "top": resident_mib(top.pid)})
+                if len(os.listdir(f"/proc/{server.pid}/task")) > 1000:
+                    sys.exit("The server's threads pile up")
             show("in all", readings=len(sizes), connections_seen=seen,
                  top_percent=100 * cpu_seconds(top.pid) / (time.monotonic() - began))
         tenths = [sizes[len(sizes) * tenth // 10:len(sizes) * (tenth + 1) // 10] for tenth in range(10)]

@@ -3,7 +3,6 @@
 import http.client
 import os
 import re
-import time
 from concurrent.futures import ThreadPoolExecutor, as_completed
 from urllib.parse import urlsplit
 
@@ -66,8 +65,10 @@ class Routes(ServeTest):
         self.assertEqual(self.get("goroutine")[0], 404)
         self.assertEqual(self.get("block", "DELETE")[0], 405)
         self.assertEqual(self.get("heap"), (409, "the process does not record its heap; see HPERF_HEAP\n"))
-        for host, status in ("localhost:1", 200), ("[::1]", 200), ("elsewhere.example", 403), ("127.0.0.1.example", 403):
+        for host, status in ("localhost:1", 200), ("[::1]", 200), ("far.example", 403), ("127.0.0.1.example", 403):
             self.assertEqual(self.get("block", Host=host)[0], status, host)
+        server.pause()
+        self.assertEqual((self.get("profile")[0], self.get("block")[0]), (409, 200))
         self.assertIn("in use", self.refused("serve", server.pid, "--listen", urlsplit(self.url).netloc))
         self.assertIn("HOST:PORT", self.refused("serve", server.pid, "--listen", "127.0.0.1:65536"))
         self.assertIn("has no recording", self.refused("serve", os.getpid(), "--listen", "127.0.0.1:0"))
@@ -93,7 +94,7 @@ class Redis(ServeTest):
         wait_for(lambda: run(["redis-cli", "-s", socket, "ping"]).stdout == "PONG\n")
         self.serve(redis.pid)
         load = self.start("redis-benchmark", "-s", socket, "-l", "--csv", "-n", 10**9, "-c", 4, "-r", 1000, "-t", "set")
-        time.sleep(0.2)
+        wait_for(lambda: int(run(["redis-cli", "-s", socket, "dbsize"]).stdout))
 
         for route, kind, function in [("profile?seconds=1", "cpu", "aeMain"), ("heap", "inuse_space", "setCommand"),
                                       ("allocs", "alloc_space", "readQueryFromClient"), ("mutex", "delay", None),

@@ -2,7 +2,6 @@
 
 import gzip
 import json
-import re
 
 from harness import COMPILERS, Profile, hperf, sized
 from reading import by_name, hperf_json
@@ -27,7 +26,7 @@ class Since(ServerTest):
                                  [2, 2000, 2, None])
                 self.assertGreater(between["nap"]["p50-ns"], 45e6)
                 after = profile.functions("--since", second)
-                self.assertEqual((after["nap"]["calls"], after.keys() & {"work", "take", "visit"}), (50, set()))
+                self.assertEqual([after[name]["calls"] for name in ("nap", "work", "take")], [50, 0, 0])
                 self.assertLess(after["nap"]["p50-ns"], 1e6)
                 self.assertEqual(profile.functions()["nap"]["calls"], 1053)
 
@@ -41,8 +40,22 @@ class Since(ServerTest):
         self.assertEqual([(wait["function"], wait["count"]) for wait in waits if wait["kind"] in ("sleep", "lock")],
                          [("nap", 3)])
         self.assertGreater(profile.functions()["work"]["samples"], 0)
-        self.assertNotIn("work", profile.functions("--since", snapshot))
+        self.assertEqual(profile.functions("--since", snapshot)["work"]["samples"], 0)
         self.assertLess(profile.summary("--since", snapshot)["cpu"]["ns"], profile.summary()["cpu"]["ns"] / 2)
+
+    def test_mappings_are_subtracted_and_what_has_no_time_is_missing(self):
+        server = self.server()
+        server.ask("map 3", "lose 5")
+        snapshot = server.snapshot()
+        server.ask("map 2", "lose 1")
+        profile = server.finish()
+        self.assertGreater(profile.summary()["heap"]["lost-bytes"], 0)
+        since = profile.summary("--since", snapshot)
+        functions = by_name(since["functions"])
+        self.assertEqual((functions["map"]["mapped-bytes"], since["mapped"]),
+                         (2 << 20, {"peak-bytes": None, "live-bytes": 2 << 20}))
+        self.assertEqual([functions["lose"][key] for key in ("leaked-bytes", "lost-bytes")], [100, None])
+        self.assertEqual((since["heap"]["lost-bytes"], since["resident"]), (None, None))
 
     def test_timelines_and_pages_start_at_the_snapshot(self):
         server = self.server()
@@ -96,7 +109,7 @@ class Compressed(ServerTest):
         profile = server.finish()
         for folder in snapshot, profile.folder:
             [file] = [path for path in folder.iterdir() if path.is_file()]
-            self.assertTrue(re.search(r"\.hperf\.json\.gz$", file.name), file)
+            self.assertEqual(file.suffixes[-3:], [".hperf", ".json", ".gz"])
             text = gzip.decompress(file.read_bytes())
             self.assertEqual(json.loads(text)["filetype"], "hperf-report")
             self.assertLess(file.stat().st_size, len(text) / 10)

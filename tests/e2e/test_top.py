@@ -4,10 +4,11 @@ import json
 import os
 import re
 import shlex
+from pathlib import Path
 
-from harness import HPERF, hperf, run
+from harness import AGENT, HPERF, Profile, hperf, run
 from reading import by_name, require_program
-from serving import ServerTest, wait_for
+from serving import Server, ServerTest, wait_for
 
 
 class Printed(ServerTest):
@@ -37,6 +38,21 @@ class Printed(ServerTest):
         text = hperf("top", server.pid, "--interval", 0.5, "--count", 2)
         self.assertEqual((text.count("Functions by cpu"), text.count("\x1b"), text.count("calls/s")), (2, 0, 0))
         self.assertRegex(text, r"%.* work\b")
+
+    def test_a_container_is_watched_from_outside(self):
+        container = ["unshare", "--map-root-user", "--pid", "--kill-child", "--mount-proc"]
+        if run([*container, "true"]).returncode != 0:
+            self.skipTest("this user may not make namespaces")
+        (self.work / "inside").mkdir()
+        script = 'mount -t tmpfs none inside && cd inside && cp "$0" app && LD_PRELOAD=$1 HPERF_OUTPUT=out exec ./app'
+        outer = self.start(*container, "sh", "-c", script, self.compile("takes_orders.c"), AGENT)
+        server = Server(outer, None)
+        server.ask("work 3")
+        server.pid = int(Path(f"/proc/{outer.pid}/task/{outer.pid}/children").read_text())
+        summary = json.loads(hperf("top", server.pid, "--json", "--interval", 0.2, "--count", 1))
+        # Only the kernel knows of the time since a blocked thread last ran.
+        self.assertGreater(summary["thread-list"][0]["blocked-ns"], 0.1e9)
+        self.assertEqual(Profile(server.snapshot()).functions()["work"]["calls"], 3)
 
     def test_bad_requests(self):
         self.assertIn("has no recording", self.refused("top", os.getpid()))
