@@ -80,7 +80,8 @@ void open_on_node(ThreadCalls& calls, ShadowFrame& frame, format::Node* node, fo
 }  // namespace
 
 void enter_call(ThreadCalls& calls, const HookCall& call, const CallerFrame& caller, format::Ticks began) {
-  const uint64_t key = call.function ^ load_acquire(g_epoch.value);
+  const uint64_t key = frame_key(call.function);
+  __atomic_thread_fence(__ATOMIC_ACQUIRE);  // pairs with start_new_epoch
   const bool enabled = is_enabled();
   const bool may_key = enabled && load_relaxed(g_suspensions.unloading) == 0;
   const bool inlined = settle_top(calls, call, caller, began);
@@ -125,14 +126,7 @@ ShadowFrame* push_pending(ThreadCalls& calls, format::Function* function, uintpt
     atomic_add(header().lost_calls, 1);
     return nullptr;
   }
-  tls.top[1] = {.node = tls.top->node,
-                .limit = limit,
-                .prediction = &g_no_prediction,
-                .call_site = call_site,
-                .function = function,
-                .flags = static_cast<uint16_t>(flags | kPendingFrame),
-                .site = site};
-  ++tls.top;
+  push_slow_frame(function, site, limit, call_site, flags | kPendingFrame);
   if (FrameCounts* counts = calls.stack.counts_of_top()) *counts = {};
   return tls.top;
 }

@@ -27,33 +27,28 @@ bool is_worth_waiting_for(const ShadowFrame& frame) {
   return extra.sample_ticks > least * extra.timed_samples;
 }
 
-// Its corrected time must hold theirs, which only an exit that waits sees to.
-void note_timeable_callee(format::Node& caller) {
-  if ((caller.flags & (format::kHasTimeableCallee | format::kExcluded)) != 0) return;
-  caller.flags |= format::kHasTimeableCallee;
-  caller.exit_rule = caller.exit_rule.waiting_for_work(true);
-}
-
 }  // namespace
 
 uint64_t choose_exit_rule(ThreadCalls& calls, const ShadowFrame& frame, Ticks duration) {
   format::Node& node = *frame.node;
-  const bool is_timeable = (node.flags & format::kHasTimeableCallee) != 0 || is_worth_waiting_for(frame);
-  if (is_timeable) note_timeable_callee(*(&frame)[-1].node);
-  const bool waits = is_timeable || frame.function->is_recursive;
+  // A long call among short ones was probably interrupted, and says nothing of the others.
+  const bool is_outlier = duration >= kEndOfShortBuckets && node.min < kEndOfShortBuckets;
+  const bool is_timeable = is_outlier ? node.exit_rule.waits_for_work() : is_worth_waiting_for(frame);
   Ticks end = std::min({node.max + 1, calls.events.shortest_call(), kEndOfShortBuckets});
   // While the timeline has room for every call, every call is timed.
   if (has_fast_timing() && calls.events.drops_calls() && !frame.has(kScopeFrame) && !frame.function->is_recursive) {
     format::NodeExtra* extra = node.calls >= kCallsBeforeSampling ? calls.tree.extra_of(node) : nullptr;
     const uint32_t gap = extra != nullptr ? calls.sampler.review(node, *extra, duration, is_tiny(frame, duration)) : 0;
     if (gap != 0) {
-      node.exit_rule = ExitRule::untimed_for(gap).waiting_for_work(waits);
+      node.exit_rule = ExitRule::untimed_for(gap).waiting_for_work(is_timeable);
       return 1 + gap;
     }
     end = std::min(end, g_clock.ticks_in_microseconds(1));
   }
   const bool can_be_fast = end > node.min && node.buckets != 0;
-  node.exit_rule = (can_be_fast ? ExitRule::fast_between(node.min, end) : ExitRule()).waiting_for_work(waits);
+  node.exit_rule = (can_be_fast ? ExitRule::fast_between(node.min, end) : ExitRule())
+                       .waiting_for_work(is_timeable)
+                       .watching_nesting(frame.function->is_recursive);
   return 1;
 }
 

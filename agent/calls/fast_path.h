@@ -8,6 +8,8 @@
 // tests/e2e/test_hook_instructions.py holds both to their number of instructions.
 #pragma once
 
+#include <utility>
+
 #include "agent/base/check.h"
 #include "agent/calls/hook_state.h"
 #include "agent/calls/latency_slots.h"
@@ -57,81 +59,111 @@ template <HookMode kMode>
 [[gnu::always_inline]] inline void begin_call(ShadowFrame* top, format::Node& node, uint64_t key, uintptr_t position,
                                               uintptr_t call_site) {
   push_frame(top, node, key, position, call_site);
-  node.start = kMode != kAllTimed && node.exit_rule.take_untimed_turn() ? format::kOpenUntimed : read_ticks();
+  if (kMode != kAllTimed && node.exit_rule.take_untimed_turn()) [[likely]] {
+    node.start = format::kOpenUntimed;
+  } else {
+    node.start = read_ticks();
+  }
 }
 
+// False, and still inside the agent, if the call is not the predicted one.
 template <HookMode kMode>
-[[gnu::always_inline]] inline void enter_through(uintptr_t function, uintptr_t call_site, uintptr_t site,
-                                                 uintptr_t sp) {
+[[gnu::always_inline]] inline bool try_enter(const HookCall& call, uint32_t switches) {
   enter_agent(kMode);
   ShadowFrame* top = tls.top;
   format::Node& node = **top->prediction;
-  const uint64_t key = function ^ g_epoch.value;
-  if (node.key != node_key(key, site)) [[unlikely]]
-    return enter_unpredicted<kMode>(function, call_site, site, sp);
-  const uintptr_t position = sp + node.frame_size;
-  if (position >= top->limit || (kMode == kWatchesSwitches && *tls.switches != tls.switches_seen)) [[unlikely]] {
-    return enter_unpredicted<kMode>(function, call_site, site, sp);
-  }
-  begin_call<kMode>(top, node, key, position, call_site);
+  const uint64_t key = frame_key(call.function, switches);
+  if (node.key != node_key(key, call.site)) [[unlikely]]
+    return false;
+  const uintptr_t position = call.sp + node.frame_size;
+  if (position >= top->limit || (kMode == kWatchesSwitches && *tls.switches != tls.switches_seen)) [[unlikely]]
+    return false;
+  begin_call<kMode>(top, node, key, position, call.call_site);
   leave_agent(kMode);
+  return true;
 }
 
-// `in_bucket` is the overhead as the latency bucket wants it.
+// `overhead` is all that the caller is charged for it.
 template <HookMode kMode>
 [[gnu::always_inline]] inline void add_call(ShadowFrame* frame, format::Node& node, format::Ticks duration,
-                                            format::Overhead in_bucket) {
+                                            format::DeferredCall call, format::Overhead overhead) {
   ShadowFrame& caller = frame[-1];
   node.start = 0;
   compiler_barrier();
   node.total += duration;
   caller.in_callees += duration;
-  const format::DeferredCall deferred = node.deferred;
-  node.deferred = defer_call(duration, in_bucket);
-  caller.overhead += frame->overhead + g_costs.timed;
-  compiler_barrier();  // frees the registers for the rest
-  format::LatencyBucket& bucket = bucket_in_slot(node, deferred.slot());
-  ++bucket.calls;
-  bucket.overhead += deferred.overhead();
+  caller.overhead += overhead;
   tls.top = &caller;
+  const format::DeferredCall earlier = std::exchange(node.deferred, call);
+  compiler_barrier();  // frees the registers for the rest
+  format::LatencyBucket& bucket = bucket_in_slot(node, earlier.slot());
+  ++bucket.calls;
+  bucket.overhead += earlier.overhead();
   leave_agent(kMode);
 }
 
-// For the paths whose calls are long enough to be timed, and those that recursion has been folded through.
+// The slow path looks now and then whether to time the calls, and whether the wait for their work is worth its cost.
 template <HookMode kMode>
-[[gnu::noinline]] void end_call_after_its_work(ShadowFrame* frame, format::Node& node) {
-  finish_earlier_work();
-  const format::Ticks duration = read_ticks() - node.start;
+[[gnu::always_inline]] inline bool is_due_for_review(const format::Node& node) {
+  return node.calls % (kMode == kAllTimed ? 16 * kCallsBetweenReviews : kCallsBetweenReviews) == 0;
+}
+
+// For a call that leaves the fast path, or whose function recursion has been folded through.
+template <HookMode kMode>
+[[gnu::noinline]] void end_unusual_call_after_its_work(format::Ticks duration) {
+  ShadowFrame* frame = tls.top;
+  format::Node& node = *frame->node;
   add_agent_time(*frame, g_costs.waiting_inside);
   add_agent_time(frame[-1], g_costs.waiting_outside);
-  // The slow path looks now and then whether the wait is still worth its cost.
-  if (!node.exit_rule.once_it_has_waited().is_fast_for(duration) || node.calls % kCallsBetweenReviews == 0) [[unlikely]]
-    return exit_notable(duration);
-  if (function_at_slots(node).open_frames != 0) [[unlikely]]
-    discount_nested_call(node, duration, frame->overhead);
+  if (!node.exit_rule.is_fast_after_watching(duration) || is_due_for_review<kMode>(node)) return exit_notable(duration);
+  if (function_at_slots(node).open_frames != 0) discount_nested_call(node, duration, frame->overhead);
   frame[-1].timeable += settle_overhead(*frame, duration);
-  add_call<kMode>(frame, node, duration,
-                  frame->overhead + kMiddleOfSlot[kSlotOfDuration[duration]] - duration * format::kOverheadPerTick);
+  add_call<kMode>(frame, node, duration, defer_timeable_call(duration, frame->overhead),
+                  frame->overhead + g_costs.timed);
+}
+
+// For the paths whose calls are long enough to be timed. It has settle_overhead built in.
+template <HookMode kMode>
+[[gnu::always_inline]] inline void end_call_after_its_work(ShadowFrame* frame, format::Node& node) {
+  finish_earlier_work();
+  const format::Ticks duration = read_ticks() - node.start;
+  if (!node.exit_rule.is_fast_after_waiting(duration) || is_due_for_review<kMode>(node)) [[unlikely]]
+    return end_unusual_call_after_its_work<kMode>(duration);
+  frame[-1].node->agent_time += g_costs.waiting_outside;
+  format::Overhead overhead = g_costs.waiting_inside;
+  node.agent_time += overhead;
+  overhead += frame->overhead;
+  format::Overhead time = corrected_time(duration, overhead);
+  if (time < frame->timeable) [[unlikely]] {
+    compiler_barrier();  // or this becomes a longer sequence without a branch
+    overhead -= frame->timeable - time;
+    time = frame->timeable;
+  }
+  frame[-1].timeable += time;
+  add_call<kMode>(frame, node, duration, defer_timeable_call(duration, overhead),
+                  overhead + g_costs.timed_and_waiting_outside);
 }
 
 template <HookMode kMode>
 [[gnu::always_inline]] inline void end_timed_call(ShadowFrame* frame, format::Node& node) {
-  if (node.exit_rule.waits_for_work()) [[unlikely]]
+  // A call's corrected time must hold that of its timeable callees, which only an exit that waits sees to.
+  if (node.exit_rule.waits_for_work() || frame->timeable != 0) [[unlikely]]
     return end_call_after_its_work<kMode>(frame, node);
   const format::Ticks duration = read_ticks() - node.start;
-  if (!node.exit_rule.is_fast_for(duration) || (kMode != kAllTimed && node.calls % kCallsBetweenReviews == 0))
-      [[unlikely]]
+  if (!node.exit_rule.is_fast_for(duration) || (kMode != kAllTimed && is_due_for_review<kMode>(node))) [[unlikely]]
     return exit_notable(duration);
-  add_call<kMode>(frame, node, duration, frame->overhead);
+  add_call<kMode>(frame, node, duration, defer_call(duration, frame->overhead), frame->overhead + g_costs.timed);
 }
 
+// False, and still inside the agent, if the call on top may be another.
 template <HookMode kMode>
-[[gnu::always_inline]] inline void exit_through(uintptr_t function, uintptr_t call_site, uintptr_t site, uintptr_t sp) {
+[[gnu::always_inline]] inline bool try_exit(uintptr_t function, uintptr_t sp, uint32_t switches) {
   enter_agent(kMode);
   ShadowFrame* frame = tls.top;
-  if (frame->key != (function ^ g_epoch.value) || sp >= frame->limit ||
+  // A word below `sp` is the hook's own stack pointer. Frames are aligned to more than that.
+  if (frame->key != frame_key(function, switches) || sp - sizeof sp >= frame->limit ||
       (kMode == kWatchesSwitches && *tls.switches != tls.switches_seen)) [[unlikely]] {
-    return exit_unmatched(function, call_site, site, sp);
+    return false;
   }
   format::Node& node = *frame->node;
   if (kMode != kAllTimed && node.start == format::kOpenUntimed) [[likely]] {
@@ -139,9 +171,11 @@ template <HookMode kMode>
     frame[-1].in_callees += frame->in_callees;
     frame[-1].overhead += frame->overhead + g_costs.untimed;
     tls.top = frame - 1;
-    return leave_agent(kMode);
+    leave_agent(kMode);
+  } else {
+    end_timed_call<kMode>(frame, node);
   }
-  end_timed_call<kMode>(frame, node);
+  return true;
 }
 
 // The odds lay the return out first: a paused hook has time for no jump, and a working one does not feel it.
@@ -149,37 +183,47 @@ template <HookMode kMode>
   return __builtin_expect_with_probability(switches % 2, 1, 0.7) != 0;
 }
 
-// The bodies of the hooks. Once inlined, the builtins see the frame of the hook itself.
+// Once inlined, the builtins see the frame of the hook itself.
+[[gnu::always_inline]] inline uintptr_t hook_site() { return reinterpret_cast<uintptr_t>(__builtin_return_address(0)); }
+[[gnu::always_inline]] inline uintptr_t hook_sp() { return reinterpret_cast<uintptr_t>(__builtin_dwarf_cfa()); }
+
+// The barriers here and below keep the slow paths' arguments, and the mode, out of the fast path's registers.
+template <HookMode kMode>
+[[gnu::always_inline]] inline void enter_through(uintptr_t function, uintptr_t call_site, uint32_t switches) {
+  if (try_enter<kMode>({function, call_site, hook_site(), hook_sp()}, switches)) return;
+  compiler_barrier();
+  enter_unpredicted<kMode>(function, call_site, hook_site(), hook_sp());
+}
+
 [[gnu::always_inline]] inline void enter_hook(void* function_pointer, void* call_site_pointer) {
   const auto function = reinterpret_cast<uintptr_t>(function_pointer);
   const auto call_site = reinterpret_cast<uintptr_t>(call_site_pointer);
-  const auto site = reinterpret_cast<uintptr_t>(__builtin_return_address(0));
-  const auto sp = reinterpret_cast<uintptr_t>(__builtin_dwarf_cfa());
   const uint32_t switches = pause_switches();
   if (is_pause(switches)) return;
-  if (switches != tls.pause_switches_seen) [[unlikely]]
-    return enter_without_fast_path(function, call_site, site, sp);
   if (tls.mode == kAllTimed) [[likely]]
-    return enter_through<kAllTimed>(function, call_site, site, sp);
+    return enter_through<kAllTimed>(function, call_site, switches);
+  compiler_barrier();
   if (tls.mode == kSomeUntimed) [[likely]]
-    return enter_through<kSomeUntimed>(function, call_site, site, sp);
-  enter_unusual(function, call_site, site, sp);
+    return enter_through<kSomeUntimed>(function, call_site, switches);
+  enter_unusual(function, call_site, hook_site(), hook_sp());
+}
+
+template <HookMode kMode>
+[[gnu::always_inline]] inline void exit_through(uintptr_t function, uintptr_t call_site, uint32_t switches) {
+  if (!try_exit<kMode>(function, hook_sp(), switches)) exit_unmatched(function, call_site, hook_site(), hook_sp());
 }
 
 [[gnu::always_inline]] inline void exit_hook(void* function_pointer, void* call_site_pointer) {
   const auto function = reinterpret_cast<uintptr_t>(function_pointer);
   const auto call_site = reinterpret_cast<uintptr_t>(call_site_pointer);
-  const auto site = reinterpret_cast<uintptr_t>(__builtin_return_address(0));
-  const auto sp = reinterpret_cast<uintptr_t>(__builtin_dwarf_cfa());
   const uint32_t switches = pause_switches();
   if (is_pause(switches)) return;
-  if (switches != tls.pause_switches_seen) [[unlikely]]
-    return exit_without_fast_path(function, call_site, site, sp);
   if (tls.mode == kAllTimed) [[likely]]
-    return exit_through<kAllTimed>(function, call_site, site, sp);
+    return exit_through<kAllTimed>(function, call_site, switches);
+  compiler_barrier();
   if (tls.mode == kSomeUntimed) [[likely]]
-    return exit_through<kSomeUntimed>(function, call_site, site, sp);
-  exit_unusual(function, call_site, site, sp);
+    return exit_through<kSomeUntimed>(function, call_site, switches);
+  exit_unusual(function, call_site, hook_site(), hook_sp());
 }
 
 }  // namespace hperf::agent

@@ -6,7 +6,7 @@
 //   mode        Which fast path a thread's hooks take, if any. The settings choose it.
 //   inside      The thread is running the agent's code. Its records may then be half changed.
 //   epoch       A number that is part of every key that a fast path compares. A new epoch matches no old key, so it
-//               sends every thread down the slow path once, at no cost to the fast one.
+//               sends every thread down the slow path once, at no cost to the fast one. So does a pause.
 //
 // Invariants
 //   - While a thread is inside, its hooks record nothing, and the program's signal handlers wait (signals/hold.h).
@@ -71,6 +71,11 @@ inline void start_new_epoch() {
   store_release(g_epoch.value, mix(0, atomic_add(count, 1)));
 }
 
+// A fast path passes the recording's present count of switches. A slow one goes by those that the thread has followed.
+[[gnu::always_inline]] inline uint64_t frame_key(uintptr_t function, uint32_t switches = tls.pause_switches_seen) {
+  return function ^ (g_epoch.value + switches);
+}
+
 // While either is above 0, no node gets a key of the present epoch.
 struct Suspensions {
   int disabled;
@@ -89,6 +94,7 @@ struct HookCosts {
   // What a call costs more, within itself (signed) and after, when its exit waits for its work.
   format::Overhead waiting_inside;
   format::Overhead waiting_outside;
+  format::Overhead timed_and_waiting_outside;
   format::Overhead watched_hook;       // what a hook costs more in a thread that watches for fibers
   format::Overhead shortest_timeable;  // of a corrected time
 };

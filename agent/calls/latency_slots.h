@@ -35,14 +35,24 @@ inline constexpr auto kSlotOfDuration = [] {
   return slots;
 }();
 
-inline constexpr auto kMiddleOfSlot = [] {
-  std::array<uint32_t, format::kShortBuckets + 1> middles{};
-  for (size_t slot = 1; slot < middles.size(); ++slot) middles[slot] = format::latency_bucket_middle(slot - 1);
-  return middles;
+// The same as a DeferredCall, whose overhead is how far the duration lies below the middle of its bucket.
+inline constexpr auto kCentredCallOfDuration = [] {
+  std::array<uint32_t, kEndOfShortBuckets> words{};
+  for (size_t duration = 0; duration < words.size(); ++duration) {
+    const uint32_t bucket = format::latency_bucket(duration);
+    words[duration] = bucket + 1 + ((format::latency_bucket_middle(bucket) - duration * format::kOverheadPerTick) << 8);
+  }
+  return words;
 }();
 
 [[gnu::always_inline]] inline format::DeferredCall defer_call(format::Ticks duration, format::Overhead overhead) {
   return {kSlotOfDuration[duration] + static_cast<uint32_t>(overhead << 8)};
+}
+
+// For a call that is long enough to be timed: see format::LatencyBucket.
+[[gnu::always_inline]] inline format::DeferredCall defer_timeable_call(format::Ticks duration,
+                                                                       format::Overhead overhead) {
+  return {kCentredCallOfDuration[duration] + static_cast<uint32_t>(overhead << 8)};
 }
 
 }  // namespace hperf::agent

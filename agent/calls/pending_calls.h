@@ -12,19 +12,11 @@ namespace hperf::agent {
 // False if the call needs the slow path.
 [[gnu::always_inline]] inline bool push_known_pending(ThreadCalls& calls, const HookCall& call) {
   const PendingSite& known = pending_site_of(calls, call.site);
-  ShadowFrame* top = tls.top;
   const uintptr_t position = call.sp + known.frame_size;
-  if (known.key != node_key(call.function ^ g_epoch.value, call.site) || position >= top->limit ||
+  if (known.key != node_key(frame_key(call.function, pause_switches()), call.site) || position >= tls.top->limit ||
       !calls.stack.has_room_to_push(calls.tree.height()))
     return false;
-  top[1] = {.node = top->node,
-            .limit = position | 1,
-            .prediction = &g_no_prediction,
-            .call_site = call.call_site,
-            .function = known.function,
-            .flags = kPendingFrame,
-            .site = call.site};
-  tls.top = top + 1;
+  push_slow_frame(known.function, call.site, position | 1, call.call_site, kPendingFrame);
   return true;
 }
 

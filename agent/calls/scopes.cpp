@@ -59,14 +59,9 @@ bool enter_known_scope(ThreadCalls& calls, const char* name, uintptr_t sp) {
     return false;
   format::Function& function = function_of(*node);
   if (!has_name(function, name)) return false;
-  top[1] = {.node = node,
-            .limit = top->limit,
-            .prediction = &node->first_child,
-            .call_site = top->call_site,
-            .function = &function,
-            .flags = kScopeFrame,
-            .site = function.scope_name};
-  tls.top = top + 1;
+  ShadowFrame& frame = push_slow_frame(&function, function.scope_name, top->limit, top->call_site, kScopeFrame);
+  frame.node = node;
+  frame.prediction = &node->first_child;
   ++node->calls;
   node->start = read_ticks();
   return true;

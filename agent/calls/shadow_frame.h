@@ -36,10 +36,10 @@ enum FrameFlag : uint16_t {
 };
 
 // A frame's key is its function and the epoch. A node's also holds the site, and the one gives the other back.
-constexpr uint64_t node_key(uint64_t frame_key, uintptr_t site) { return frame_key * 0x7feb352d ^ site; }
+constexpr uint64_t node_key(uint64_t key, uintptr_t site) { return key * 0x7feb352d ^ site; }
 
 // It matches no fast path.
-constexpr uint64_t folded_node_key(uint64_t frame_key, uintptr_t site) { return ~node_key(frame_key, site); }
+constexpr uint64_t folded_node_key(uint64_t key, uintptr_t site) { return ~node_key(key, site); }
 
 struct ShadowFrame {
   format::Node* node;         // of a pending or ignored frame: its caller's. Of a folded one: that where it goes on
@@ -74,6 +74,17 @@ struct ShadowFrame {
 [[gnu::always_inline]] inline void add_agent_time(ShadowFrame& frame, format::Overhead time) {
   frame.overhead += time;
   frame.node->agent_time += time;
+}
+
+// Field by field: gcc clears a whole frame with `rep stos`, which takes longer than a hook.
+[[gnu::always_inline]] inline void start_slow_frame(ShadowFrame& frame, format::Function* function, uintptr_t site,
+                                                    uint16_t flags) {
+  frame.key = 0;
+  frame.function = function;
+  frame.site = site;
+  frame.flags = flags;
+  frame.label = 0;
+  frame.waited = frame.earlier = frame.folded_overhead = 0;
 }
 
 // What a hook is told, and where it was called from.

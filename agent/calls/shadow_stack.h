@@ -71,12 +71,21 @@ inline bool is_call_of(const ShadowFrame& frame, uintptr_t function) {
 
 // Gives the frame its slow-path fields, and a slow exit.
 inline void make_slow(ShadowFrame& frame) {
-  if (frame.key == 0) return;
-  frame.function = &function_of(*frame.node);
-  frame.site = frame.hook_site();
-  frame.flags = frame.label = 0;
-  frame.waited = frame.earlier = frame.folded_overhead = 0;
-  frame.key = 0;
+  if (frame.key != 0) start_slow_frame(frame, &function_of(*frame.node), frame.hook_site(), 0);
+}
+
+// Pushes a frame that stays on its caller's node until it is opened. There must be room.
+[[gnu::always_inline]] inline ShadowFrame& push_slow_frame(format::Function* function, uintptr_t site, uintptr_t limit,
+                                                           uintptr_t call_site, uint16_t flags) {
+  ShadowFrame& frame = tls.top[1];
+  frame.node = tls.top->node;
+  frame.limit = limit;
+  frame.prediction = &g_no_prediction;
+  frame.call_site = call_site;
+  frame.in_callees = frame.overhead = frame.timeable = 0;
+  start_slow_frame(frame, function, site, flags);
+  tls.top = &frame;
+  return frame;
 }
 
 // The fast path does not count a function's open calls. Those who need to know count the frames, each once.

@@ -18,10 +18,12 @@ using State = FunctionHistory::State;
 
 using format::kHotCalls;
 constexpr uint64_t kHotMicroseconds = 500'000;  // within which those calls must come
+// A program with dozens of such functions has hundreds, and counting each that far would take most of a short run.
+constexpr uint64_t kManyUnhooked = 32, kHotCallsAmongMany = 1024;
 constexpr uint64_t kCallsOnProbation = 256;
-// A slow call is outweighed once the hooks have cost so many times its length. With a millisecond of such calls
-// outstanding, the function keeps its hooks for good.
-constexpr uint64_t kCostPerSlowTime = 8, kUnforgivenMicroseconds = 1000;
+// A function keeps its hooks while its slow calls have taken longer than those have. It does so for good once they are
+// this far ahead, or after one long call. The outermost call of a recursion is the sum of many, so it may be longer.
+constexpr uint64_t kUnforgivenMicroseconds = 10'000, kLongCallMicroseconds = 1000;
 
 constexpr int kHistoryBits = 14;
 constexpr size_t kHistoryProbes = 16;
@@ -29,6 +31,7 @@ constexpr size_t kHistoryProbes = 16;
 constinit struct {
   BriefLock lock;
   bool is_disassembling;
+  uint32_t unhooked_count;
   FunctionHistory* histories;
 } patching{};
 
@@ -89,8 +92,14 @@ void unhook(FunctionHistory& history, uintptr_t site) {
   const Locked locked(patching.lock);
   if (!locked || load_acquire(g_suspensions.unloading) != 0 || !has_sites(history.function)) return;
   if (history.changed_in == 0 && !list_as_unhooked(history)) return;
+  if (history.changed_in == 0) atomic_add(patching.unhooked_count, 1);
   change_state(history, State::kUnhooked);
   if (!set_hooks(history.function, false)) give_up_patching();
+}
+
+uint64_t calls_in_window(State state) {
+  if (state == State::kOnProbation) return kCallsOnProbation;
+  return load_relaxed(patching.unhooked_count) < kManyUnhooked ? kHotCalls : kHotCallsAmongMany;
 }
 
 }  // namespace
@@ -125,7 +134,7 @@ void note_calls(FunctionHistory& history, uint64_t count, Ticks time, uintptr_t 
   if (state == State::kKept) return;
   const uint64_t calls = history.calls += count;
   history.time += count * time;
-  if (calls < (state == State::kOnProbation ? kCallsOnProbation : kHotCalls)) return;
+  if (calls < calls_in_window(state)) return;
 
   const bool is_hot =
       state != State::kHooked || now - history.window_start < g_clock.ticks_in_microseconds(kHotMicroseconds);
@@ -137,8 +146,9 @@ void note_calls(FunctionHistory& history, uint64_t count, Ticks time, uintptr_t 
 }
 
 void note_slow_call(FunctionHistory& history, Ticks time) {
-  history.slow_debt += kCostPerSlowTime * time;
-  if (history.slow_debt < kCostPerSlowTime * g_clock.ticks_in_microseconds(kUnforgivenMicroseconds)) return;
+  history.slow_debt += time;
+  const bool is_long = !history.calls_itself && time >= g_clock.ticks_in_microseconds(kLongCallMicroseconds);
+  if (!is_long && history.slow_debt < g_clock.ticks_in_microseconds(kUnforgivenMicroseconds)) return;
   const Locked locked(patching.lock);
   if (!locked || load_acquire(g_suspensions.unloading) != 0) return;
   if (history.state != State::kUnhooked) return store_relaxed(history.state, State::kKept);

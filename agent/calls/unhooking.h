@@ -40,6 +40,7 @@ struct FunctionHistory {
   format::Ticks window_start;
   format::Ticks slow_debt;  // the time in hooks that would outweigh its slow calls
   bool is_filtered_out;
+  bool calls_itself;
 };
 
 // Null if it has none.

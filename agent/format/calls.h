@@ -91,8 +91,8 @@ struct DeferredCall {
 // each timed call, plus `outside` or `untimed` for each call of a child.
 struct alignas(kUnit) Node {
   // All that the hooks touch on their fast path is in this first cache line.
-  uint64_t key;        // private
   Node* first_child;   // private: the likeliest first callee
+  uint64_t key;        // private
   Node* next_sibling;  // private: the likeliest next callee of its parent
   uint64_t calls;
   Ticks total;      // of the timed calls that have ended

@@ -27,8 +27,8 @@ struct HookSite {
   // The function that the hook is told of or, with `is_indirect`, where in the global offset table its address lies.
   uint64_t function;
   uint64_t machine_function;  // that holds the site
-  CodeUnit hooked;
-  CodeUnit unhooked;
+  uint32_t hooked;            // a CodeUnit, like the next
+  uint32_t unhooked;
   uint8_t is_indirect;
   uint8_t is_enter;
 };

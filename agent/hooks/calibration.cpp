@@ -194,6 +194,7 @@ void calibrate() {
       measure_waiting_exits(scratch->calls, hook_costs);
       measure_watched_hooks(scratch->calls, hook_costs);
     }
+    hook_costs.timed_and_waiting_outside = hook_costs.timed + hook_costs.waiting_outside;
     g_clock.add_anchor();
     hook_costs.shortest_timeable = g_clock.ticks_in_microseconds(format::kShortestTimeableNs) * kOverheadPerTick / 1000;
     g_costs = hook_costs;

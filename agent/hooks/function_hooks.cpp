@@ -21,7 +21,7 @@ constexpr uint64_t kMissesThatEndALoop = 32;
 
 // Not inlined, so that a first call leaves the agent by the same instructions as any other, and counts the same.
 [[gnu::noinline]] void enter_any_path(ThreadContext& thread, const HookCall& call) {
-  const uint64_t key = call.function ^ g_epoch.value;
+  const uint64_t key = frame_key(call.function);
   if (format::Node* node = known_node(thread.calls, call, node_key(key, call.site))) {
     return enter_known_call(thread.calls, *node, key, call.sp + node->frame_size, call.call_site);
   }
@@ -95,7 +95,7 @@ template <HookMode kMode>
 void enter_unpredicted(uintptr_t function, uintptr_t call_site, uintptr_t site, uintptr_t sp) {
   if (kMode != kWatchesSwitches && load_relaxed(g_suspensions.disabled) != 0) [[unlikely]]
     return enter_while_disabled(function, call_site, site, sp);
-  const uint64_t key = function ^ g_epoch.value;
+  const uint64_t key = frame_key(function, pause_switches());
   format::Node* node = known_node(tls.context->calls, {function, call_site, site, sp}, node_key(key, site));
   if (node == nullptr || (kMode == kWatchesSwitches && *tls.switches != tls.switches_seen)) [[unlikely]] {
     return enter_slowly(function, call_site, site, sp);
@@ -112,8 +112,9 @@ template void enter_unpredicted<kSomeUntimed>(uintptr_t, uintptr_t, uintptr_t, u
 template void enter_unpredicted<kWatchesSwitches>(uintptr_t, uintptr_t, uintptr_t, uintptr_t);
 
 void enter_unusual(uintptr_t function, uintptr_t call_site, uintptr_t site, uintptr_t sp) {
-  if (tls.mode == kWatchesSwitches) return enter_through<kWatchesSwitches>(function, call_site, site, sp);
-  enter_without_fast_path(function, call_site, site, sp);
+  if (tls.mode != kWatchesSwitches) return enter_without_fast_path(function, call_site, site, sp);
+  if (!try_enter<kWatchesSwitches>({function, call_site, site, sp}, pause_switches()))
+    enter_unpredicted<kWatchesSwitches>(function, call_site, site, sp);
 }
 
 void exit_unmatched(uintptr_t function, uintptr_t call_site, uintptr_t site, uintptr_t sp) {
@@ -131,8 +132,8 @@ void exit_notable(format::Ticks duration) {
 }
 
 void exit_unusual(uintptr_t function, uintptr_t call_site, uintptr_t site, uintptr_t sp) {
-  if (tls.mode == kWatchesSwitches) return exit_through<kWatchesSwitches>(function, call_site, site, sp);
-  exit_without_fast_path(function, call_site, site, sp);
+  if (tls.mode != kWatchesSwitches) return exit_without_fast_path(function, call_site, site, sp);
+  if (!try_exit<kWatchesSwitches>(function, sp, pause_switches())) exit_unmatched(function, call_site, site, sp);
 }
 
 }  // namespace hperf::agent

@@ -11,7 +11,8 @@ namespace {
 
 using format::Ticks;
 
-constexpr uint64_t kSlowCallMicroseconds = 20;
+constexpr uint64_t kSlowCallMicroseconds = 50;
+constexpr uint64_t kWarmingMicroseconds = 250;
 constexpr uint64_t kMicrosecondsBetweenProbations = 10'000;
 
 bool has_changed_since(const ShadowFrame& frame, uint32_t generation) {
@@ -19,11 +20,28 @@ bool has_changed_since(const ShadowFrame& frame, uint32_t generation) {
   return history != nullptr && load_relaxed(history->changed_in) > generation;
 }
 
-// Being pre-empted does not make a function slow.
+// Being pre-empted does not make a function slow, and nor does finding the caches cold afterwards.
 void review_slow_call(ThreadContext& thread, FunctionHistory& history, Ticks start, Ticks time) {
   if (!system_calls_forbidden()) thread.accounts.add_event(thread.accounts.read(), 0);
-  const Ticks own_time = time - std::min(time, thread.accounts.preempted_since(start));
+  const Ticks preempted = thread.accounts.preempted_since(start);
+  const Ticks own_time =
+      time - std::min(time, preempted + std::min(preempted, g_clock.ticks_in_microseconds(kWarmingMicroseconds)));
   if (own_time >= g_clock.ticks_in_microseconds(kSlowCallMicroseconds)) note_slow_call(history, own_time);
+}
+
+// What is left even if the callees' hooks cost three times what they did in the calibration.
+Ticks least_time(const ShadowFrame& frame, Ticks now) {
+  const Ticks duration = std::max(now, frame.start()) - frame.start();
+  return std::max<int64_t>(corrected_time(duration, 3 * frame.overhead), 0) / format::kOverheadPerTick;
+}
+
+bool is_within_own_call(const ShadowFrame& frame) {
+  constexpr int kLongestCycle = 16;
+  const ShadowFrame* caller = &frame - 1;
+  for (int looked = 0; caller != tls.context->calls.stack.bottom() && looked < kLongestCycle; ++looked, --caller) {
+    if (&function_in(*caller) == &function_in(frame)) return true;
+  }
+  return false;
 }
 
 struct Review {
@@ -47,8 +65,7 @@ Review review_top(Ticks now) {
   if (is_excluded) {
     review.calls = review.start == format::kOpenUntimed ? 1 : format::ExitRule::kLongGap;
   } else if (g_settings.timing == format::Timing::kLean) {
-    review.time = std::max<int64_t>(corrected_time(std::max(now, review.start) - review.start, frame.overhead), 0) /
-                  format::kOverheadPerTick;
+    review.time = least_time(frame, now);
     review.is_slow = review.time >= g_clock.ticks_in_microseconds(kSlowCallMicroseconds);
     review.calls = node.calls % kCallsBetweenReviews == 0 ? kCallsBetweenReviews : 0;
   }
@@ -56,7 +73,9 @@ Review review_top(Ticks now) {
   review.history = history_of(function_in(frame));
   const bool matters = review.history != nullptr && review.history->state != FunctionHistory::State::kKept &&
                        review.history->is_filtered_out == is_excluded;
-  return matters ? review : Review{};
+  if (!matters) return {};
+  if (!is_excluded && is_within_own_call(frame)) review.history->calls_itself = true;
+  return review;
 }
 
 // After the call has been closed, since this may take milliseconds.

@@ -53,7 +53,7 @@ bool set_hooks_in(const CodeChunk& chunk, uintptr_t function, bool hooked) {
   for (const bool enters : {!hooked, hooked}) {
     for (const HookSite& site : std::span(first, last.base())) {
       if ((site.is_enter != 0) == enters && is_due(site))
-        code.store(site.address, hooked ? site.hooked : site.unhooked);
+        code.store(site.address, format::CodeUnit(hooked ? site.hooked : site.unhooked));
     }
   }
   return true;

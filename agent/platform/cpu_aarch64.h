@@ -26,6 +26,8 @@ inline constexpr char kCycleClockSource[] = "arch_sys_counter";
 
 inline bool has_invariant_ticks() { return true; }
 
+inline constexpr size_t kLargestPageBytes = 64 << 10;
+
 inline void relax_cpu() { asm volatile("yield"); }
 
 [[gnu::always_inline]] inline long raw_syscall(long number, long a, long b, long c, long d, long e, long f) {

@@ -29,6 +29,8 @@ inline bool has_invariant_ticks() {
   return __get_cpuid(0x80000007, &a, &b, &c, &d) != 0 && (d & (1U << 8)) != 0;
 }
 
+inline constexpr size_t kLargestPageBytes = 4 << 10;
+
 inline void relax_cpu() { __builtin_ia32_pause(); }
 
 [[gnu::always_inline]] inline long raw_syscall(long number, long a, long b, long c, long d, long e, long f) {

@@ -5,10 +5,9 @@
 
 #include "agent/base/atomic.h"
 #include "agent/format/recording.h"
+#include "agent/platform/cpu.h"
 
 namespace hperf::agent {
-
-inline constexpr size_t kLargestPageBytes = 64 << 10;
 
 struct alignas(kLargestPageBytes) ControlPage {
   format::Header header;

@@ -79,7 +79,8 @@ void CpuAccounts::add_event(const Stretch& stretch, Ticks waited) {
   const Ticks off_cpu = less(stretch.off_cpu, waited);
   const bool was_blocked = stretch.has_blocked && (waited == 0 || !stretch.was_preempted);
   // A hypervisor takes the CPU away with no context switch.
-  if (!was_blocked && off_cpu >= g_clock.ticks_in_microseconds(kShortestPreemptionMicroseconds))
+  if ((!was_blocked || stretch.was_preempted) &&
+      off_cpu >= g_clock.ticks_in_microseconds(kShortestPreemptionMicroseconds))
     preempted_[preempted_count_++ % std::size(preempted_)] = {.end = stretch.end, .off_cpu = off_cpu};
   if (off_cpu < g_clock.ticks_in_microseconds(kShortestEventMicroseconds) || !g_settings.waits || !is_enabled()) return;
   const uint64_t microseconds = std::min<uint64_t>(g_clock.nanoseconds_in(off_cpu) / 1000, UINT32_MAX);

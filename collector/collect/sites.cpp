@@ -19,8 +19,8 @@ std::vector<format::HookSite> hook_sites_of_chunk(const std::filesystem::path& r
   for (const disassembly::FoundSite& site :
        disassembly::find_hook_sites(*code, capture::excess(address, module.bias), end)) {
     sites.push_back({module.bias + site.address + site.patch.offset, module.bias + site.function,
-                     module.bias + site.machine_function, format::CodeUnit(site.patch.before),
-                     format::CodeUnit(site.patch.after), site.is_indirect, site.is_enter});
+                     module.bias + site.machine_function, site.patch.before, site.patch.after, site.is_indirect,
+                     site.is_enter});
   }
   return sites;
 }

@@ -5,13 +5,14 @@
 #include <algorithm>
 #include <string>
 
+#include "collector/disassembly/instruction.h"
 #include "collector/support/error.h"
 
 namespace hperf::disassembly {
 namespace {
 
 void* find_in_capstone(const char* name) {
-  static const std::string file = "libcapstone.so." + std::to_string(CS_API_MAJOR);
+  static const std::string file = capstone_library();
   static void* const library = dlopen(file.c_str(), RTLD_NOW);
   void* function = library != nullptr ? dlsym(library, name) : nullptr;
   if (function == nullptr) throw InputError("cannot load " + file + ", without which no hook can be taken out");
@@ -21,6 +22,8 @@ void* find_in_capstone(const char* name) {
 #define HPERF_CAPSTONE(name) reinterpret_cast<decltype(&(name))>(find_in_capstone(#name))
 
 }  // namespace
+
+std::string capstone_library() { return "libcapstone.so." + std::to_string(CS_API_MAJOR); }
 
 Capstone::Capstone(cs_arch architecture, cs_mode mode) {
   if (HPERF_CAPSTONE(cs_open)(architecture, mode, &handle_) != CS_ERR_OK)

@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <optional>
+#include <string>
 #include <string_view>
 #include <vector>
 
@@ -53,6 +54,9 @@ struct Disassembly {
   Convention convention;
   std::vector<Instruction> instructions;  // None if any could not be read.
 };
+
+// The file that is loaded for the first disassembly.
+std::string capstone_library();
 
 // Of one machine function. Both throw InputError if Capstone cannot be loaded.
 Disassembly disassemble_x86_64(std::string_view code, uint64_t address);

@@ -5,12 +5,14 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <cstdlib>
 #include <cstring>
 #include <filesystem>
 #include <fstream>
 
 #include "agent/platform/cpu.h"
+#include "collector/disassembly/instruction.h"
 #include "collector/doctor/checks.h"
 #include "collector/doctor/instrumented_loop.h"
 #include "collector/launch/agent_path.h"
@@ -43,17 +45,18 @@ class ScratchFolder {
 };
 
 // The child gets none of the user's settings, so the cost found is that of the defaults. Returns its first warning.
-std::string run_loop_under(const fs::path& agent, const std::string& folder) {
+std::string run_loop_under(const fs::path& agent, const std::string& folder, Timing timing) {
   std::string self = fs::read_symlink("/proc/self/exe");
   std::string command = "doctor";
   std::string flag = kInstrumentedLoopFlag;
   std::string preload = "LD_PRELOAD=" + agent.string();
   std::string output = "HPERF_OUTPUT=" + folder;
   std::string log = "HPERF_LOG=warn";
+  std::string mode = std::string("HPERF_TIMING=") + timing_name(timing);
   char* const arguments[] = {self.data(), command.data(), flag.data(), nullptr};
   const char* folders = std::getenv("LD_LIBRARY_PATH");  // it decides which libunwind programs get
   std::string libraries = std::string("LD_LIBRARY_PATH=") + (folders != nullptr ? folders : "");
-  char* const environment[] = {preload.data(), output.data(), log.data(), libraries.data(), nullptr};
+  char* const environment[] = {preload.data(), output.data(), log.data(), mode.data(), libraries.data(), nullptr};
   const std::string messages = folder + "/messages";
   posix_spawn_file_actions_t actions;
   posix_spawn_file_actions_init(&actions);
@@ -68,9 +71,9 @@ std::string run_loop_under(const fs::path& agent, const std::string& folder) {
   return line;
 }
 
-ThreadProfile profile_of_trial_run(const fs::path& agent) {
+ThreadProfile profile_of_trial_run(const fs::path& agent, Timing timing) {
   const ScratchFolder folder;
-  const std::string warning = run_loop_under(agent, folder.path());
+  const std::string warning = run_loop_under(agent, folder.path(), timing);
   report::MemoryAllowance memory;
   for (const fs::path& path : fs::directory_iterator(folder.path())) {
     if (!report::has_report_suffix(path.native())) continue;
@@ -130,6 +133,17 @@ Finding check_scheduler_statistics(const ThreadProfile& trial) {
           "pre-empted time is missing; it needs /proc, and a kernel built with CONFIG_SCHED_INFO"};
 }
 
+Finding check_patching(const ThreadProfile& trial) {
+  if (std::ranges::any_of(trial.functions, &Function::unhooked)) {
+    return {Health::kFine, "patching", "lean timing took the hooks out of a trial function"};
+  }
+  const std::string library = disassembly::capstone_library();
+  const bool installed = dlopen(library.c_str(), RTLD_LAZY | RTLD_LOCAL) != nullptr;
+  return {Health::kLimited, "patching",
+          "lean timing falls back to fast; " +
+              (installed ? "a security policy forbids changing a running program's code" : "install " + library)};
+}
+
 }  // namespace
 
 Findings check_agent() {
@@ -137,8 +151,9 @@ Findings check_agent() {
   try {
     const fs::path agent = launch::find_agent();
     findings.push_back({Health::kFine, "library", agent});
-    const ThreadProfile trial = profile_of_trial_run(agent);
+    const ThreadProfile trial = profile_of_trial_run(agent, Timing::kExact);
     findings.push_back(check_hooks(*trial.process.hook_ns));
+    findings.push_back(check_patching(profile_of_trial_run(agent, Timing::kLean)));
     findings.push_back(check_unwinder(trial));
     findings.push_back(check_sampling(trial));
     findings.push_back(check_scheduler_statistics(trial));

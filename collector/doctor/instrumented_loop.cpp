@@ -28,7 +28,8 @@ namespace {
 }  // namespace
 
 void run_instrumented_loop() {
-  for (int call = 0; call < 1000; ++call) do_nothing();
+  constexpr int kCallsThatMakeItHot = 20'000;
+  for (int call = 0; call < kCallsThatMakeItHot; ++call) do_nothing();
   allocate_below(kTrialStackDepth);
   keep_the_cpu_busy();
 }

@@ -21,6 +21,7 @@ LIBRARIES = [
 
 class GuestTest(ProfilingTest):
     cpu = "cortex-a57"
+    collector = None
 
     def cross_compile(self, source, *flags):
         source = HERE / source
@@ -38,6 +39,8 @@ class GuestTest(ProfilingTest):
             (root / folder).mkdir(exist_ok=True)
         for library in LIBRARIES:
             shutil.copy(library, root / "lib")
+        if self.collector:
+            shutil.copy(self.collector, root / "lib" / "hperf")
         paths = [root, *root.rglob("*")]
         for path in paths:
             path.chmod(0o777)
@@ -66,7 +69,8 @@ class GuestTest(ProfilingTest):
         self.assertIn(f"@status {status}", lines, self.console)
         return lines
 
-    def profile(self, *argv, **settings):
+    def record(self, *argv, **settings):
+        """Gives the folder of the unfinished recordings."""
         folder = Path(tempfile.mkdtemp(dir=self.work, prefix="run-"))
         lines = self.boot(*argv, LD_PRELOAD="libagent.so", HPERF_OUTPUT=folder, **settings)
         for kind, first, second in (line.split(" ", 2) for line in lines if line.startswith(("@file", "@word"))):
@@ -77,6 +81,10 @@ class GuestTest(ProfilingTest):
                 recording.seek(int(first, 16))
                 recording.write(int(second, 16).to_bytes(8, "little"))
         self.assertTrue(any(folder.iterdir()), self.console)
+        return folder
+
+    def profile(self, *argv, **settings):
+        folder = self.record(*argv, **settings)
         for path in list(folder.iterdir()):
             hperf("collect", path)
         return Profile(folder)

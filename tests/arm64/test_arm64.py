@@ -1,8 +1,10 @@
 import json
+import re
 import signal
+import subprocess
 
 from guest import CROSS_BUILD, GuestTest
-from harness import INSTRUMENT, ROOT
+from harness import HPERF, INSTRUMENT, PROGRAMS, ROOT, Profile
 
 
 def multiplexed(profile):
@@ -91,3 +93,25 @@ class AgentTest(GuestTest):
                                status=int(signal.SIGSEGV)).reports()
         self.assertEqual(report["process"]["ending"]["signal"], "SIGSEGV")
         self.assertEqual([report["functions"][index]["name"] for index in report["thread"]["open"]], ["main", "crash"])
+
+
+class LeanTest(GuestTest):
+    def test_hooks_are_taken_out_under_threads_and_forks(self):
+        """The first boot shows what the agent asks of the disassembler, and the second gets the host's answer."""
+        program = self.cross_compile(PROGRAMS / "tiny_calls.c", INSTRUMENT, "-DREQUESTS=10")
+        answer = self.work / "sites"
+        self.collector = self.cross_compile("relayed_sites.c", f'-DANSWER="{answer}"')
+        settings = {"HPERF_TIMING": "lean", "HPERF_EVENTS": 0, "sysctl.kernel.randomize_va_space": 0}
+
+        recording, = self.record(program, **settings).iterdir()
+        question = re.search(r"@sites (\d+) (\d+)", self.console).groups()
+        answer.write_bytes(subprocess.check_output([HPERF, "sites", recording, *question]))
+        self.assertEqual(Profile(recording.parent).functions()["tiny_tail"]["calls"], 50_000)
+
+        profile = self.profile(program, "threads", **settings)
+        self.assertIn("result 2873877824, writable code 0", self.console)
+        rows = profile.functions()
+        for name in "tiny", "tiny_tail", "inlined", "descend":
+            self.assertLess(rows[name]["calls-at-least"], 150_000, name)
+        self.assertEqual({path: calls for path, calls in profile.paths().items() if path.endswith(";cold")},
+                         {"serve;request;cold": 40, "main;with_threads_and_forks;serve;request;cold": 20})

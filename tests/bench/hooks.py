@@ -1,6 +1,7 @@
 #!/usr/bin/env python3
-"""Times whole runs under the agent, report writing included, beside the floor, uftrace and heaptrack.
+"""Times whole runs under the agent, report writing included, beside the normal build, the floor and peers.
 
+The floor is a pair of hooks that read the clock and keep nothing.
 Each figure is a ratio of medians whose runs took turns. uftrace writes about 2.5 GB to the temporary folder.
 Install the peers with `scripts/install-packages bench`.
 """
@@ -19,6 +20,8 @@ ROOT = Path(__file__).resolve().parents[2]
 WORKLOADS = ROOT / "tests" / "bench" / "workloads"
 INSTRUMENT = "-finstrument-functions"
 CALLING = {"calls.c": 16_000_000, "json.cpp": 16, "image.c": 8}
+CALLING_FOR_LONG = {"calls.c": (200_000_000, "main,work"), "json.cpp": (200, "main,build,round_trip"),
+                    "image.c": (30, "main,stbi_load*,stbi_write*")}
 ALLOCATING = {"churn.c": 6_000_000, "sqlite.c": 120_000, "json.cpp": 200}
 LIBRARIES = {"image.c": ["-lm"], "sqlite.c": ["-lsqlite3"]}
 
@@ -27,13 +30,18 @@ def show(title, **ratios):
     print(f"{title:12}", "  ".join(f"{name} {ratio:.2f}" for name, ratio in ratios.items()), flush=True)
 
 
+def show_over(title, base, seconds):
+    show(title, **{f"{base}_seconds": seconds[base]},
+         **{name: each / seconds[base] for name, each in seconds.items() if name != base})
+
+
 class Bench:
     def __init__(self, build, work, runs):
         self.build, self.work, self.runs, self.out = build, work, runs, work / "out"
 
     def compile(self, source, *flags):
         source = WORKLOADS / source
-        program = self.work / "".join([source.stem, *flags])
+        program = self.work / "".join([source.stem, *flags]).replace("/", "")
         if not program.exists():
             subprocess.run(["g++" if source.suffix == ".cpp" else "gcc", "-O2", "-g", "-pthread", source, "-o", program,
                             *flags, *LIBRARIES.get(source.name, [])], check=True)
@@ -57,15 +65,31 @@ class Bench:
         return dict(zip(commands, map(statistics.median, zip(*turns))))
 
     def calls(self):
-        """Run time over the floor's. Targets: exact 1.20, fast 0.70"""
+        """Run time over the normal build's, and then over the floor's. Targets for the latter: exact 1.15, fast 0.70"""
         for source, rounds in CALLING.items():
             argv = self.compile(source, INSTRUMENT), rounds
             seconds = self.race(
-                floor=self.floor(*argv), unprofiled=argv, exact=self.agent(*argv),
-                fast=self.agent("HPERF_TIMING=fast", *argv), cpu_time=self.agent("HPERF_COUNTERS=cpu-time", *argv),
+                normal=(self.compile(source), rounds), unprofiled=argv, floor=self.floor(*argv),
+                exact=self.agent(*argv), fast=self.agent("HPERF_TIMING=fast", *argv),
+                cpu_time=self.agent("HPERF_COUNTERS=cpu-time", *argv),
                 uftrace=["uftrace", "record", "--no-libcall", "--no-event", "-d", self.out, *argv])
-            floor = seconds.pop("floor")
-            show(source, floor_seconds=floor, **{name: each / floor for name, each in seconds.items()})
+            show_over(source, "normal", seconds)
+            show_over("", "floor", seconds)
+
+    def lean(self):
+        """Run time over the normal build's: lean timing, also without the heap, and a few chosen functions"""
+        for source, (rounds, chosen) in CALLING_FOR_LONG.items():
+            argv = self.compile(source, INSTRUMENT), rounds
+            show_over(source, "normal", self.race(
+                normal=(self.compile(source), rounds), lean=self.agent("HPERF_TIMING=lean", *argv),
+                no_heap=self.agent("HPERF_TIMING=lean", "HPERF_HEAP=off", *argv),
+                chosen=self.agent(f"HPERF_INCLUDE={chosen}", "HPERF_HEAP=off", *argv)))
+
+    def probes(self):
+        """Nanoseconds for a timed call, for a call after hperf_disable, and for a named scope"""
+        program = self.compile("probes.c", INSTRUMENT, f"-I{ROOT}/agent/include")
+        turns = [map(float, self.once(self.agent(program))[1].split()) for _ in range(self.runs)]
+        show("probes.c", **dict(zip(["timed", "disabled", "scope"], map(statistics.median, zip(*turns)))))
 
     def heap(self):
         """Added time over heaptrack's, without instrumentation. Target: 0.33"""
@@ -118,7 +142,7 @@ class Bench:
 
 
 def main():
-    parts = ["calls", "heap", "threads", "start", "accuracy", "long"]
+    parts = ["calls", "lean", "probes", "heap", "threads", "start", "accuracy", "long"]
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("parts", nargs="*", choices=[*parts, "all"], default="all")
     parser.add_argument("--build", type=Path, default=ROOT / "build")

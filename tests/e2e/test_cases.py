@@ -29,7 +29,8 @@ class Mode:
 DEFAULT_MODE = Mode("default", AGENT, {})
 # Fast mode times every call until the timeline is full, so the budget is small.
 FAST_MODE = Mode("fast", CHECKED_AGENT, {"HPERF_TIMING": "fast", "HPERF_EVENTS": 2000})
-OTHER_MODES = [FAST_MODE, Mode("cpu-time", CHECKED_AGENT, {"HPERF_COUNTERS": "cpu-time", "HPERF_EVENTS": 2000})]
+LEAN_MODE = Mode("lean", CHECKED_AGENT, {"HPERF_TIMING": "lean", "HPERF_EVENTS": 2000})
+OTHER_MODES = [FAST_MODE, LEAN_MODE, Mode("cpu-time", CHECKED_AGENT, {"HPERF_COUNTERS": "cpu-time", "HPERF_EVENTS": 2000})]
 
 
 def without_template_arguments(name):
@@ -47,6 +48,18 @@ def sum_of(summary, name, key):
     values = [row[key] for row in summary["functions"]
               if name in (row["name"], without_template_arguments(row["name"]))]
     return "no such function" if not values else None if None in values else sum(values)
+
+
+def without_unhooked(case, summary):
+    """A function that lost its hooks has no exact count, and its callees and blocks go to its caller."""
+    unhooked = {spelling for row in summary["functions"] if "calls-at-least" in row
+                for spelling in (row["name"], without_template_arguments(row["name"]))}
+    if not unhooked:
+        return case
+    return {**case, "allocs": {}, "leaks": {},
+            "calls": {name: calls for name, calls in case.get("calls", {}).items() if name not in unhooked},
+            "paths": {path: calls for path, calls in case.get("paths", {}).items()
+                      if unhooked.isdisjoint(path.split(";"))}}
 
 
 class Cases(ProfilingTest):
@@ -127,10 +140,12 @@ class Cases(ProfilingTest):
             self.assertEqual(written_at_exit, len(reports))
         self.assertEqual(len(reports), case.get("reports", len(reports)))
         self.assertEqual(sorted(profile.folder.iterdir()), profile.files(), "more than reports is left")
+        if mode is LEAN_MODE:
+            case = without_unhooked(case, summary)
         self.check_totals(case, summary)
         self.check_process(case, summary, reports)
         self.check_timeline(case, mode, summary, reports, began)
-        if "paths" in case:
+        if case.get("paths"):
             self.check_paths(case["paths"], profile)
 
     def test_the_fast_mode_of_the_cases_does_sample(self):

@@ -25,6 +25,13 @@ class DoctorTest(ProfilingTest):
         self.assertLessEqual({"clock", "cycles", "cache-misses", "rdpmc", "permission", "cpu-time"}, set(rows))
         self.assertEqual(list(self.work.iterdir()), [self.source])
 
+    def test_tries_patching(self):
+        self.assertRegex(self.doctor()["patching"], "^ok")
+        sealed = run([self.compile("sealed.c", instrument=False), HPERF, "doctor"], self.work)
+        if sealed.returncode == 77:
+            self.skipTest("this kernel cannot forbid changes of code")
+        self.assertRegex(sealed.stdout, r"no +patching +lean timing falls back to fast; a security\s+policy")
+
     def test_agrees_with_the_agent_on_counters(self):
         rows = self.doctor()
         report, = self.profile(self.compile(self.source), HPERF_COUNTERS="cycles,page-faults").reports()

@@ -11,11 +11,11 @@ from harness import AGENT, WORKLOADS, ProfilingTest, run
                      "the counts are those of gcc on x86-64")
 class HookInstructions(ProfilingTest):
     def count(self, *argv, **settings):
-        """The instructions run within the agent."""
+        """The instructions run within the agent. Samples go by time, so they would make the count vary."""
         counts = self.work / "counts"
         done = run(["valgrind", "--tool=callgrind", "--trace-children=yes", "--trace-children-skip=*/hperf",
                     f"--callgrind-out-file={counts}", "env", f"LD_PRELOAD={AGENT}", *argv], self.work,
-                   {"HPERF_EVENTS": 0, **settings})
+                   {"HPERF_EVENTS": 0, "HPERF_SAMPLE": "off", **settings})
         self.assertEqual(done.returncode, 0, done.stderr)
         table = run(["callgrind_annotate", "--threshold=100", "--auto=no", counts]).stdout
         return sum(int(row.replace(",", "")) for row in re.findall(r"(?m)^ *([\d,]+) .*libagent\.so\]$", table))

@@ -111,9 +111,15 @@ TEST_F(Calls, APausedCallGoesOnUnderAnotherCallerAndCountsOnce) {
 }
 
 TEST(ExitRule, TakesItsDurationsAndCountsDownItsUntimedCalls) {
-  const auto rule = format::ExitRule::fast_between(10, 20).waiting_for_work(true).once_it_has_waited();
-  EXPECT_THAT((std::array{rule.is_fast_for(9), rule.is_fast_for(10), rule.is_fast_for(19), rule.is_fast_for(20)}),
-              ElementsAre(false, true, true, false));
+  const auto plain = format::ExitRule::fast_between(10, 20);
+  const auto waiting = plain.waiting_for_work(true), watching = plain.watching_nesting(true).waiting_for_work(true);
+  for (format::Ticks duration = 0; duration < 100'000; ++duration) {
+    const bool is_within = duration >= 10 && duration < 20;
+    ASSERT_THAT((std::array{plain.is_fast_for(duration), waiting.is_fast_after_waiting(duration),
+                            waiting.is_fast_after_watching(duration), watching.is_fast_after_watching(duration),
+                            watching.is_fast_after_waiting(duration)}),
+                ElementsAre(is_within, is_within, is_within, is_within, false));
+  }
   auto untimed = format::ExitRule::untimed_for(2);
   EXPECT_EQ(untimed.untimed_calls_left(), 2);
   EXPECT_THAT((std::array{untimed.take_untimed_turn(), untimed.take_untimed_turn(), untimed.take_untimed_turn()}),
