@@ -6,6 +6,7 @@ Install the peers with `scripts/install-packages bench`. uftrace writes about 2 
 
 import argparse
 import bisect
+import ctypes
 import functools
 import json
 import os
@@ -55,6 +56,14 @@ def function_at(module: str, address: int) -> Function:
     return os.path.realpath(module), starts[bisect.bisect(starts, address) - 1]
 
 
+def address_that_runs(module: str, name: str, address: int) -> int:
+    """hperf knows memcpy and its kin by their names, and not by the version that libc picks for this CPU."""
+    if not module.endswith("/libc.so.6") or not hasattr(libc := ctypes.CDLL(module), name):
+        return address
+    base = ctypes.c_size_t.from_address(libc._handle).value
+    return (ctypes.cast(libc[name], ctypes.c_void_p).value or 0) - base
+
+
 class Comparison:
     def __init__(self, build: Path, work: Path, runs: int) -> None:
         self.hperf, self.work, self.runs, self.out = build / "hperf", work, runs, work / "out"
@@ -88,7 +97,8 @@ class Comparison:
                 while frames["inlined"][frame]:
                     frame = frames["parent"][frame]
                 row = report["functions"][frames["function"][frame]]
-                function = function_at(str(row["module"]), row["address"] or 0)
+                module = str(row["module"])
+                function = function_at(module, address_that_runs(module, row["name"], row["address"] or 0))
                 cpu[function] += ns
                 names[function] = row["name"]
         return cpu, names
