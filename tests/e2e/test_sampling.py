@@ -59,7 +59,8 @@ class Threads(TruthTest):
 
 class Processes(TruthTest):
     def test_a_busy_program_behind_a_script_is_reported_and_brief_helpers_are_not(self):
-        profile, truth = self.observe("sh", "-c", '/bin/true; "$0"; /bin/true', self.build("sampling/behind_a_script.c"))
+        program = self.build("sampling/behind_a_script.c")
+        profile, truth = self.observe("sh", "-c", '/bin/true; "$0"; /bin/true', program)
         self.assertEqual(profile.summary()["processes"], 2)
         self.assert_all_sampled(profile, truth)
 

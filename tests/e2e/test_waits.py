@@ -51,8 +51,8 @@ class Locks(TruthTest):
                  (ids["restock"], "restock", "orders_lock", ids["place_order"])]
         for profile in snapshot, killed:
             [links] = waits_of(profile)["deadlocks"]
-            self.assertCountEqual([(link["thread"], link["function"], link["object"], link["held-by"]) for link in links],
-                                  cycle)
+            found = [(link["thread"], link["function"], link["object"], link["held-by"]) for link in links]
+            self.assertCountEqual(found, cycle)
             self.assertIn("Deadlock", hperf("waits", profile.folder))
 
 
@@ -64,7 +64,8 @@ class Kinds(TruthTest):
         self.waited(found, truth, "take_slot", "condition", cause="free_slot")
         for function, kind in ("join_thread", "join"), ("join_child", "join"), ("poll_input", "io"):
             self.waited(found, truth, function, kind)
-        objects = [self.waited(found, truth, name, "io")["object"] for name in ("read_pipe", "read_socket", "read_named")]
+        objects = [self.waited(found, truth, name, "io")["object"]
+                   for name in ("read_pipe", "read_socket", "read_named")]
         self.assertEqual(objects, ["pipe", "socket", str(self.work.resolve() / "orders.fifo")])
         sleep = self.waited(found, truth, "back_off", "sleep")
         self.assertEqual((sleep["object"], sleep["causes"], sleep["count"]), (None, [], 1))
