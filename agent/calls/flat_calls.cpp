@@ -27,10 +27,7 @@ void make_flat(ThreadCalls& calls, ShadowFrame& frame) {
   frame.flags |= kFlatFrame | kOwnStartFrame;
   frame.node = node;
   // A flat total must know whether the function is open further out.
-  for (ShadowFrame* open = &frame; open != calls.stack.bottom() && !open->has(kAllCountedFrame); --open) {
-    count_as_open(*open);
-    open->flags |= kAllCountedFrame;
-  }
+  count_open_frames(calls.stack, frame);
 }
 
 void start_flat_call(ThreadCalls& calls, ShadowFrame& frame, format::Ticks now) {

@@ -26,7 +26,6 @@ bool is_timed(const ShadowFrame& frame) { return (frame.node->flags & format::kE
 
 void suspend(ThreadCalls& calls, ShadowFrame& frame, Ticks now) {
   Node& node = *frame.node;
-  make_slow(frame);
   if (!is_timed(frame)) {
     node.start = 0;
     return;
@@ -35,7 +34,6 @@ void suspend(ThreadCalls& calls, ShadowFrame& frame, Ticks now) {
   if (!frame.has(kOwnStartFrame)) frame.started = node.start;
   frame.flags |= kOwnStartFrame;
   if (!frame.function->is_recursive) calls.tree.mark_recursive(*frame.function);
-  count_as_open(frame);
 
   const Ticks stint = std::max(now, node.start) - node.start;
   node.start = 0;
@@ -65,6 +63,7 @@ void resume(ThreadCalls& calls, ShadowFrame& frame, Ticks now, format::Overhead 
 
 void start_folded_call(ThreadCalls& calls, ShadowFrame& frame, Node& leaf, Ticks now) {
   Node& target = *record_at<Node>(record_at<format::NodeExtra>(leaf.extra)->folded_into);
+  count_open_frames(calls.stack, (&frame)[-1]);
   const ShadowFrame* holder = visit_cycle(&frame - 1, target, [&](ShadowFrame& open) { suspend(calls, open, now); });
   frame.node = &target;
   frame.prediction = &target.first_child;

@@ -23,16 +23,16 @@ enum FrameFlag : uint16_t {
   kFlatFrame = 1U << 1,
   kPendingFrame = 1U << 2,  // not recorded yet: it is opened as inherited before its next recorded callee
   kIgnoredFrame = 1U << 3,  // never recorded
-  kCountedFrame = 1U << 4,  // in its function's open_frames
+  kCountedFrame = 1U << 4,  // in its function's open_frames, as is every frame below it
   kInheritedFrame = 1U << 5,
-  kEndedFrame = 1U << 6,        // a scope that was left from within a callee, and closes when that returns
-  kJumpTargetFrame = 1U << 7,   // an inlined call that saved a place to jump back to
-  kPausedFrame = 1U << 8,       // its fiber goes on later, so this is not the call's whole length
-  kResumedFrame = 1U << 9,      // inherited, but with its earlier time known
-  kFoldedFrame = 1U << 10,      // see recursion.h
-  kOwnStartFrame = 1U << 11,    // its node's `start` is not the call's
-  kAllCountedFrame = 1U << 12,  // it and every frame below it are counted
-  kUnhookedFrame = 1U << 13,    // its exit hook may never come: see unhooking.h
+  kEndedFrame = 1U << 6,       // a scope that was left from within a callee, and closes when that returns
+  kJumpTargetFrame = 1U << 7,  // an inlined call that saved a place to jump back to
+  kPausedFrame = 1U << 8,      // its fiber goes on later, so this is not the call's whole length
+  kResumedFrame = 1U << 9,     // inherited, but with its earlier time known
+  kFoldedFrame = 1U << 10,     // see recursion.h
+  kOwnStartFrame = 1U << 11,   // its node's `start` is not the call's
+  kNestedFrame = 1U << 12,     // counted, and within another call of its function
+  kUnhookedFrame = 1U << 13,   // its exit hook may never come: see unhooking.h
 };
 
 // A frame's key is its function and the epoch. A node's also holds the site, and the one gives the other back.

@@ -88,16 +88,19 @@ inline void make_slow(ShadowFrame& frame) {
   return frame;
 }
 
-// The fast path does not count a function's open calls. Those who need to know count the frames, each once.
-inline void count_as_open(ShadowFrame& frame) {
-  make_slow(frame);
-  if (!frame.has(kCountedFrame)) ++frame.function->open_frames;
-  frame.flags |= kCountedFrame;
+// The fast path does not count a function's open calls. Those who need to know count the frames up to `top`, each once.
+inline void count_open_frames(const ShadowStack& stack, ShadowFrame& top) {
+  ShadowFrame* frame = &top;
+  while (frame != stack.bottom() && !frame->has(kCountedFrame)) --frame;
+  while (frame++ != &top) {
+    make_slow(*frame);
+    frame->flags |= frame->function->open_frames++ != 0 ? kCountedFrame | kNestedFrame : kCountedFrame;
+  }
 }
 
 // Whether a counted frame below this slow one is of the same function.
 inline bool has_outer_call(const ShadowFrame& frame) {
-  return frame.function->open_frames > (frame.has(kCountedFrame) ? 1U : 0U);
+  return frame.has(kCountedFrame) ? frame.has(kNestedFrame) : frame.function->open_frames != 0;
 }
 
 }  // namespace hperf::agent

@@ -316,11 +316,11 @@ void Merger::adapt_timeline(ThreadProfile& part, const std::vector<Index>& funct
 }
 
 void Merger::finish_functions() {
+  for (Function& function : profile_.functions) sort_latency(function);
   sum_functions(profile_);
   mark_allocating_for_callers(profile_);
   const double hook = hook_ns(profile_);
   for (Function& function : profile_.functions) {
-    sort_latency(function);
     function.too_short =
         !function.unhooked && function.costs.calls > 0 &&
         static_cast<double>(function.costs.total_ns) < hook * static_cast<double>(function.costs.calls);

@@ -4,6 +4,7 @@
 
 #include "agent/format/calls.h"
 #include "collector/model/cpu.h"
+#include "collector/model/folded_totals.h"
 #include "collector/model/profile.h"
 
 namespace hperf {
@@ -32,6 +33,7 @@ struct Conditions {
   HookCost hook;
   double period_ns;  // Of samples, or 0.
   double stretch;    // By how much pre-emption lengthened the time on a CPU.
+  double cpu_ns;     // Of all threads; known if `stretch` is.
   bool has_unhooked;
 
   // Only a function with a long call can have been pre-empted.
@@ -105,12 +107,14 @@ void set_ranges(Function& function, const Inclusive& inclusive, const Conditions
       static_cast<int64_t>(static_cast<double>(std::max(*median, *raw_median)) * (1 + kBucketError) + hook.outside)};
 }
 
-// Whether so few samples cannot have come from that much CPU time. Known pre-emption makes that easier to believe.
-bool is_more_than_sampled(int64_t ns, int64_t sampled_ns, double period_ns, double stretch) {
+// Whether that cannot all have been CPU time. Known pre-emption makes too few samples easier to believe.
+bool is_more_than_ran(int64_t ns, const Function& function, const Conditions& conditions) {
   constexpr double kStretchOfABusyMachine = 1.1;
-  const double due = static_cast<double>(ns) / period_ns;
-  const double margin = stretch > kStretchOfABusyMachine ? 2 * std::sqrt(due) : 4 * std::sqrt(due) + 1;
-  return static_cast<double>(sampled_ns) / period_ns < due - margin;
+  const bool was_busy = conditions.stretch_of(function) > kStretchOfABusyMachine;
+  if (was_busy && static_cast<double>(ns) > conditions.cpu_ns) return true;
+  const double due = static_cast<double>(ns) / conditions.period_ns;
+  const double margin = was_busy ? 2 * std::sqrt(due) : 4 * std::sqrt(due) + 1;
+  return static_cast<double>(function.costs.own_cpu_ns) / conditions.period_ns < due - margin;
 }
 
 void split_self_time(Function& function, const Conditions& conditions) {
@@ -135,8 +139,7 @@ void split_self_time(Function& function, const Conditions& conditions) {
     function.running = Value::range(unblocked_ns, std::max<int64_t>(0, low - costs.own_blocked_ns),
                                     std::max(unblocked_ns, high - costs.own_blocked_ns));
     if (period_ns > 0 && function.running.high > period_ns) function.running = sampled;
-  } else if (period_ns > 0 &&
-             is_more_than_sampled(unblocked_ns, costs.own_cpu_ns, period_ns, conditions.stretch_of(function))) {
+  } else if (period_ns > 0 && is_more_than_ran(unblocked_ns, function, conditions)) {
     // It was pre-empted, or blocked where no wrapper saw it.
     function.running = sampled;
     function.waiting = {costs.self_ns - sampled.amount, Standing::kSampled};
@@ -147,9 +150,11 @@ void split_self_time(Function& function, const Conditions& conditions) {
 
 void sum_functions(Profile& profile) {
   const CallTree& tree = profile.tree;
-  const std::vector<Costs> sums = costs_by_function(tree, profile.functions.size());
-  const Conditions conditions{costliest_hooks(profile), sample_period_ns(profile),
-                              1 / share_on_cpu(cpu_totals(profile).times),
+  std::vector<Costs> sums = costs_by_function(tree, profile.functions.size());
+  bound_folded_totals(profile, sums);
+  const std::optional<ThreadTimes> times = cpu_totals(profile).times;
+  const Conditions conditions{costliest_hooks(profile), sample_period_ns(profile), 1 / share_on_cpu(times),
+                              times ? static_cast<double>(times->running_ns()) : 0,
                               std::ranges::any_of(profile.functions, &Function::unhooked)};
   const std::vector<Inclusive> inclusive = inclusive_by_function(profile, conditions);
   Costs overall;
@@ -165,6 +170,11 @@ void sum_functions(Profile& profile) {
     const auto folded_ns = static_cast<int64_t>(static_cast<double>(function.costs.folded_ns) * cpu_share);
     function.cpu_total_ns =
         std::clamp(inclusive[index].cpu_ns + folded_ns, function.costs.cpu_self_ns, overall.cpu_self_ns);
+    // Single calls are corrected by the calibration alone, and totals also by what the samples show.
+    if (!profile.raw && !function.unhooked && function.max_ns > function.costs.total_ns) {
+      function.max_ns = function.costs.total_ns;
+      function.min_ns = std::min(function.min_ns, function.max_ns);
+    }
     function.self_range = function.total_range = function.median_range = std::nullopt;
     if (!profile.raw && function.timed() && function.kind != FunctionKind::kMarker)
       set_ranges(function, inclusive[index], conditions);
