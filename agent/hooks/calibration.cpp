@@ -161,8 +161,10 @@ void measure_waiting_exits(ThreadCalls& calls, HookCosts& costs) {
   if (!experiment.works()) return;
   const format::Overhead work = cost_of_work();
   const Batch waited = experiment.measure(kAllFast.waiting_for_work(true), false);
-  costs.waiting_inside = static_cast<format::Overhead>(waited.inside) - work - costs.inside;
-  costs.waiting_outside = static_cast<format::Overhead>(waited.whole) - work - costs.timed - costs.waiting_inside;
+  const format::Overhead more_inside = static_cast<format::Overhead>(waited.inside) - work - costs.inside;
+  costs.waiting_outside = static_cast<format::Overhead>(waited.whole) - work - costs.timed - more_inside;
+  // On some processors these steps hide more of the hooks than work that loads and stores ever does.
+  costs.waiting_inside = std::max<format::Overhead>(0, more_inside);
 }
 
 void measure_watched_hooks(ThreadCalls& calls, HookCosts& costs) {
