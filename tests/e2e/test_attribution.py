@@ -28,7 +28,7 @@ class Attribution(ReadingTest):
             self.assertEqual(self.breaches(run, "library_leak allocs=0 total-allocs=0 leaked-bytes=0"),
                              [200, 200, 2000])
         self.assertEqual(by_name(hperf_json("report", folder)["functions"])["main"]["allocs"], 200)
-        self.assertRegex(hperf("report", folder, "--function", "library_leak"), r"\n[ -]+  library_leak")
+        self.assertRegex(hperf("report", folder, "--function", "library_leak"), r"\n[ -]+(≈0 ns)?  library_leak")
         self.assertIsNone(by_name(hperf_json("diff", plain, folder)["functions"])["library_leak"]["allocs"]["after"])
 
     def test_the_peak_of_a_function_in_a_smaller_process(self):
@@ -80,14 +80,15 @@ class Attribution(ReadingTest):
 
     def test_estimates_are_marked_on_their_side_and_in_the_caller(self):
         fast, exact = self.record("tiny", 500_000, HPERF_TIMING="fast"), self.record("tiny", 100_000)
-        main = by_name(hperf_json("report", fast)["functions"])["main"]
+        main = by_name(hperf_json("report", fast, "--raw")["functions"])["main"]
         self.assertEqual((main.get("estimated"), main.get("self-estimated")), (None, True))
         self.assertIn("at most ~", hperf("slow", "tiny", fast))
-        self.assertRegex(hperf("diff", fast, self.record("mutual"), "--top", 0), r"\n *~[\d.]+ .s +[\d.]+ .s .* main")
-        self.assertNotIn("~", hperf("diff", exact, self.record("mutual"), "--top", 0))
+        other = self.record("mutual"), "--raw", "--top", 0
+        self.assertRegex(hperf("diff", fast, *other), r"\n *~[\d.]+ .s +[\d.]+ .s .* main")
+        self.assertNotIn("~", hperf("diff", exact, *other))
 
     def test_advice_names_the_cause_of_the_overhead(self):
-        filtered = self.record("tiny", 1_000_000, HPERF_EXCLUDE="tiny")
+        filtered = self.record("tiny", 1_000_000, HPERF_DEPTH=1)
         self.assertIn("Those of 1,000,000 filtered calls", hperf("suggest", filtered))
         for folder, cure in ((filtered, "Record without filters"), (self.record("scopes", 200_000), "are scopes")):
             costly = [json.loads(path.read_text()) for path in folder.glob("*.hperf.json")]

@@ -1,6 +1,6 @@
 """Programs that lock themselves in run unharmed, and their reports are finished later."""
 
-from harness import HPERF, Profile, ProfilingTest, run
+from harness import HPERF, Profile, ProfilingTest, run, summed
 
 CANNOT_CONFINE = 77
 LEAVES = 1 + 2**13
@@ -19,7 +19,8 @@ class Confined(ProfilingTest):
     def assert_whole(self, profile, leaves=LEAVES):
         leaf = profile.functions()["leaf"]
         self.assertEqual((leaf["calls"], leaf["allocs"]), (leaves, leaves))
-        self.assertEqual(profile.paths()["main;branch;left;branch;right"], 1)
+        self.assertEqual(summed((path.endswith("branch;leaf") and path.startswith("main;"), calls)
+                                for path, calls in profile.paths().items())[True], 2**13)
         self.assertEqual(sorted(profile.folder.iterdir()), profile.files())
         profile.reports()
 

@@ -61,7 +61,8 @@ class ShortOfRoom(ProfilingTest):
         functions = Profile(self.work / "out").functions("--raw")
         self.assertEqual(functions["descend"]["calls"], 150_001)
         self.assertLessEqual(functions["descend"]["total-ns"], functions["main"]["total-ns"])
-        self.assertIn("100,000", hperf("report", self.work / "out"))
+        self.assertIn("it was folded", hperf("report", self.work / "out"))
+        self.assertNotIn("[paths not kept]", functions)
 
     def test_unwritable_folder(self):
         [line] = self.start(self.program / "out").stderr.splitlines()

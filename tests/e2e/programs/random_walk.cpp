@@ -1,4 +1,4 @@
-// Usage: random_walk SEED. Calls, allocates, throws and jumps at random, and keeps its own count of each path.
+// Usage: random_walk SEED WALKS. Calls, allocates, throws and jumps at random, and keeps its own count of each path.
 // It prints `path calls allocations` lines.
 #include <csetjmp>
 #include <cstdio>
@@ -109,7 +109,7 @@ UNSEEN void print_names(const Path* path) {
 
 __attribute__((no_instrument_function)) int main(int, char** arguments) {
   noise = std::strtoul(arguments[1], nullptr, 10);
-  for (int walk = 0; walk < 300; ++walk) plain(paths, {});
+  for (long walks = std::strtol(arguments[2], nullptr, 10); walks > 0; --walks) plain(paths, {});
   for (int index = 1; index < path_count; ++index) {
     print_names(&paths[index]);
     std::printf(" %ld %ld\n", paths[index].calls, paths[index].allocations);

@@ -145,9 +145,9 @@ TEST_F(Report, FlatNodesHangUnderTheMarkerAndStayInTheirCallersTotal) {
   recording_.extra(deep) = {
       .flat_self = 600, .flat_self_overhead = 100 * kOverheadPerTick, .flat_total_overhead = 50 * kOverheadPerTick};
   EXPECT_EQ(at("/functions/1/name"), "\"[paths not kept]\"");
-  EXPECT_EQ(at("/tree/parent"), "[-1,-1,1]");
-  EXPECT_EQ(at("/tree/self-ns"), "[400,0,500]");
-  EXPECT_EQ(at("/tree/total-ns"), "[900,500,250]");
+  EXPECT_EQ(at("/tree/parent"), "[-1,-1,1,2]");  // The marker holds the caller, and that the function.
+  EXPECT_EQ(at("/tree/self-ns"), "[400,0,0,500]");
+  EXPECT_EQ(at("/tree/total-ns"), "[900,500,500,250]");
 }
 
 TEST_F(Report, UntimedCallsAreEstimatedFromSamples) {
