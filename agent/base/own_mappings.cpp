@@ -23,7 +23,7 @@ BriefLock lock;
 AddressRange first_ranges[64];
 AddressRange* ranges = first_ranges;  // in no order
 size_t capacity = std::size(first_ranges);
-size_t count;
+size_t range_count;
 size_t total_bytes;
 
 rlim_t address_space_limit() {
@@ -38,11 +38,11 @@ bool grow() {
   const size_t bytes = round_up(4 * capacity * sizeof *ranges, page_size());
   auto* larger = static_cast<AddressRange*>(map_anonymous(bytes));
   if (larger == nullptr) return false;
-  std::copy_n(ranges, count, larger);
+  std::copy_n(ranges, range_count, larger);
   // The old list stays mapped: another thread may fork at any moment.
   ranges = larger;
   capacity = bytes / sizeof *ranges;
-  ranges[count++] = {reinterpret_cast<uintptr_t>(larger), bytes};
+  ranges[range_count++] = {reinterpret_cast<uintptr_t>(larger), bytes};
   return true;
 }
 
@@ -57,8 +57,8 @@ bool fits_own_share(size_t more_bytes) {
 
 bool add_own_mapping(const void* start, size_t size) {
   const Locked locked(lock);
-  if (!locked || (count == capacity && !grow())) return false;
-  ranges[count++] = {reinterpret_cast<uintptr_t>(start), size};
+  if (!locked || (range_count == capacity && !grow())) return false;
+  ranges[range_count++] = {reinterpret_cast<uintptr_t>(start), size};
   atomic_add(total_bytes, size);
   return true;
 }
@@ -66,10 +66,10 @@ bool add_own_mapping(const void* start, size_t size) {
 void remove_own_mapping(const void* start) {
   const Locked locked(lock);
   // The newest are the likeliest to go.
-  for (size_t index = count; locked && index-- > 0;) {
+  for (size_t index = range_count; locked && index-- > 0;) {
     if (ranges[index].start != reinterpret_cast<uintptr_t>(start)) continue;
     atomic_add(total_bytes, -ranges[index].size);
-    ranges[index] = ranges[--count];
+    ranges[index] = ranges[--range_count];
     return;
   }
 }
@@ -84,8 +84,8 @@ AddressRange add_own_module(const void* address_within) {
 long run_with_own_mappings(long (*work)(std::span<const AddressRange>, void*), void* argument) {
   const Locked locked(lock);
   if (!locked) return -EDEADLK;
-  std::sort(ranges, ranges + count, [](AddressRange a, AddressRange b) { return a.start < b.start; });
-  return work({ranges, count}, argument);
+  std::sort(ranges, ranges + range_count, [](AddressRange a, AddressRange b) { return a.start < b.start; });
+  return work({ranges, range_count}, argument);
 }
 
 void unlock_own_mappings() { lock = {}; }

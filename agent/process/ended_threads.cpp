@@ -30,23 +30,23 @@ constinit struct {
   uint32_t next_try_at_count;
   uint64_t bytes_of_sums;
   Arena arena;
-} ended{};
+} ended_threads{};
 
 // How many of the oldest threads to fold now.
 uint32_t size_of_round() {
-  const bool too_large = ended.bytes > format::kMaxEndedThreadBytes;
-  if (ended.count < ended.next_try_at_count) return 0;
-  if (!too_large && ended.count < format::kMaxEndedThreads + kLeastThreadsInRound) return 0;
+  const bool too_large = ended_threads.bytes > format::kMaxEndedThreadBytes;
+  if (ended_threads.count < ended_threads.next_try_at_count) return 0;
+  if (!too_large && ended_threads.count < format::kMaxEndedThreads + kLeastThreadsInRound) return 0;
   uint32_t count = 0;
   uint64_t bytes = 0;
-  for (const Thread* thread = ended.oldest;
-       ended.count - count > format::kMaxEndedThreads || ended.bytes - bytes > format::kMaxEndedThreadBytes / 4 * 3;
+  for (const Thread* thread = ended_threads.oldest; ended_threads.count - count > format::kMaxEndedThreads ||
+                                                    ended_threads.bytes - bytes > format::kMaxEndedThreadBytes / 4 * 3;
        thread = thread->next_ended) {
     ++count;
     bytes += thread->record_bytes;
   }
-  if (too_large || bytes >= ended.bytes_of_sums / kLeastShareOfSums) return count;
-  ended.next_try_at_count = ended.count + count / 4;
+  if (too_large || bytes >= ended_threads.bytes_of_sums / kLeastShareOfSums) return count;
+  ended_threads.next_try_at_count = ended_threads.count + count / 4;
   return 0;
 }
 
@@ -67,37 +67,37 @@ Ref unlist(Thread& thread) {
 
 // Puts `sums` in place of the old ones and of the oldest `count` threads.
 bool replace_sums(Ref sums, uint32_t count) {
-  const Locked locked(ended.lock);
+  const Locked locked(ended_threads.lock);
   if (!locked) return false;
   const RemovalPermit permit;
   if (!permit) return false;
-  Thread* thread = ended.oldest;
+  Thread* thread = ended_threads.oldest;
   for (uint32_t marked = 0; marked < count; ++marked, thread = thread->next_ended)
-    store_release(thread->fold_round, ended.round);
+    store_release(thread->fold_round, ended_threads.round);
   const Ref old_sums = header().sums;
   store_release(header().sums, sums);
 
   free_sums(old_sums);
-  for (; count > 0; --count, --ended.count) {
-    thread = ended.oldest;
-    ended.oldest = thread->next_ended;
-    ended.bytes -= thread->record_bytes;
-    ended.pages.drop_all_of(*thread, permit);
+  for (; count > 0; --count, --ended_threads.count) {
+    thread = ended_threads.oldest;
+    ended_threads.oldest = thread->next_ended;
+    ended_threads.bytes -= thread->record_bytes;
+    ended_threads.pages.drop_all_of(*thread, permit);
     if (const Ref ref = unlist(*thread)) free_thread(ref);
   }
   return true;
 }
 
 bool fold(uint32_t count) {
-  ended.arena.pass_on();
-  ThreadSums sums(ended.arena, ++ended.round);
+  ended_threads.arena.pass_on();
+  ThreadSums sums(ended_threads.arena, ++ended_threads.round);
   bool whole = true;
   for_each_record<Thread>(header().sums, [&](Thread& sum, Ref) { whole = whole && sums.add(sum); });
-  Thread* thread = ended.oldest;
+  Thread* thread = ended_threads.oldest;
   for (uint32_t added = 0; whole && added < count; ++added, thread = load_acquire(thread->next_ended))
     whole = sums.add(*thread);
   if (whole && replace_sums(sums.sums(), count)) {
-    ended.bytes_of_sums = ended.arena.placed_bytes();
+    ended_threads.bytes_of_sums = ended_threads.arena.placed_bytes();
     return true;
   }
   free_sums(sums.sums());
@@ -107,30 +107,30 @@ bool fold(uint32_t count) {
 }  // namespace
 
 void add_ended_thread(Thread& thread) {
-  const Locked locked(ended.lock);
+  const Locked locked(ended_threads.lock);
   if (!locked) return;
-  ended.pages.adopt(thread);
-  store_release(ended.oldest != nullptr ? ended.newest->next_ended : ended.oldest, &thread);
-  ended.newest = &thread;
-  ++ended.count;
-  ended.bytes += thread.record_bytes;
+  ended_threads.pages.adopt(thread);
+  store_release(ended_threads.oldest != nullptr ? ended_threads.newest->next_ended : ended_threads.oldest, &thread);
+  ended_threads.newest = &thread;
+  ++ended_threads.count;
+  ended_threads.bytes += thread.record_bytes;
 }
 
 void limit_ended_events(uint64_t most) {
-  const Locked locked(ended.lock);
-  if (!locked || ended.pages.weight() <= most) return;
+  const Locked locked(ended_threads.lock);
+  if (!locked || ended_threads.pages.weight() <= most) return;
   const RemovalPermit permit;
-  while (permit && ended.pages.weight() > most) ended.pages.drop_least_important(permit);
+  while (permit && ended_threads.pages.weight() > most) ended_threads.pages.drop_least_important(permit);
 }
 
 void shrink_ended_threads(uint64_t event_budget) {
-  if (load_relaxed(ended.count) > format::kManyEndedThreads)
+  if (load_relaxed(ended_threads.count) > format::kManyEndedThreads)
     limit_ended_events(std::max(event_budget, format::kEventsOfManyEndedThreads));
-  if (!atomic_replace(ended.is_folding, false, true)) return;
+  if (!atomic_replace(ended_threads.is_folding, false, true)) return;
   uint32_t count = 0;
-  if (const Locked locked(ended.lock); locked) count = size_of_round();
-  if (count > 0) ended.next_try_at_count = fold(count) ? 0 : load_relaxed(ended.count) + count;
-  store_release(ended.is_folding, false);
+  if (const Locked locked(ended_threads.lock); locked) count = size_of_round();
+  if (count > 0) ended_threads.next_try_at_count = fold(count) ? 0 : load_relaxed(ended_threads.count) + count;
+  store_release(ended_threads.is_folding, false);
 }
 
 void forget_ended_threads() { ended = {}; }

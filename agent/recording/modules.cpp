@@ -19,8 +19,8 @@ constexpr uint32_t kMaxModules = 0xffff;
 
 Path program;
 // Under the lock of g_process_records.
-IdMap<uint32_t> known;
-format::Ref newest;  // a forked child must not take its parent's later ones for its own
+IdMap<uint32_t> known_modules;
+format::Ref newest_module;  // a forked child must not take its parent's later ones for its own
 uint32_t module_count;
 
 std::string_view build_id_of(const dl_find_object& object) {
@@ -86,7 +86,7 @@ format::Module* record_module(const dl_find_object& object, std::string_view bui
     module->modified_ns = status.st_mtim.tv_sec * 1'000'000'000 + status.st_mtim.tv_nsec;
   }
   module.publish(header().modules);
-  newest = module.ref;
+  newest_module = module.ref;
   return module.record;
 }
 
@@ -115,27 +115,27 @@ uint32_t module_id_at(uintptr_t address, Patience patience) {
 
   const Locked locked(g_process_records.lock, patience);
   if (!locked) return 0;
-  if (const uint32_t module_id = known.find(id)) return module_id;
+  if (const uint32_t module_id = known_modules.find(id)) return module_id;
   const format::Module* module = module_count < kMaxModules ? record_module(object, build_id) : nullptr;
-  return module != nullptr && known.put(id, module->id) ? module->id : 0;
+  return module != nullptr && known_modules.put(id, module->id) ? module->id : 0;
 }
 
 bool copy_modules(const RecordingMap& parents) {
-  for (format::Ref ref = std::exchange(newest, 0); ref != 0; ref = parents.at<format::Module>(ref)->previous) {
+  for (format::Ref ref = std::exchange(newest_module, 0); ref != 0; ref = parents.at<format::Module>(ref)->previous) {
     const auto copy = g_process_records.arena.place<format::Module>();
     if (!copy) return false;
     *copy.record = *parents.at<format::Module>(ref);
     copy->path = g_process_records.arena.place_text(text_at(copy->path, parents));
     if (copy->path == 0) return false;
     copy.publish(header().modules);
-    newest = copy.ref;
+    newest_module = copy.ref;
   }
   return true;
 }
 
 void forget_modules() {
-  known = {};
-  newest = 0;
+  known_modules = {};
+  newest_module = 0;
 }
 
 }  // namespace hperf::agent

@@ -44,7 +44,7 @@ std::string cmake_arguments(const Exclusions& exclusions) {
   std::vector<std::string> words = exclusions.files;
   // hperf_instrument leaves these out by itself.
   std::erase_if(words, [](const std::string& part) {
-    return std::ranges::count(kSystemFolders, part) != 0 || part == "/usr/lib/gcc";
+    return std::count(std::begin(kSystemFolders), std::end(kSystemFolders), part) != 0 || part == "/usr/lib/gcc";
   });
   if (!words.empty()) words.insert(words.begin(), "EXCLUDE_FILES");
   if (!exclusions.names.empty()) words.emplace_back("EXCLUDE_FUNCTIONS");

@@ -15,7 +15,7 @@ struct Exclusions {
   std::vector<std::string> names;
 };
 
-inline const std::vector<std::string> kSystemFolders = {"/usr/include", "/usr/lib"};
+inline constexpr const char* kSystemFolders[] = {"/usr/include", "/usr/lib"};
 
 // The longest end of a text that needs no quoting: letters, digits, `_`, `:` and these.
 std::string plain_end(const std::string& text, std::string_view also_allowed);

@@ -12,9 +12,9 @@ constexpr size_t kMostGrown = 5;
 // Of the largest growth. Times differ a little in every function.
 constexpr Amount kLeastShareOfGrowth = 0.05;
 
-const MetricDefinition& own_part_of(const MetricDefinition& metric) {
-  if (metric.source == Source::kSamples) return metric.adds_up() ? metric : *find_definition("cpu-self-ns");
-  return metric.key == "total-ns" || metric.key == "wall-ns" ? *find_definition("self-ns") : metric;
+const MetricDefinition* own_part_of(const MetricDefinition* metric) {
+  if (metric->source == Source::kSamples) return metric->adds_up() ? metric : find_definition("cpu-self-ns");
+  return metric->key == "total-ns" || metric->key == "wall-ns" ? find_definition("self-ns") : metric;
 }
 
 std::vector<bool> at_or_below(const Profile& profile, const std::vector<Index>& roots) {
@@ -35,7 +35,7 @@ std::vector<bool> at_or_below(const Profile& profile, const std::vector<Index>& 
 
 std::vector<Growth> find_growth(const Gauge& before, const Gauge& after, const MetricDefinition& metric,
                                 const std::vector<Index>& roots) {
-  const Quantity own{own_part_of(metric)};
+  const Quantity own{*own_part_of(&metric)};
   if (!own.metric.adds_up() && own.metric.aggregation != Aggregation::kOfFunction) return {};
   const std::vector<bool> wanted = at_or_below(after.profile(), roots);
   std::map<std::string_view, size_t> places;

@@ -31,6 +31,7 @@ SlowWaits::SlowWaits(const Profile& profile, const std::vector<bool>& wanted, st
   }
   // Waits have exact totals, and what the slow calls leave of them is the others'. Stretches are only on the timeline.
   std::vector<bool> inside;
+  inside.reserve(profile.tree.nodes.size());
   for (const Node& node : profile.tree.nodes)
     inside.push_back(wanted[node.function] || (node.parent != kNone && inside[node.parent]));
   std::map<Awaited, double> waits, stretches;

@@ -75,7 +75,7 @@ std::optional<fs::path> SourceFinder::find(const fs::path& named) const {
   if (is_regular_file(named, ignored)) return named;
   for (std::string_view end = named.native(); !end.empty();) {
     for (const std::string& folder : given_folders_) {
-      if (const fs::path file = fs::path(folder) / end; is_regular_file(file, ignored)) return file;
+      if (fs::path file = fs::path(folder) / end; is_regular_file(file, ignored)) return file;
     }
     end.remove_prefix(std::min(end.find('/'), end.size() - 1) + 1);
   }

@@ -201,8 +201,9 @@ std::vector<DeclaredName> declared_names(const SourceText& source, const Clause&
     std::string name = tokens[at];
     if (name == "operator" || name.ends_with("::operator")) {
       do {
-        name += (is_word_letter(tokens[at + 1][0]) ? " " : "") + tokens[at + 1];
-      } while (++at + 1 < tokens.size() && tokens[at + 1][0] != '(');
+        ++at;
+        name += (is_word_letter(tokens[at][0]) ? " " : "") + tokens[at];
+      } while (at + 1 < tokens.size() && tokens[at + 1][0] != '(');
     } else if (name == "=" || (name == ":" && !names.empty() && tokens[at - 1].ends_with(')'))) {
       break;  // An initializer follows.
     }

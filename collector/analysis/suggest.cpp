@@ -48,9 +48,9 @@ class Planner {
 
   void plan() {
     // The build may have left these out already, and the new flags take the place of its own.
-    for (const std::string& folder : kSystemFolders) {
+    for (const char* folder : kSystemFolders) {
       const auto inside = [&](Index function) { return source_of(at(function)).find(folder) != std::string::npos; };
-      if (std::none_of(functions_.begin(), functions_.end(), inside)) result_.exclusions.files.push_back(folder);
+      if (std::none_of(functions_.begin(), functions_.end(), inside)) result_.exclusions.files.emplace_back(folder);
     }
     std::map<std::string, int64_t> system_calls;
     for (const Index function : functions_) {

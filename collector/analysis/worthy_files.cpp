@@ -43,7 +43,7 @@ Exclusions exclude_other_files(const Profile& profile, const std::vector<Index>&
     if (is_safe) exclusions.files.push_back(part);
     return is_safe;
   };
-  for (const std::string& folder : kSystemFolders) exclude(folder);
+  for (const char* folder : kSystemFolders) exclude(folder);
   const bool without_headers = exclude(".h");
   std::set<std::string> taken;
   for (const std::string& file : files) {

@@ -25,7 +25,8 @@ void* find_in_capstone(const char* name) {
 
 std::string capstone_library() { return "libcapstone.so." + std::to_string(CS_API_MAJOR); }
 
-Capstone::Capstone(cs_arch architecture, cs_mode mode) {
+Capstone::Capstone(cs_arch architecture, cs_mode mode)
+    : free_(HPERF_CAPSTONE(cs_free)), close_(HPERF_CAPSTONE(cs_close)) {
   if (HPERF_CAPSTONE(cs_open)(architecture, mode, &handle_) != CS_ERR_OK)
     throw InputError("Capstone was built without this architecture");
   HPERF_CAPSTONE(cs_option)(handle_, CS_OPT_DETAIL, CS_OPT_ON);
@@ -33,8 +34,8 @@ Capstone::Capstone(cs_arch architecture, cs_mode mode) {
 }
 
 Capstone::~Capstone() {
-  HPERF_CAPSTONE(cs_free)(instruction_, 1);
-  HPERF_CAPSTONE(cs_close)(&handle_);
+  free_(instruction_, 1);
+  close_(&handle_);
 }
 
 const cs_insn* Capstone::next(std::string_view& code, uint64_t& address) {

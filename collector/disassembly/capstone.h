@@ -23,6 +23,8 @@ class Capstone {
   bool is_in_group(uint8_t group) const;
 
  private:
+  decltype(&cs_free) free_;
+  decltype(&cs_close) close_;
   csh handle_ = 0;
   cs_insn* instruction_ = nullptr;
   cs_regs read_ = {}, written_ = {};

@@ -152,7 +152,8 @@ class Propagation {
       machine.run(instruction, convention_);
       if (const std::optional<size_t> target = target_of(at)) arrive(*target, machine);
       if (instruction.flow == Flow::kJump && !is_direct(at)) take_table_jump(machine);
-      if (!falls_through(at) || ++at == code_.size()) return;
+      if (!falls_through(at) || at + 1 == code_.size()) return;
+      ++at;
     } while (!starts_block_[at]);
     arrive(at, machine);
   }

@@ -66,6 +66,7 @@ std::vector<std::string> short_names(const std::vector<const Function*>& functio
   for (int round = 0; round < kMaxDifferences; ++round) {
     for (const std::vector<size_t>& group : groups_of_alike(shown)) {
       std::vector<std::string> texts;
+      texts.reserve(group.size());
       for (const size_t at : group) texts.push_back(functions[at]->name);
       if (std::ranges::count(texts, texts[0]) == std::ssize(texts))
         std::ranges::transform(group, texts.begin(), [&](size_t at) { return functions[at]->signature; });

@@ -20,7 +20,7 @@ struct MetricColumn {
   std::string_view title;  // Or else the metric's name.
 };
 
-const std::vector<MetricColumn> kCpuColumns = {{"cpu-self-ns", 9, "cpu"}, {"cpu-total-ns", 8, "with callees"}};
+std::vector<MetricColumn> cpu_columns() { return {{"cpu-self-ns", 9, "cpu"}, {"cpu-total-ns", 8, "with callees"}}; }
 
 // The first one orders the table, and has the shares.
 std::vector<MetricColumn> usual_columns(const Profile& profile) {
@@ -32,7 +32,7 @@ std::vector<MetricColumn> usual_columns(const Profile& profile) {
       columns.insert(columns.begin(), {"running-ns", 9});
     }
   } else if (measured_path_metrics(profile)[0].source == Source::kSamples) {
-    columns = kCpuColumns;
+    columns = cpu_columns();
     if (!profile.waits.empty()) columns.push_back({"blocked-ns", 7, "waiting"});
   } else {
     return {{"allocs", 9},
@@ -148,7 +148,7 @@ void print_table(const Profile& profile, const std::vector<Index>& functions, co
 void print_library_time(const Profile& profile, analysis::FunctionChoice selection, const std::vector<Index>& listed,
                         size_t top, Terminal& out) {
   if (!has_timed_calls(profile) || !is_sampled(profile)) return;
-  selection.sort = kCpuColumns[0].key;
+  selection.sort = cpu_columns()[0].key;
   std::vector<Index> functions = analysis::select_functions(profile, selection);
   const std::vector<bool> is_listed = mask_of(profile, listed);
   constexpr double kFewestSamples = 5;  // fewer are noise
@@ -162,7 +162,7 @@ void print_library_time(const Profile& profile, analysis::FunctionChoice selecti
   analysis::keep_top(functions, top);
   if (functions.empty()) return;
   out.heading("Within those, in code without hooks");
-  print_table(profile, functions, kCpuColumns, out);
+  print_table(profile, functions, cpu_columns(), out);
 }
 
 Column counter_column(const Metric& metric) {

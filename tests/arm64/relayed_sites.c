@@ -3,6 +3,10 @@
 #include <stdio.h>
 #include <string.h>
 
+#ifndef ANSWER
+#define ANSWER "answer"
+#endif
+
 int main(int count, char** arguments) {
   enum { kNotStarted = 127 };
   if (count != 5 || strcmp(arguments[1], "sites") != 0) return kNotStarted;

@@ -12,6 +12,6 @@ static inline void await(int number) {
 
 static inline pthread_t start(void* (*routine)(void*)) {
   pthread_t thread;
-  CHECK(pthread_create(&thread, NULL, routine, NULL) == 0);
+  CHECK(pthread_create(&thread, NULL, routine, NULL) == 0);  // NOLINT(modernize-use-nullptr): C reads this too
   return thread;
 }

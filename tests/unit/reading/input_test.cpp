@@ -52,7 +52,7 @@ class Input : public testing::Test {
     exports::summary_json(profile, analysis::select_functions(profile, {}));
     text::print_heap(profile, analysis::excuse_leaks(profile, {"lose"}), {.stacks = true, .sizes = true}, out);
     if (!profile.functions.empty())
-      text::print_slow_calls(profile, analysis::find_slow_calls(profile, {0}, std::nullopt), 0, out);
+      text::print_slow_calls(profile, analysis::find_slow_calls(profile, {0}, std::nullopt), {}, out);
     text::print_diff(analysis::diff_profiles({profile}, {profile}), "", "", 0, out);
     const Index deeper = add_marker(profile, "[deeper]");
     OutputFile nowhere("/dev/null");
