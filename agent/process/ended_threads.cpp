@@ -133,6 +133,6 @@ void shrink_ended_threads(uint64_t event_budget) {
   store_release(ended_threads.is_folding, false);
 }
 
-void forget_ended_threads() { ended = {}; }
+void forget_ended_threads() { ended_threads = {}; }
 
 }  // namespace hperf::agent
