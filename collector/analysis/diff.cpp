@@ -30,8 +30,7 @@ struct Series {
   bool too_short = true;                   // In every run.
   std::optional<Disturbance> disturbance;  // Of a function, in the last run.
 
-  // `sample_weight` is what one sample adds to the value, or 0.
-  void add(const Value& value, double sample_weight) {
+  void add(const Value& value, double variance_of_samples) {
     measured &= value.known() && value.standing != Standing::kAtLeast;
     estimated |= value.standing == Standing::kEstimated;
     sampled |= value.standing == Standing::kSampled;
@@ -39,7 +38,7 @@ struct Series {
     const double step = static_cast<double>(value.amount) - mean;
     mean += step / ++runs;
     squares += step * step * (runs - 1) / runs;
-    sampling_variances += sampling_variance(std::abs(static_cast<double>(value.amount)), sample_weight);
+    sampling_variances += variance_of_samples;
   }
 
   Value value() const {
@@ -167,13 +166,12 @@ class Comparer {
     }
     const bool slight = size <= by_chance || (varies(metric) && size < kLeastTimeChange * before.mean) ||
                         (before.too_short && after.too_short);
-    change.verdict = slight                            ? Verdict::kNoise
-                     : varies(metric) && !change.noise ? Verdict::kUnverified
-                                                       : Verdict::kChanged;
+    const bool is_tested = t_ || (change.noise && larger.disturbance);
+    change.verdict = slight ? Verdict::kNoise : varies(metric) && !is_tested ? Verdict::kUnverified : Verdict::kChanged;
     return change;
   }
 
-  // `subject_in(run)` gives the function to measure, or else the whole run, whose CPU time is the kernel's account.
+  // `subject_in(run)` gives the function to measure, or else the whole run.
   template <typename SubjectIn>
   std::vector<Change> compare_all(bool of_function, SubjectIn subject_in) const {
     std::vector<std::array<Series, 2>> series(diff_.metrics.size());
@@ -182,10 +180,12 @@ class Comparer {
         const Function& subject = subject_in(run);
         for (size_t which = 0; which < series.size(); ++which) {
           const Metric& metric = run.metrics[which];
-          Value value = metric.own_value(subject);
-          if (!of_function && value.standing == Standing::kSampled) value.standing = Standing::kExact;
+          const Value value = metric.own_value(subject);
           const bool counts_samples = metric.stack_cost == &StackCosts::samples;
-          series[which][side].add(value, value.standing == Standing::kSampled ? run.sample_period_ns : counts_samples);
+          const double weight = value.standing == Standing::kSampled ? run.sample_period_ns : counts_samples;
+          // A run's CPU time is the kernel's account. Only the profiler's part, which is taken out, is sampled.
+          const double sampled = of_function || counts_samples ? static_cast<double>(value.amount) : 0;
+          series[which][side].add(value, sampling_variance(sampled, weight));
           if (of_function) series[which][side].disturbance = disturbance_of(subject, metric, run);
         }
       }

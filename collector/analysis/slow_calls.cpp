@@ -20,8 +20,9 @@ constexpr size_t kSlowestShownAnyway = 5;
 constexpr size_t kTypicalCandidates = 2000;
 constexpr size_t kWholeTypicalCalls = 11;
 constexpr double kTypicalSpread = 0.125;
-// A typical time is shown if it can be wrong by at most this share.
+// A typical time is shown if it can be wrong by at most this share, or by less than a clock can tell.
 constexpr double kMostDoubt = 0.25;
+constexpr double kHarmlessDoubtNs = 20;
 
 struct Spent {
   double calls = 0;
@@ -128,7 +129,7 @@ class Explainer {
     }
     slow.cause_calls = is.calls;
     slow.typical_cause_calls = was.calls;
-    slow.knows_typical = was.doubt_ns <= kMostDoubt * was.total_ns;
+    slow.knows_typical = was.doubt_ns <= std::max(kMostDoubt * was.total_ns, kHarmlessDoubtNs);
     std::vector<Index> path = path_to(paths_.tree(), node);
     path[0] = profile_.threads[slow.thread].timeline.calls[slow.call].function;
     return {*cause, path};

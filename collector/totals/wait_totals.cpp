@@ -199,6 +199,20 @@ class WaitTotaller {
     for (const Wait& wait : waits_) left_ns = std::max<int64_t>(0, left_ns - wait.total_ns);
     if (left_ns >= kLeastUncheckedNs)
       waits_.push_back({stacks_.of_marker(Marker::kUnseenWait), WaitKind::kOther, "", false, 0, left_ns});
+    find_hidden_preemption(left_ns, times->preempted_ns.value_or(0));
+  }
+
+  // The agent calls a whole stretch blocked if the thread blocked in it at all. The thread's totals tell better.
+  void find_hidden_preemption(int64_t unseen_ns, int64_t preempted_ns) {
+    std::vector<WaitEvent>& events = profile_.thread.timeline.waits;
+    for (const WaitEvent& event : events) preempted_ns -= event.kind == WaitKind::kPreempted ? event.off_cpu_ns : 0;
+    for (WaitEvent& event : events) {
+      const int64_t half_ns = event.off_cpu_ns / 2;
+      if (event.wait != kNone || event.kind != WaitKind::kOther || half_ns <= unseen_ns || half_ns > preempted_ns)
+        continue;
+      event.kind = WaitKind::kPreempted;
+      preempted_ns -= event.off_cpu_ns;
+    }
   }
 
   const NamedImage& image_;
