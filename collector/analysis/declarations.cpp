@@ -79,13 +79,25 @@ std::vector<Declarations::Candidate> Declarations::named(const DeclaredName& dec
   return found;
 }
 
+std::vector<Index> Declarations::idle_at(const SourcePlace& place) {
+  std::vector<Index> found;
+  if (!place.clause.opens_block || place.clause.opens_scope || place.is_newer_than_run) return found;
+  for (Index at = 0; at < std::ssize(code_.idle().functions); ++at) {
+    const Function& function = code_.locate(at);
+    if (function.file == place.file && function.line >= place.clause.first_line &&
+        function.line <= place.clause.last_line)
+      found.push_back(at);
+  }
+  return found;
+}
+
 Declared Declarations::find(const SourcePlace& place) {
   Declared declared;
   if (!place.clause.opens_scope) declared.functions = defined_at(place);
   if (!declared.functions.empty()) return declared;
-  const std::vector<DeclaredName> names = declared_names(place.source, place.clause);
-  if (place.clause.in_function || place.clause.opens_scope || names.empty())
-    throw InputError("this budget matches no function: put it directly above a function's definition or declaration");
+  const bool can_declare = !place.clause.in_function && !place.clause.opens_scope;
+  const std::vector<DeclaredName> names =
+      can_declare ? declared_names(place.source, place.clause) : std::vector<DeclaredName>();
   for (const DeclaredName& name : names) {
     const std::vector<Candidate> found = named(name, place);
     for (const Candidate& candidate : found) {
@@ -99,6 +111,10 @@ Declared Declarations::find(const SourcePlace& place) {
     std::ranges::sort(declared.functions);
     if (!found.empty()) return declared;
   }
+  declared.idle_functions = idle_at(place);
+  if (!declared.idle_functions.empty()) return declared;
+  if (names.empty())
+    throw InputError("this budget matches no function: put it directly above a function's definition or declaration");
   const std::vector<std::string>& changed = code_.changed_files();
   throw InputError("this budget matches no function: " +
                    (changed.empty() ? "the program has no " + names[0].name

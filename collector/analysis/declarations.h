@@ -40,6 +40,7 @@ class Declarations {
   };
 
   std::vector<Index> defined_at(const SourcePlace& place) const;
+  std::vector<Index> idle_at(const SourcePlace& place);
   std::vector<Candidate> named(const DeclaredName& declared, const SourcePlace& place);
 
   const Profile& profile_;

@@ -117,10 +117,11 @@ const Profile& ProgramCode::idle() {
 
 const Function& ProgramCode::locate(Index idle_function) {
   const IdleCode& code = files_->idle[idle_function];
+  Function& function = idle_->functions[idle_function];
+  if (function.line != 0) return function;
   symbols::DebugInfo& info = code.binary->debug_info();
   const symbols::SourceLine place =
       code.symbol != nullptr ? info.definition_at(code.symbol->address) : info.definition_of(code.entry);
-  Function& function = idle_->functions[idle_function];
   function.file = place.file;
   function.line = static_cast<int32_t>(place.line);
   return function;

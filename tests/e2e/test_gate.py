@@ -242,6 +242,20 @@ class Comments(GateTest):
                  "other.c": "// hperf: calls=0\nstatic void step(void) {}\nvoid other(void) { step(); }\n"}
         self.assertEqual(self.values(self.profile(self.build(files, self.work / "other.c")).folder), [("step", 0)])
 
+    def test_a_lambda_or_a_macros_function_that_did_not_run(self):
+        text = """#define TASK(name) void name##_task()
+            // hperf: calls=0
+            TASK(copy) {}
+            int main(int argc, char**) {
+              // hperf: calls=0
+              auto retry = [] {};
+              if (argc > 1) retry(), copy_task();
+            }"""
+        for compiler in "gcc", "clang":
+            program = self.build({"main.cpp": text}, main="main.cpp", compiler=compiler)
+            self.assertEqual([value for _, value in self.values(self.profile(program).folder)], [0, 0])
+            self.assertEqual([value for _, value in self.values(self.profile(program, 1).folder, status=1)], [1, 1])
+
     def test_a_source_file_that_cannot_be_read(self):
         files = {"src/main.c": "#include <stdlib.h>\n// hperf: allocs=0\nint main(void) { free(malloc(1)); }\n"}
         for instrument in True, False:

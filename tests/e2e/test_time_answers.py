@@ -144,8 +144,9 @@ class Unrebuilt(RecordedOnce):
                            0.5 * self.rows["parse"]["cpu-self-ns"])
 
         def around(event):
-            one, = (one for one in slices if (one["pid"], one["tid"]) == (event["pid"], event["tid"])
-                    and round(one["ts"] * 1000) <= round(event["ts"] * 1000) < round((one["ts"] + one["dur"]) * 1000))
+            now = round(event["ts"] * 1000)
+            one = min((one for one in slices if one["tid"] == event["tid"]
+                       and 0 <= now - round(one["ts"] * 1000) < round(one["dur"] * 1000)), key=lambda one: one["dur"])
             return re.sub(r" \(.*?\)", "", one["name"])
 
         ends = {event["id"]: event for event in events if event["ph"] == "f"}
