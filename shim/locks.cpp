@@ -66,13 +66,30 @@ template <class Try, class Take>
 
 pthread_mutex_t* as_posix(mtx_t* mutex) { return reinterpret_cast<pthread_mutex_t*>(mutex); }
 
+HPERF_REST_OF_WRAPPER int watched_lock(pthread_mutex_t* mutex) noexcept {
+  return lock_mutex(
+      mutex, false, [&] { return next().pthread_mutex_lock(mutex); }, by_error_number);
+}
+
+// A wait that begins in a pause may outlast it, and is noted. To take one's own recursive mutex again is no wait.
+HPERF_REST_OF_WRAPPER int lock_busy_mutex_in_pause(pthread_mutex_t* mutex) noexcept {
+  const bool is_recursive = load_relaxed(mutex->__data.__kind) == PTHREAD_MUTEX_RECURSIVE;
+  if (is_recursive && g_next.pthread_mutex_trylock(mutex) == 0) return 0;
+  return watched_lock(mutex);
+}
+
+HPERF_REST_OF_WRAPPER int watched_unlock(pthread_mutex_t* mutex) noexcept {
+  before_unlock(mutex);
+  return next().pthread_mutex_unlock(mutex);
+}
+
 }  // namespace
 
 extern "C" {
 
 HPERF_EXPORT int pthread_mutex_lock(pthread_mutex_t* mutex) noexcept {
-  return lock_mutex(
-      mutex, false, [&] { return next().pthread_mutex_lock(mutex); }, by_error_number);
+  if (!is_paused()) return watched_lock(mutex);
+  return looks_free(mutex) ? g_next.pthread_mutex_lock(mutex) : lock_busy_mutex_in_pause(mutex);
 }
 HPERF_EXPORT int pthread_mutex_timedlock(pthread_mutex_t* mutex, const timespec* until) noexcept {
   return lock_mutex(
@@ -86,8 +103,9 @@ HPERF_EXPORT int pthread_mutex_trylock(pthread_mutex_t* mutex) noexcept {
   return held_if_granted(mutex, next().pthread_mutex_trylock(mutex));
 }
 HPERF_EXPORT int pthread_mutex_unlock(pthread_mutex_t* mutex) noexcept {
-  before_unlock(mutex);
-  return next().pthread_mutex_unlock(mutex);
+  if (!is_paused()) return watched_unlock(mutex);
+  const format::ThreadWaits* own = own_waits();
+  return own == nullptr || own->held_count == 0 ? g_next.pthread_mutex_unlock(mutex) : watched_unlock(mutex);
 }
 
 HPERF_EXPORT int mtx_lock(mtx_t* mutex) {

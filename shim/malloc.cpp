@@ -10,11 +10,18 @@ using hperf::agent::g_next;
 using hperf::agent::ignores_blocks;
 using hperf::agent::next;
 
+namespace {
+
+HPERF_REST_OF_WRAPPER void* watched_malloc(size_t size) noexcept {
+  return allocate(size, [&] { return next().malloc(size); });
+}
+
+}  // namespace
+
 extern "C" {
 
 HPERF_EXPORT void* malloc(size_t size) noexcept {
-  if (ignores_blocks()) return g_next.malloc(size);  // before any frame is made
-  return allocate(size, [&] { return next().malloc(size); });
+  return ignores_blocks() ? g_next.malloc(size) : watched_malloc(size);
 }
 
 HPERF_EXPORT void* calloc(size_t count, size_t size) noexcept {

@@ -12,17 +12,15 @@
 namespace hperf::agent {
 namespace {
 
+size_t unit_of(std::align_val_t alignment) { return std::max<size_t>(static_cast<size_t>(alignment), 1); }
+
 template <class... Rest>
-[[gnu::always_inline]] inline void* create(Cxx form, size_t size, std::align_val_t alignment, Rest... rest) {
-  using New = void* (*)(size_t, Rest...);
-  const size_t unit = std::max<size_t>(static_cast<size_t>(alignment), 1);
-  if (void* next = next_over_malloc(form); next != nullptr && size != 0 && size % unit == 0) [[likely]]
-    return reinterpret_cast<New>(next)(size, rest...);
+HPERF_REST_OF_WRAPPER void* create_watched(size_t size, Cxx form, std::align_val_t alignment, Rest... rest) {
   const CxxSymbol& symbol = cxx_symbol(form);
-  const auto next_new = reinterpret_cast<New>(symbol.next);
+  const auto next_new = reinterpret_cast<void* (*)(size_t, Rest...)>(symbol.next);
   if (ignores_blocks() || !watches_heap()) return next_new(size, rest...);
 
-  const size_t rounded = round_up(std::max<size_t>(size, 1), unit);
+  const size_t rounded = round_up(std::max<size_t>(size, 1), unit_of(alignment));
   allocator_state = {.asked_size = size, .rounded_size = rounded};
   void* block = next_new(size, rest...);
   const bool counted = allocator_state.last_counted == disguised(block);
@@ -32,12 +30,16 @@ template <class... Rest>
 }
 
 template <class... Rest>
-[[gnu::always_inline]] inline void destroy(Cxx form, void* block, Rest... rest) {
-  using Delete = void (*)(void*, Rest...);
-  if (void* next = next_over_malloc(form)) [[likely]]
-    return reinterpret_cast<Delete>(next)(block, rest...);
+[[gnu::always_inline]] inline void* create(Cxx form, size_t size, std::align_val_t alignment, Rest... rest) {
+  if (void* next = next_over_malloc(form); next != nullptr && size != 0 && size % unit_of(alignment) == 0) [[likely]]
+    return reinterpret_cast<void* (*)(size_t, Rest...)>(next)(size, rest...);
+  return create_watched(size, form, alignment, rest...);
+}
+
+template <class... Rest>
+HPERF_REST_OF_WRAPPER void destroy_watched(void* block, Rest... rest, Cxx form) {
   const CxxSymbol& symbol = cxx_symbol(form);
-  const auto next_delete = reinterpret_cast<Delete>(symbol.next);
+  const auto next_delete = reinterpret_cast<void (*)(void*, Rest...)>(symbol.next);
   if (!symbol.is_allocators_own || block == nullptr || ignores_blocks() || !watches_heap() ||
       block == allocator_state.being_deleted) {
     return next_delete(block, rest...);
@@ -46,6 +48,13 @@ template <class... Rest>
   allocator_state.being_deleted = block;
   next_delete(block, rest...);
   allocator_state.being_deleted = nullptr;
+}
+
+template <class... Rest>
+[[gnu::always_inline]] inline void destroy(Cxx form, void* block, Rest... rest) {
+  if (void* next = next_over_malloc(form)) [[likely]]
+    return reinterpret_cast<void (*)(void*, Rest...)>(next)(block, rest...);
+  destroy_watched<Rest...>(block, rest..., form);
 }
 
 constexpr std::align_val_t kUnaligned{1};

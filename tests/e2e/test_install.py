@@ -48,6 +48,7 @@ class MovedInstallationTest(BuildingTest):
         self.succeed(self.prefix / "bin/hperf-view", "-o", "page.html")
         self.assertTrue((self.work / "page.html").stat().st_size)
         self.assertIn(str(self.libraries / "libagent.so"), self.succeed(self.prefix / "bin/hperf", "doctor"))
+        self.assertTrue((self.libraries / "libhperf-http.so").is_file())
 
     def test_find_package_with_gcc_leaves_out_system_headers_and_exclusions(self):
         names = self.consume(self.configure("gcc", f"-DCMAKE_PREFIX_PATH={self.prefix}"))
@@ -84,7 +85,9 @@ class MovedInstallationTest(BuildingTest):
         self.assertEqual(self.complete("hperf", "heap", "--by", ""), ["site", "function", "path"])
         self.assertEqual(self.complete("hperf", "report", "--thread", ""), [])
         self.assertIn("-o", self.complete("hperf-view", "-"))
-        self.assertIn(str(os.getpid()), self.complete("hperf", "snapshot", ""))
+        for command in "snapshot", "top", "serve", "pause", "resume":
+            self.assertIn(str(os.getpid()), self.complete("hperf", command, ""))
+        self.assertEqual(self.complete("hperf", "waits", "--since", ""), ["<dirnames>"])
         self.assertEqual(self.complete("hperf", "record", "-o", ""), ["<dirnames>"])
         for words in ["report"], ["report", "--json"], ["slow", "f"], ["export", "-o"], ["record", "--"], ["collect"]:
             self.assertEqual(self.complete("hperf", *words, ""), ["<default>"], words)

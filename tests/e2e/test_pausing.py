@@ -6,7 +6,7 @@ import unittest
 
 from harness import COMPILERS, HPERF, WORKLOADS, hperf, run
 from reading import hperf_json
-from serving import ServerTest
+from serving import ServerTest, wait_for
 
 
 def figures(row, *keys):
@@ -87,6 +87,16 @@ class Pausing(ServerTest):
         waits = hperf_json("waits", profile.folder)["waits"]
         self.assertEqual([(wait["kind"], wait["count"]) for wait in waits if wait["kind"] != "io"], [("sleep", 1)])
         self.assertLessEqual(sum(wait["total-ns"] for wait in waits), recorded_ns)
+
+    def test_a_wait_that_began_in_a_pause_is_seen_after_it(self):
+        server = self.server(HPERF_START="paused")
+        server.ask("stall")
+        server.resume()
+
+        def waits():
+            return [(wait["function"], wait["object"]) for wait in hperf_json("waits", server.snapshot())["waits"]]
+
+        wait_for(waits, lambda found: ("read_table", "table_lock") in found)
 
     def test_switching_under_load_harms_neither_program_nor_recording(self):
         server = self.server()

@@ -86,6 +86,17 @@ static void contend(void) {
   pthread_join(holder, NULL);
 }
 
+static void* wait_for_table(void* unused) {
+  read_table();
+  return unused;
+}
+
+static void stall(void) {
+  pthread_mutex_lock(&table_lock);
+  start(wait_for_table);
+  nap(50);
+}
+
 // The child takes the orders from here on.
 static void hand_over(void) {
   if (fork() != 0) _exit(wait(NULL) < 0);
@@ -106,7 +117,7 @@ static const struct {
                {"resize", resize},      {"lose", lose},          {"map", map},
                {"blink", nap_briefly},  {"nap", nap_long},       {"contend", contend},
                {"visit", host_visitor}, {"spin", start_spinner}, {"fork", hand_over},
-               {"exec", run_again},     {"nest", nest}};
+               {"exec", run_again},     {"nest", nest},          {"stall", stall}};
 
 OWN_FRAME void serve(void) {
   for (;;) {
