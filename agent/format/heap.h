@@ -74,6 +74,19 @@ struct KeptSite {
   Ref node;  // in the sum, in place of the site's own
 };
 
+// Since layout 2. What a site held at the end of a short stretch, as one thread saw it. A site's room can be used
+// again, so a point counts only from the first that the site's own thread made.
+struct SitePoint {
+  Ref previous;
+  Ref site;
+  Ticks start;
+  Ticks end;
+  int64_t live_bytes;
+  int64_t max_bytes;  // within the stretch
+  uint64_t allocs;
+  uint64_t alloc_bytes;
+};
+
 // The curve has a row for each doubling of the time since Header::start, so its resolution is 1/256 of that time.
 inline constexpr uint32_t kCurveRows = 40;
 inline constexpr uint32_t kCurveRowPoints = 256;

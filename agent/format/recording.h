@@ -161,6 +161,7 @@ struct Thread {
   Ref kept_sites;           // of a sum
   Ref stack_frames;
   uint32_t pause_switches_seen;  // behind the header's, its open calls may have ended during a pause
+  Ref site_points;
   ThreadCpu cpu;
   ThreadWaits waiting;
   Ref* link;              // private: what points here
@@ -261,6 +262,7 @@ struct Header {
 
   ProcessMemory memory;
   Ref run_variable;  // Text: `HPERF_RUN=...`, for a child that was started by a raw system call
+  uint32_t job_ranks;  // as the launcher says; 0 if it does not
 };
 
 // When the first pause since that count began. Of those that are forgotten, the oldest known stands in.

@@ -45,7 +45,7 @@ void LiveTotal::end() {
   atomic_add(active_threads_, -1);
 }
 
-void LiveTotal::plot(int64_t live, int64_t change, bool alone) {
+format::Ticks LiveTotal::plot(int64_t live, int64_t change, bool alone) {
   format::ProcessHeap& heap = header().heap;
   const format::Ticks now = g_clock.now();
   if (atomic_raise(heap.peak_bytes, live)) store_relaxed(heap.peak_time, now);
@@ -53,13 +53,14 @@ void LiveTotal::plot(int64_t live, int64_t change, bool alone) {
   plot_step_ =
       std::max(load_relaxed(heap.peak_bytes) / kPlotStepsInPeak, alone ? kLeastPlotStep : format::kHeapBatchBytes);
   format::CurvePoint* point = point_at(now);
-  if (point == nullptr) return;
+  if (point == nullptr) return now;
   store_relaxed(point->live_bytes, live);
   atomic_raise(point->max_bytes, live);
   store_relaxed(point->time, now);
   // A new block has not been touched yet, and a freed one has not been released.
   if (const uint64_t resident = read_resident_size(now, live - change, std::max<int64_t>(-change, 0)))
     point->resident_bytes = resident;
+  return now;
 }
 
 }  // namespace hperf::agent

@@ -20,7 +20,8 @@ class LiveTotal {
   void end();
 
   // Alone, a thread keeps the total exact. Among others it holds changes back, so that they share no cache line.
-  [[gnu::always_inline]] void add(int64_t bytes) {
+  // Returns the time if the change was plotted on the curve, and else 0.
+  [[gnu::always_inline]] format::Ticks add(int64_t bytes) {
     format::ProcessHeap& heap = header().heap;
     const bool alone = load_relaxed(active_threads_) <= 1 || !active_;
     held_back_ += bytes;
@@ -29,8 +30,9 @@ class LiveTotal {
     const int64_t peak = load_relaxed(heap.peak_bytes);
     if (live > peak + (alone ? 0 : kPeakSlack) || std::abs(live - plotted_) > plot_step_ ||
         ++changes_ % kChangesPerPlot == 0) [[unlikely]] {
-      plot(live, bytes, alone);
+      return plot(live, bytes, alone);
     }
+    return 0;
   }
 
  private:
@@ -47,7 +49,7 @@ class LiveTotal {
     held_back_ = 0;
   }
   void start();
-  void plot(int64_t live, int64_t change, bool alone);
+  format::Ticks plot(int64_t live, int64_t change, bool alone);
 
   static inline uint32_t active_threads_;
   bool joined_;

@@ -28,6 +28,7 @@ template <bool kShared>
 
 void ThreadHeap::reset_process() {
   SiteFinder::reset_process();
+  SiteHistory::reset_process();
   LiveTotal::reset_process();
   g_blocks.forget_all();
   g_mappings.after_fork();
@@ -42,11 +43,13 @@ void ThreadHeap::start(Arena& arena, format::Thread& thread, ThreadCalls& calls,
   total_ = {};
   last_block_ = 0;
   sites_.start(arena, thread, capture);
+  history_.start(arena, thread);
 }
 
 void ThreadHeap::end() {
   total_.end();
   sites_.clear();
+  history_.clear();
 }
 
 bool ThreadHeap::add_block(BlockKey key, uint64_t size, const Registers& caller) {
@@ -71,7 +74,7 @@ bool ThreadHeap::add_block(BlockKey key, uint64_t size, const Registers& caller)
   ++site.allocs;
   site.alloc_bytes += size;
   change<false>(site.own, static_cast<int64_t>(size));
-  total_.add(static_cast<int64_t>(size));
+  add_to_total(ref, static_cast<int64_t>(size), site.allocs);
   last_block_ = key;
   add_event(format::EventKind::kAlloc, key, size);
   return true;
@@ -95,6 +98,12 @@ void ThreadHeap::add_mapping(AddressRange range, const Registers& caller) {
   read_resident_size(g_clock.now(), load_relaxed(header().heap.live_bytes), 0);
 }
 
+[[gnu::always_inline]] inline void ThreadHeap::add_to_total(format::Ref site, int64_t bytes, uint64_t count) {
+  const format::Ticks plotted_at = total_.add(bytes);
+  if (plotted_at != 0 || SiteHistory::is_milestone(count)) [[unlikely]]
+    history_.look_at(site, plotted_at);
+}
+
 [[gnu::always_inline]] inline void ThreadHeap::release(Block block, bool temporary) {
   format::Site& site = *record_at<format::Site>(block.site);
   const auto bytes = static_cast<int64_t>(block.size);
@@ -103,11 +112,12 @@ void ThreadHeap::add_mapping(AddressRange range, const Registers& caller) {
     ++site.own_frees;
     site.temporaries += temporary;
     change<false>(site.own, -bytes);
+    add_to_total(block.site, -bytes, site.own_frees);
   } else {
     change<true>(site.foreign, -bytes);
+    add_to_total(block.site, -bytes, load_relaxed(site.foreign_frees) + 1);
     atomic_add(site.foreign_frees, 1);  // last, since a site with no live block may be folded away
   }
-  total_.add(-bytes);
 }
 
 [[gnu::always_inline]] inline void ThreadHeap::add_event(format::EventKind kind, BlockKey key, uint64_t size) {

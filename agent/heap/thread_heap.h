@@ -5,6 +5,7 @@
 #include "agent/heap/block_table.h"
 #include "agent/heap/live_total.h"
 #include "agent/heap/site_finder.h"
+#include "agent/heap/site_history.h"
 
 namespace hperf::agent {
 
@@ -23,6 +24,8 @@ class ThreadHeap {
 
  private:
   void count_size(format::Site& site, uint64_t size);
+  // `count` is the site's allocations or frees, with this one.
+  void add_to_total(format::Ref site, int64_t bytes, uint64_t count);
   void release(Block block, bool temporary);
   void add_event(format::EventKind kind, BlockKey key, uint64_t size);
 
@@ -33,6 +36,7 @@ class ThreadHeap {
   LiveTotal total_;
   BlockKey last_block_;
   SiteFinder sites_;
+  SiteHistory history_;
 };
 
 }  // namespace hperf::agent

@@ -85,6 +85,7 @@ void describe_image(format::Header& to, std::string_view image_id, long parent_p
   to.layout_version = format::kLayoutVersion;
   to.log_level = g_settings.log_level;
   to.rank = g_run.rank;
+  to.job_ranks = g_run.job_ranks;
   to.pid = g_image.pid;
   to.parent_pid = parent_pid;
   to.run_id = arena.place_text(g_run.id.view());

@@ -80,6 +80,16 @@ int find_rank() {
   return found && rank <= INT32_MAX ? static_cast<int>(rank) : -1;
 }
 
+// From the launcher that gave the rank: a step of Slurm's may hold an MPI job of another size.
+uint32_t find_job_ranks() {
+  const auto has = [](const char* name) { return !variable(name).empty(); };
+  const char* name = has("OMPI_COMM_WORLD_RANK") ? "OMPI_COMM_WORLD_SIZE"
+                     : has("PMI_RANK")           ? "PMI_SIZE"
+                                                 : "SLURM_NTASKS";
+  uint64_t ranks = 0;
+  return g_run.rank >= 0 && parse_number(variable(name), ranks) && ranks <= INT32_MAX ? ranks : 0;
+}
+
 // What all ranks of a job share, or 0.
 uint64_t find_job() {
   const auto hash_of = [](std::initializer_list<const char*> names) {
@@ -153,6 +163,7 @@ void begin_run(std::string_view program) {
 
 void join_run(std::string_view program) {
   g_run.rank = find_rank();
+  g_run.job_ranks = find_job_ranks();
   const std::string_view passed = variable(kRunVariable);
   // `hperf record` asks its own child for a new run, and a raw exec passes that request on.
   const bool is_stale = passed.starts_with("new-") && passed != FixedText<32>().add("new-", sys(SYS_getppid)).view();

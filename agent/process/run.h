@@ -14,6 +14,7 @@ struct Run {
   uint64_t expected_user = 0;  // whose recordings will be looked for, if the folder is closed to that user
   FileId log_stream;
   int rank = -1;
+  uint32_t job_ranks = 0;
   bool has_default_folder = false;
 };
 

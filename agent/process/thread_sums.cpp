@@ -5,6 +5,7 @@
 #include <span>
 
 #include "agent/calls/context_tree.h"
+#include "agent/heap/site_history.h"
 #include "agent/recording/free_records.h"
 
 namespace hperf::agent {
@@ -228,6 +229,7 @@ bool ThreadSums::add_sizes(Site& sum, const Site& source) {
 void free_thread(Ref thread_ref) {
   const Thread& thread = *record_at<Thread>(thread_ref);
   free_time_records(thread);
+  SiteHistory::free_points(thread);
   for_each_record<Site>(thread.sites, free_site_if_summed);
   for_each_record<format::KeptSite>(thread.kept_sites, [](const format::KeptSite& kept, Ref ref) {
     free_site_if_summed(*record_at<Site>(kept.site), kept.site);

@@ -8,6 +8,7 @@
 #include <tuple>
 
 #include "collector/analysis/overhead.h"
+#include "collector/analysis/ranks.h"
 #include "collector/model/cpu.h"
 #include "collector/support/units.h"
 #include "collector/symbols/shown_name.h"
@@ -79,6 +80,8 @@ std::vector<std::string> remarks(const Profile& profile) {
     if (said.insert(sentence).second) sentences.push_back(sentence);
   };
 
+  if (const std::string missing = missing_ranks(profile); !missing.empty())
+    say("There are no reports of " + missing + ", so no figure is that of the whole job.");
   const auto instrumented = [](const Process& process) { return process.instrumented; };
   if (std::ranges::none_of(profile.processes, instrumented) && !is_sampled(profile)) {
     say("No instrumented function ran, so there are no calls or times. Rebuild with -finstrument-functions -g.");

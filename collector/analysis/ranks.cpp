@@ -1,5 +1,8 @@
 #include "collector/analysis/ranks.h"
 
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
 #include <algorithm>
 #include <utility>
 
@@ -21,6 +24,29 @@ RankSpread rank_spread(const Profile& profile, Index function, int64_t CallCosts
   if (values.size() > 1 && spread.max > 0 && static_cast<double>(spread.max) >= kOutlierRatio * typical)
     spread.outlier = spread.max_rank;
   return spread;
+}
+
+std::string missing_ranks(const Profile& profile) {
+  constexpr size_t kMostNamed = 8;
+  if (profile.ranks.size() < 2) return "";
+  std::vector<std::string> gaps;
+  int64_t next = 0, job_ranks = 0;
+  bool several = false;
+  const auto skip_to = [&](int64_t number) {
+    if (number <= next) return;
+    several = !gaps.empty() || number - next > 1;
+    gaps.push_back(number - next == 1 ? std::to_string(next) : fmt::format("{} to {}", next, number - 1));
+  };
+  for (const Rank& rank : profile.ranks) {
+    skip_to(rank.number);
+    next = std::clamp<int64_t>(rank.number, 0, INT32_MAX) + 1;
+  }
+  for (const Process& process : profile.processes) job_ranks = std::max(job_ranks, process.job_ranks.value_or(0));
+  skip_to(job_ranks);
+  if (gaps.size() < 2) return gaps.empty() ? "" : (several ? "ranks " : "rank ") + gaps[0];
+  const std::string last = gaps.size() > kMostNamed ? "others" : gaps.back();
+  gaps.resize(std::min(gaps.size(), kMostNamed) - 1);
+  return fmt::format("ranks {} and {}", fmt::join(gaps, ", "), last);
 }
 
 std::optional<Imbalance> worst_imbalance(const Profile& profile) {

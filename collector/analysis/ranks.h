@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <optional>
+#include <string>
 #include <vector>
 
 #include "collector/model/profile.h"
@@ -20,6 +21,9 @@ struct RankSpread {
 
 // Needs at least one rank. For example: rank_spread(profile, function, &CallCosts::self_ns).
 RankSpread rank_spread(const Profile& profile, Index function, int64_t CallCosts::*figure);
+
+// As in "ranks 1 and 3 to 7": those of the job that have no reports. Empty if there are none, or if one rank was read.
+std::string missing_ranks(const Profile& profile);
 
 struct Imbalance {
   Index function = kNone;

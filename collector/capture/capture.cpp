@@ -4,6 +4,7 @@
 #include <cmath>
 #include <cstring>
 #include <thread>
+#include <unordered_map>
 
 #include "agent/platform/clock.h"
 #include "collector/capture/capture_thread.h"
@@ -118,6 +119,30 @@ void copy_threads(RecordingReader& file, Capture& copy, const CaptureOptions& op
   if (options.process) main.name = options.process->thread_name(main.record.tid).value_or(main.name);
 }
 
+// See format::SitePoint.
+void copy_site_points(RecordingReader& file, Capture& copy) {
+  std::unordered_map<format::Ref, std::vector<std::pair<format::SitePoint, format::Ref>>> seen;  // with their threads
+  for (const CapturedThread& thread : copy.threads) {
+    file.walk<format::SitePoint>(thread.record.site_points, [&](format::Ref, const format::SitePoint& point) {
+      if (point.end >= point.start) seen[point.site].emplace_back(point, thread.ref);
+    });
+  }
+  for (CapturedThread& thread : copy.threads) {
+    for (CapturedSite& site : thread.sites) {
+      const auto points = seen.find(site.ref);
+      if (points == seen.end()) continue;
+      std::ranges::sort(points->second, {}, [](const auto& entry) { return entry.first.end; });
+      format::Ticks first_own = UINT64_MAX;
+      for (const auto& [point, maker] : points->second) {
+        if (maker == thread.ref) first_own = std::min(first_own, point.start);
+      }
+      for (const auto& [point, maker] : points->second) {
+        if (point.end >= first_own) site.points.push_back(point);
+      }
+    }
+  }
+}
+
 // See Header::removals. It leaves the header as it is afterwards, with the modules that were loaded meanwhile.
 Capture copy_between_removals(RecordingReader& file, const CaptureOptions& options) {
   constexpr int kMostAttempts = 1000;
@@ -133,6 +158,7 @@ Capture copy_between_removals(RecordingReader& file, const CaptureOptions& optio
     copy_curve(file, copy);
     copy_threads(file, copy, options);
     keep_lasting_waits(file, copy);
+    if (options.timelines) copy_site_points(file, copy);
     file.reread_header();
     // At the process's end, a thread may have been stopped for good in the middle of a removal.
     const bool may_go_on = options.snapshot && copy.header.removals % 2 != 0;

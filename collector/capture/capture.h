@@ -70,6 +70,8 @@ struct CapturedSite {
   std::vector<std::pair<uint32_t, int64_t>> sizes;  // class and blocks
   MappedSizes mapped;
   std::vector<uint32_t> off_path;  // in Capture::returns: see format::kFramesOffPath
+  format::Ref ref = 0;
+  std::vector<format::SitePoint> points;  // in order of time
 };
 
 // The next few name a stack by its index in CapturedThread::stacks, and a place by that in Capture::places.

@@ -152,6 +152,7 @@ void ThreadCopier::copy_blocks(const format::Site& site, CapturedSite& copy) {
 void ThreadCopier::copy_site(format::Ref ref, const format::Site& site, format::Ref node, CapturedThread& thread) {
   if (site.allocs == 0) return;
   CapturedSite& copy = thread.sites.emplace_back();
+  copy.ref = ref;
   copy.stack.node = node;  // a Ref until the nodes are read
   copy.stack.truncated = site.truncated != 0;
   if (site.is_mapping != 0) {

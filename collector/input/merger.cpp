@@ -115,6 +115,7 @@ void Merger::add(ThreadProfile part) {
   adapt_timeline(part, renumber.functions);
 
   renumber.nodes = tree_.merge(tree);
+  for (SiteStep& step : thread.timeline.site_steps) step.node = renumber.nodes[step.node];
   renumber.frames = frames_.add(part.unwound, renumber.functions);
   if (part.heap) heap_.add(*part.heap, thread.process, renumber);
   renumber.frames = frames_.add(part.time_stacks, renumber.functions);
@@ -183,6 +184,10 @@ void Merger::attach_sites(ThreadProfile& part, CallTree& tree) {
     }
     const Index owner = site.instrumented ? grafter.owner_of(site, part.functions) : site.node;
     tree.nodes[owner].costs += heap_.costs_of(site, part.thread.process);
+    for (SiteStep& step : site.steps) {
+      step.node = owner;
+      if (options_.timelines) part.thread.timeline.site_steps.push_back(step);
+    }
   }
 }
 

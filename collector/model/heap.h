@@ -19,6 +19,17 @@ struct MappedSizes {
   void operator+=(const MappedSizes& other) { *this = combine(*this, other, std::plus()); }
 };
 
+// What a site did in a short stretch of time, roughly. Its steps add up to its totals.
+struct SiteStep {
+  int64_t start_ns = 0;
+  int64_t end_ns = 0;
+  int64_t allocs = 0;
+  int64_t alloc_bytes = 0;
+  int64_t growth_bytes = 0;
+  int64_t excess_bytes = 0;  // How far the most that was live lay above what was at the end.
+  Index node = kNone;        // Only on a timeline: the one that has the site's costs.
+};
+
 // One stack that allocated or mapped. Its innermost frame called the allocator, or mmap.
 struct Site : Stack {
   bool runtime = false;  // A one-time buffer of the C or C++ runtime: not a leak of the user's.
@@ -27,6 +38,7 @@ struct Site : Stack {
   MappedSizes mapped;
   // For suppressions: a chain, in no order, of further frames that its instrumented path lacks. Only with leaks.
   Index off_path = kNone;
+  std::vector<SiteStep> steps;  // Only in a thread's own profile. Loading moves them to its timeline.
 };
 
 // What one site had live at one process's peak.

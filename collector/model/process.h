@@ -54,6 +54,7 @@ struct Process {
   std::optional<int64_t> pid;
   std::optional<int64_t> parent_pid;
   std::optional<int64_t> rank;
+  std::optional<int64_t> job_ranks;
   std::string program;
   std::vector<std::string> command;
   std::string host;

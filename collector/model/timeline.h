@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "collector/model/heap.h"
 #include "collector/model/index.h"
 #include "collector/model/waits.h"
 
@@ -60,6 +61,7 @@ struct Timeline {
   std::vector<WaitEvent> waits;      // In order. Past the budget, the longest.
   std::vector<Call> calls;           // In the order entered, so a call's descendants follow it directly.
   std::vector<HeapEvent> heap_events;
+  std::vector<SiteStep> site_steps;  // In no order. Unlike events, they hold the allocations of a long run.
   std::vector<std::string> labels;
   int64_t omitted_calls = 0;  // Recorded, but given up by LoadOptions::trim_threads.
   // [counter][call]: growth over the call, callees and hooks included. A column may be empty.

@@ -44,6 +44,7 @@ void thin(Timeline& timeline, size_t count) {
   kept.labels = std::move(timeline.labels);
   kept.samples = std::move(timeline.samples);
   kept.waits = std::move(timeline.waits);
+  kept.site_steps = std::move(timeline.site_steps);
   kept.calls.reserve(count);
   kept.counters.resize(timeline.counters.size());
   std::vector<Index> places(timeline.calls.size(), kNone);
@@ -79,6 +80,30 @@ void thin(std::vector<WaitEvent>& waits, size_t count) {
   std::ranges::sort(waits, {}, &WaitEvent::start_ns);
 }
 
+// Neighbours of one node join, in ever longer stretches, so that all sums are kept.
+void thin(std::vector<SiteStep>& steps, size_t count) {
+  if (steps.size() <= count) return;
+  std::ranges::sort(steps, {}, [](const SiteStep& step) { return std::pair(step.node, step.start_ns); });
+  for (size_t before = SIZE_MAX; steps.size() > count && steps.size() < before;) {
+    before = steps.size();
+    std::vector<SiteStep> joined;
+    for (size_t at = 0; at < steps.size(); ++at) {
+      SiteStep& step = joined.emplace_back(steps[at]);
+      if (at + 1 == steps.size() || steps[at + 1].node != step.node) continue;
+      const SiteStep& next = steps[++at];
+      const auto sum = [](int64_t a, int64_t b) { return static_cast<int64_t>(uint64_t(a) + uint64_t(b)); };
+      step = {step.start_ns,
+              std::max(step.end_ns, next.end_ns),
+              sum(step.allocs, next.allocs),
+              sum(step.alloc_bytes, next.alloc_bytes),
+              sum(step.growth_bytes, next.growth_bytes),
+              std::max(next.excess_bytes, sum(step.excess_bytes, -next.growth_bytes)),
+              step.node};
+    }
+    steps = std::move(joined);
+  }
+}
+
 void drop_idlest_trees(std::vector<Thread>& threads, size_t budget) {
   std::vector<Thread*> busiest_first;
   busiest_first.reserve(threads.size());
@@ -108,7 +133,9 @@ void fit_threads(std::vector<Thread>& threads, const PageBudget& budget) {
   const size_t calls = fair_share(threads, &Timeline::calls, budget.calls);
   const size_t samples = fair_share(threads, &Timeline::samples, budget.samples);
   const size_t waits = fair_share(threads, &Timeline::waits, budget.waits);
+  const size_t steps = fair_share(threads, &Timeline::site_steps, budget.site_steps);
   for (Thread& thread : threads) {
+    thin(thread.timeline.site_steps, steps);
     thin(thread.timeline, calls);
     thin(thread.timeline.samples, samples);
     thin(thread.timeline.waits, waits);

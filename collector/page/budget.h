@@ -14,6 +14,7 @@ struct PageBudget {
   size_t thread_paths = 1'000'000;
   size_t samples = 300'000;
   size_t waits = 200'000;
+  size_t site_steps = 200'000;
 };
 
 // Each timeline keeps its longest calls and waits and an even choice of its samples, and short timelines stay whole.

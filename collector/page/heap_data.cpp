@@ -37,7 +37,9 @@ std::set<size_t> costliest(size_t size, size_t count, CostsOf costs_of) {
 Json costs_data(const Profile& profile, const std::vector<Metric>& metrics, const HeapCosts& costs,
                 const MappedSizes& mapped) {
   Json data;
-  for (const Metric& metric : metrics) data[metric.key] = number_data(metric.of(costs), metric.unit);
+  for (const Metric& metric : metrics) {
+    if (metric.available()) data[metric.key] = number_data(metric.of(costs), metric.unit);
+  }
   if (knows_lost_blocks(profile)) {
     data["reachable-bytes"] = costs.leaked_bytes - costs.lost_bytes;
     data["reachable-blocks"] = costs.leaks - costs.lost_blocks;
@@ -143,7 +145,10 @@ Json process_heap_data(const Profile& profile, const Process& process) {
           {"residentPeak", heap.resident ? Json(heap.resident->bytes) : Json()},
           {"peakTime", heap.peak_time_ns ? Json(*heap.peak_time_ns - profile.start_ns) : Json()},
           {"curve",
-           {{"time", column(curve, [&](const HeapSample& sample) { return sample.time_ns - profile.start_ns; })},
+           {{"time", column(curve,
+                            [&](const HeapSample& sample) {
+                              return std::min(sample.time_ns, process.end_ns) - profile.start_ns;
+                            })},
             {"live", column(curve, &HeapSample::live_bytes)},
             {"max", column(curve, &HeapSample::max_bytes)},
             {"resident", column(curve, [](const HeapSample& sample) { return or_null(sample.resident_bytes); })}}}};

@@ -45,6 +45,16 @@ Json sample_events_data(const Profile& profile, const Thread& thread) {
           {"stack", column(events, &SampleEvent::sample)}};
 }
 
+Json steps_data(const Profile& profile, const std::vector<SiteStep>& steps) {
+  return {{"node", column(steps, &SiteStep::node)},
+          {"start", column(steps, [&](const SiteStep& step) { return step.start_ns - profile.start_ns; })},
+          {"duration", column(steps, [](const SiteStep& step) { return step.end_ns - step.start_ns; })},
+          {"allocs", column(steps, &SiteStep::allocs)},
+          {"bytes", column(steps, &SiteStep::alloc_bytes)},
+          {"growth", column(steps, &SiteStep::growth_bytes)},
+          {"excess", column(steps, &SiteStep::excess_bytes)}};
+}
+
 Json times_data(const Thread& thread) {
   if (!thread.times) return {};
   return {{"running", thread.times->running_ns()},
@@ -72,7 +82,7 @@ class ThreadWriter {
             {"omittedCalls", thread.timeline.omitted_calls},
             {"open", thread.open},
             {"stood", stood_data(thread)},
-            {"histories", Json::array()},
+            {"steps", steps_data(profile_, thread.timeline.site_steps)},
             {"times", times_data(thread)},
             {"timeline", timeline_data(profile_, thread.timeline)},
             {"samples", sample_events_data(profile_, thread)},

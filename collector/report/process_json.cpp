@@ -63,6 +63,7 @@ std::string process_json(const Process& process) {
                {"command", process.command},
                {"host", process.host},
                {"rank", number_json(process.rank)},
+               {"job-ranks", number_json(process.job_ranks)},
                {"first", process.first},
                {"forked", process.forked},
                {"run-start", time_json(process.run_start_ns)},

@@ -65,6 +65,7 @@ void read_process(const JsonValue& json, Process& process) {
   process.pid = json["pid"].maybe_integer();
   process.parent_pid = json["parent-pid"].maybe_integer();
   process.rank = json["rank"].maybe_integer();
+  process.job_ranks = json["job-ranks"].maybe_amount();
   process.program = json["program"].text();
   for (const JsonValue& word : json["command"].items()) process.command.push_back(word.string());
   process.host = json["host"].text();
@@ -153,9 +154,16 @@ void link_parts(ThreadProfile& profile, std::map<std::string, CounterColumn> cou
     profile.counters.push_back(column ? std::optional(std::move(column.mapped())) : std::nullopt);
   }
   if (!profile.process.heap) return;
-  const int64_t start = profile.process.start_ns;
-  for (HeapSample& sample : profile.process.heap->curve) {
-    sample.time_ns = start + std::clamp<int64_t>(sample.time_ns, 0, std::numeric_limits<int64_t>::max() - start);
+  const auto after = [](int64_t start_ns, int64_t offset_ns) {
+    return start_ns + std::clamp<int64_t>(offset_ns, 0, std::numeric_limits<int64_t>::max() - start_ns);
+  };
+  for (HeapSample& sample : profile.process.heap->curve)
+    sample.time_ns = after(profile.process.start_ns, sample.time_ns);
+  for (Site& site : profile.heap->sites) {
+    for (SiteStep& step : site.steps) {
+      step.start_ns = after(profile.process.start_ns, step.start_ns);
+      step.end_ns = after(step.start_ns, step.end_ns);
+    }
   }
 }
 

@@ -69,6 +69,19 @@ void read_curve(const JsonValue& json, ProcessHeap& heap) {
   }
 }
 
+// The times stay an offset and a duration, until the process's start is known.
+void read_steps(ColumnTable& table, std::vector<Site>& sites) {
+  const Integers owners = table.take("site"), freed = table.take_amounts("freed-bytes");
+  const Integers offsets = table.take_amounts("offset-ns"), durations = table.take_amounts("duration-ns");
+  const Integers allocs = table.take_amounts("allocs"), bytes = table.take_amounts("alloc-bytes");
+  const Integers excess = table.take_amounts("excess-bytes");
+  for (size_t row = 0; row < owners.size(); ++row) {
+    check_index(to_index(owners[row]), sites.size(), false, "a \"site\" in \"steps\"");
+    sites[owners[row]].steps.push_back(
+        {offsets[row], durations[row], allocs[row], bytes[row], bytes[row] - freed[row], excess[row]});
+  }
+}
+
 }  // namespace
 
 std::map<std::string, CounterColumn> read_tree(JsonStream& stream, bool raw, ThreadProfile& profile) {
@@ -134,6 +147,7 @@ void read_heap(JsonStream& stream, ThreadProfile& profile) {
   const bool recorded = stream.scanner().peek() == '{';
   ThreadAllocations heap;
   ProcessHeap whole;
+  ColumnTable steps("steps");
   stream.members("heap", [&](const std::string& key) {
     const JsonValue value = stream.value(key);
     if (key == "frees") heap.frees = value.amount();
@@ -149,10 +163,14 @@ void read_heap(JsonStream& stream, ThreadProfile& profile) {
     }
     if (key == "curve") read_curve(value, whole);
     if (key == "sites") read_sites(value, profile, heap);
+    if (key == "steps")
+      steps.add_all(value,
+                    {"site", "offset-ns", "duration-ns", "allocs", "alloc-bytes", "freed-bytes", "excess-bytes"});
     read_frame_table(key, value, profile.unwound);
     return true;
   });
   if (!recorded) return;
+  if (steps.has("site")) read_steps(steps, heap.sites);
   profile.heap = std::move(heap);
   profile.process.heap = std::move(whole);
 }

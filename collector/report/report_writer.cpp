@@ -160,6 +160,26 @@ class ThreadWriter {
     out_ << "}";
   }
 
+  void write_steps(const std::vector<Site>& sites) {
+    std::vector<size_t> owners;
+    std::vector<SiteStep> steps;
+    for (size_t at = 0; at < sites.size(); ++at) {
+      steps.insert(steps.end(), sites[at].steps.begin(), sites[at].steps.end());
+      owners.resize(steps.size(), at);
+    }
+    if (steps.empty()) return;
+    write_column(out_, ",\n\"steps\":{\"site\":", owners, [](size_t site) { return static_cast<int64_t>(site); });
+    write_column(out_, R"(,"offset-ns":)", steps,
+                 [&](const SiteStep& step) { return std::max<int64_t>(step.start_ns - profile_.process.start_ns, 0); });
+    write_column(out_, R"(,"duration-ns":)", steps, [](const SiteStep& step) { return step.end_ns - step.start_ns; });
+    write_column(out_, R"(,"allocs":)", steps, &SiteStep::allocs);
+    write_column(out_, R"(,"alloc-bytes":)", steps, &SiteStep::alloc_bytes);
+    write_column(out_, R"(,"freed-bytes":)", steps,
+                 [](const SiteStep& step) { return std::max<int64_t>(step.alloc_bytes - step.growth_bytes, 0); });
+    write_column(out_, R"(,"excess-bytes":)", steps, &SiteStep::excess_bytes);
+    out_ << "}";
+  }
+
   void write_heap(const ThreadAllocations& own, const ProcessHeap& whole) {
     out_ << R"({"frees":)" << own.frees << R"(,"unknown-frees":)" << own.unknown_frees << R"(,"peak-bytes":)"
          << whole.peak_bytes;
@@ -175,6 +195,7 @@ class ThreadWriter {
     if (!whole.curve.empty()) write_curve(whole.curve);
     write_frame_table(out_ << ",\n", profile_.unwound);
     write_sites(own.sites);
+    write_steps(own.sites);
     out_ << "}";
   }
 

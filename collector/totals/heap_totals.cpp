@@ -18,6 +18,36 @@ void drop_allocator_frames(const NamedImage& image, SourceStack& stack) {
   if (chain.empty()) chain.push_back({image.function_of(Marker::kUnknownCaller), {}, false});
 }
 
+// The last step also takes what came after its point.
+void add_steps(const capture::Capture& capture, const capture::CapturedSite& site, std::vector<SiteStep>& steps) {
+  const auto moment = [&](format::Ticks ticks) {
+    return capture.time.wall_ns(std::clamp(ticks, capture.header.start, capture.end));
+  };
+  const HeapCosts& totals = site.costs;
+  HeapCosts before;
+  int64_t end_ns = 0;
+  for (const format::SitePoint& point : site.points) {
+    HeapCosts now = totals;
+    if (&point != &site.points.back()) {
+      now.allocs = std::clamp(capture::bounded(point.allocs), before.allocs, totals.allocs);
+      now.alloc_bytes = std::clamp(capture::bounded(point.alloc_bytes), before.alloc_bytes, totals.alloc_bytes);
+      now.leaked_bytes = std::clamp<int64_t>(point.live_bytes, 0, now.alloc_bytes);
+    }
+    const int64_t start_ns = std::max(moment(point.start), end_ns);
+    end_ns = std::max(moment(point.end), start_ns);
+    const int64_t most = std::max(std::min(point.max_bytes, now.alloc_bytes), now.leaked_bytes);
+    steps.push_back({start_ns, end_ns, now.allocs - before.allocs, now.alloc_bytes - before.alloc_bytes,
+                     now.leaked_bytes - before.leaked_bytes, most - now.leaked_bytes});
+    before = now;
+  }
+}
+
+// A sum of threads has no points. They came and went all through its life.
+SiteStep even_step(const capture::Capture& capture, const capture::CapturedThread& sum, const HeapCosts& totals) {
+  return {capture.time.wall_ns(sum.start), capture.time.wall_ns(sum.end), totals.allocs, totals.alloc_bytes,
+          totals.leaked_bytes};
+}
+
 }  // namespace
 
 ThreadAllocations total_heap(const NamedImage& image, const capture::CapturedThread& thread, StackResolver& stacks) {
@@ -38,6 +68,9 @@ ThreadAllocations total_heap(const NamedImage& image, const capture::CapturedThr
     if (place == heap.sites.size()) heap.sites.push_back({stack, runtime});
     Site& site = heap.sites[place];
     site.off_path = off_path;
+    add_steps(image.capture, captured, site.steps);
+    if (thread.record.folded_threads != 0 && captured.costs.allocs != 0)
+      site.steps.push_back(even_step(image.capture, thread, captured.costs));
     site.mapped = combine(site.mapped, captured.mapped, capture::add_figures);
     site.costs = combine(site.costs, captured.costs, capture::add_figures);
     for (const auto& [size_class, blocks] : captured.sizes) {

@@ -170,6 +170,7 @@ Process describe_process(const NamedImage& image) {
           .pid = header.pid,
           .parent_pid = header.parent_pid,
           .rank = header.rank >= 0 ? std::optional<int64_t>(header.rank) : std::nullopt,
+          .job_ranks = header.job_ranks != 0 ? std::optional<int64_t>(header.job_ranks) : std::nullopt,
           .program = capture.program,
           .command = mask_secrets(split_command(capture.command)),
           .host = capture.host,

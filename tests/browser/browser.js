@@ -79,7 +79,10 @@ export class Viewer {
       const [wanted] = new Uint32Array(
         Uint8Array.of(...hex.match(/\w\w/g).map((pair) => parseInt(pair, 16)), 255).buffer,
       );
-      const { data } = canvas.getContext('2d').getImageData(0, 0, canvas.width, canvas.height);
+      // From a copy, because Chromium complains if one canvas is read often.
+      const copy = new OffscreenCanvas(canvas.width, canvas.height).getContext('2d');
+      copy.drawImage(canvas, 0, 0);
+      const { data } = copy.getImageData(0, 0, canvas.width, canvas.height);
       return new Uint32Array(data.buffer).filter((pixel) => pixel === wanted).length;
     }, colour);
   }

@@ -166,6 +166,7 @@ suite('runs', {
       return new Recording([shop, 4], job, folder);
     });
     await viewer.open(first.page('--raw'));
+    assert.match(await viewer.text('.caveats'), /no reports of ranks 1 and 3\b/);
     const selves = [];
     for (const library of ['', 1]) {
       const state = { q: 'take_order', ...(library && { library }) };

@@ -18,6 +18,7 @@ import { state } from '#page/core/state.js';
  * @property {string} preempted
  * @property {string} blocked
  * @property {string} idle
+ * @property {string} arrow
  * @property {string} ink Text on a frame.
  * @property {string[]} frames
  * @property {string} font
@@ -63,6 +64,7 @@ export function theme() {
     preempted: read('preempted'),
     blocked: read('blocked'),
     idle: read('idle'),
+    arrow: read('arrow'),
     ink: read('ink'),
     frames: Array.from({ length: FRAME_COLOURS }, (_, index) => read(`frame-${index}`)),
     font: `12px ${style.fontFamily}`,

@@ -106,6 +106,11 @@ export function flameView(run) {
     return facts([
       [metric.label, figure(measured.value(frame), measured.unit, measured.doubt(frame))],
       whole > 0 && frame.fn >= 0 && ['Share', percent(measured.value(frame) / whole)],
+      frame.fn < 0 &&
+        whole > measured.value(frame) && [
+          'Not sampled',
+          figure(whole - measured.value(frame), measured.unit, measured.common),
+        ],
       self !== null && ['Self', figure(self, measured.unit, selfDoubt)],
     ]);
   }

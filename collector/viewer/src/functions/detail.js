@@ -159,7 +159,9 @@ export function functionDetail(run, fn) {
   const always = timed ? ['self-ns', 'total-ns', 'calls'] : [];
   const keys = metricKeys(
     ({ key, ofSingleCalls }) =>
-      !ofSingleCalls && (always.includes(key) ? run.figure(key, fn) !== null : Boolean(run.figure(key, fn))),
+      !ofSingleCalls &&
+      (timed || key !== 'running-ns') &&
+      (always.includes(key) ? run.figure(key, fn) !== null : Boolean(run.figure(key, fn))),
     [...always, 'running-ns', 'cpu-time', 'waiting-ns', 'cpu-self-ns', 'cpu-total-ns', 'samples', 'blocked-ns'],
   );
   const chief = run.sampled && !timed && run.figure('cpu-total-ns', fn) ? 'cpu-self-ns' : run.totals.chiefMetric;

@@ -165,7 +165,7 @@
  * @property {CallColumns} timeline
  * @property {{count: number, time: number[], stack: number[]} | null} samples Of `count`, an even choice.
  * @property {WaitColumns | null} waits
- * @property {SiteHistory[]} histories
+ * @property {Steps} steps
  */
 
 /**
@@ -188,13 +188,14 @@
  */
 
 /**
- * @typedef {object} SiteHistory What one stack had allocated at some moments. Between them it is taken to be even.
- * @property {number} node The row in the full tree.
- * @property {boolean} inCall Whether it lies within an instrumented call.
- * @property {number[]} time
- * @property {number[]} live
+ * @typedef {object} Steps Stretches in which one stack allocated or freed, evenly as far as is known.
+ * @property {number[]} node The row in the full tree.
+ * @property {number[]} start
+ * @property {number[]} duration
  * @property {number[]} allocs
  * @property {number[]} bytes
+ * @property {number[]} growth
+ * @property {number[]} excess How far the most that was live lay above what was at the stretch's end.
  */
 
 /**

@@ -10,6 +10,7 @@ import { chosenRange } from '#page/range/chosen.js';
 import { waitGroups } from '#page/range/waits.js';
 import { link } from '#page/widgets/controls.js';
 import { figure, meter, remark } from '#page/widgets/figures.js';
+import { lineName } from '#page/widgets/hot_lines.js';
 import { functionLink, nameText, openBadge, placeNote, swatch } from '#page/widgets/links.js';
 
 /** @import { Child } from '#page/core/dom.js' */
@@ -114,7 +115,7 @@ function lineCard(run) {
     .filter(({ place }) => found[place.fn])
     .slice(0, SHOWN)
     .map(({ place, cpu }) => ({
-      name: placeName(run, place, { ...graph, line: `${place.fn}_${place.line}` }),
+      name: [link({ ...graph, line: `${place.fn}_${place.line}` }, ...lineName(run, place))],
       value: figure(cpu, time, SAMPLED),
       share: cpu / Number(run.cpu),
     }));

@@ -1,13 +1,15 @@
-// The heap in a range: exact from the lives of its blocks or, where the page lacks those, from its sites' histories.
+// The heap in a range: exact from the lives of its blocks or, where the page lacks those, from its sites' steps.
 import { ESTIMATED } from '#page/core/doubt.js';
 import { firstAbove } from '#page/model/bisect.js';
+import { overlap } from '#page/range/chosen.js';
 
 /** @import { MaybeDoubt } from '#page/core/doubt.js' */
 /** @import { Run } from '#page/model/run.js' */
-/** @import { Blocks, ProcessHeap, SiteHistory } from '#page/model/types.js' */
+/** @import { Blocks, ProcessHeap, Steps } from '#page/model/types.js' */
 /** @import { Interval } from '#page/range/chosen.js' */
 /** @import { Tally } from '#page/range/tally.js' */
-/** @typedef {{moment: number, bytes: number, lastBlock: number, growth: number, doubt: MaybeDoubt}} HeapRange */
+/** @typedef {{since: number, moment: number, bytes: number, lastBlock: number, growth: number, doubt: MaybeDoubt}} HeapRange
+ *   The peak lies between `since` and `moment`. */
 
 const KEYS = ['allocs', 'alloc-bytes', 'peak-bytes', 'kept-bytes', 'growth-bytes'];
 
@@ -42,7 +44,7 @@ function ofBlocks(blocks, members, range) {
     growth += growthBy(blocks, block, range);
     if (bytes > peak.bytes) peak = { lastBlock: block, moment, bytes };
   }
-  return { ...peak, growth, doubt: false };
+  return { ...peak, since: peak.moment, growth, doubt: false };
 }
 
 /**
@@ -52,11 +54,17 @@ function ofBlocks(blocks, members, range) {
 function ofCurve({ curve, peakTime, peakBytes }, [from, to]) {
   const [first, end] = [from, to].map((moment) => firstAbove(curve.time, moment));
   const [before, after] = [first, end].map((point) => curve.live[point - 1] ?? 0);
-  let peak = { moment: from, bytes: before };
+  let peak = { since: from, moment: from, bytes: before };
   for (let point = first; point < end; point++) {
-    if (curve.max[point] > peak.bytes) peak = { moment: curve.time[point], bytes: curve.max[point] };
+    if (curve.max[point] > peak.bytes)
+      peak = {
+        since: Math.max(curve.time[point - 1] ?? from, from),
+        moment: curve.time[point],
+        bytes: curve.max[point],
+      };
   }
-  if (peakTime !== null && peakTime >= from && peakTime <= to) peak = { moment: peakTime, bytes: peakBytes };
+  if (peakTime !== null && peakTime >= from && peakTime <= to)
+    peak = { since: peakTime, moment: peakTime, bytes: peakBytes };
   return { ...peak, lastBlock: -1, growth: after - before, doubt: ESTIMATED };
 }
 
@@ -77,14 +85,6 @@ export function heapInRange(run, range) {
   );
 }
 
-/** @type {(time: number[], values: number[], moment: number) => number} */
-function valueAt(time, values, moment) {
-  const next = firstAbove(time, moment);
-  if (next === 0 || next === time.length) return values[next - 1] ?? 0;
-  const share = (moment - time[next - 1]) / (time[next] - time[next - 1]);
-  return values[next - 1] + share * (values[next] - values[next - 1]);
-}
-
 /**
  * In the order of `KEYS`.
  * @type {(blocks: Blocks, block: number, range: Interval, peak: HeapRange) => number[]}
@@ -97,23 +97,45 @@ function amountsOfBlock(blocks, block, range, { lastBlock, moment }) {
   return [isNew, isNew * size, atPeak ? size : 0, Math.max(growth, 0), growth];
 }
 
-/** @type {(history: SiteHistory, range: Interval, peak: HeapRange) => number[]} */
-function amountsOfSite({ time, live, allocs, bytes }, [from, to], { moment }) {
-  /** @param {number[]} values */
-  const change = (values) => valueAt(time, values, to) - valueAt(time, values, from);
-  return [change(allocs), change(bytes), valueAt(time, live, moment), Math.max(change(live), 0), change(live)];
+/**
+ * Likewise, for each row that has steps.
+ * @type {(tally: Tally, steps: Steps, wanted: (node: number) => boolean, range: Interval, peak: HeapRange) => Map<number, number[]>}
+ */
+function amountsOfSteps(
+  tally,
+  { node, start, duration, allocs, bytes, growth, excess },
+  wanted,
+  range,
+  { since, moment },
+) {
+  /** @type {Map<number, number[]>} */
+  const rows = new Map();
+  node.forEach((own, step) => {
+    const [begin, end] = [start[step], start[step] + duration[step]];
+    if (begin > range[1] || !wanted(own)) return;
+    const share = duration[step] > 0 ? overlap(begin, end, range) / duration[step] : Number(begin > range[0]);
+    const atPeak = begin > moment ? 0 : growth[step] + (end >= since ? excess[step] : 0);
+    const row = tally.rowOfNode(own);
+    const sums = rows.get(row) ?? KEYS.map(() => 0);
+    [allocs[step] * share, bytes[step] * share, atPeak, 0, growth[step] * share].forEach(
+      (amount, at) => (sums[at] += amount),
+    );
+    rows.set(row, sums);
+  });
+  for (const sums of rows.values()) sums[KEYS.indexOf('kept-bytes')] = Math.max(sums[KEYS.indexOf('growth-bytes')], 0);
+  return rows;
 }
 
 /**
- * A block knows only the instrumented call that allocated it, so those outside any call are also left to the histories.
+ * A block knows only the instrumented call that allocated it. The rows outside all calls are left to the steps.
  * @type {(tally: Tally, threads: number[], range: Interval) => void}
  */
 export function addHeap(tally, threads, range) {
   const { run } = tally;
-  const { blocks, threads: all } = run.data;
+  const { blocks, threads: all, full } = run.data;
   const [peak, process] = [heapInRange(run, range), run.heapProcess];
-  const hasHistories = all.some(({ histories }) => histories.length > 0);
-  if (!peak || (!blocks && !hasHistories)) return;
+  const hasSteps = all.some(({ steps }) => steps.node.length > 0);
+  if (!peak || (!blocks && !hasSteps)) return;
   /** @type {(thread: number, row: number, amounts: number[]) => void} */
   function add(thread, row, amounts) {
     const hasPeak = all[thread].process === process;
@@ -124,18 +146,18 @@ export function addHeap(tally, threads, range) {
     const wanted = new Set(threads);
     for (const block of blocksIn(blocks, (thread) => wanted.has(thread), range)) {
       const [thread, call] = [blocks.thread[block], blocks.call[block]];
-      if (call < 0 && hasHistories) continue;
+      if (call < 0 && hasSteps) continue;
       const row = call < 0 ? tally.paths.child(-1, run.outside) : tally.rowsOfCalls(thread)[call];
       add(thread, row, amountsOfBlock(blocks, block, range, peak));
     }
   }
-  let estimated = !blocks;
+  /** @param {number} node */
+  const needsSteps = (node) => !blocks || full.figures.calls[full.tree.fn[node]] === null;
+  for (const key of KEYS) tally.doubts[key] = !blocks && ESTIMATED;
   for (const thread of threads) {
-    for (const history of all[thread].histories.filter(({ inCall }) => !blocks || !inCall)) {
-      const amounts = amountsOfSite(history, range, peak);
-      add(thread, tally.rowOfNode(history.node), amounts);
-      estimated ||= amounts.some(Boolean);
+    for (const [row, amounts] of amountsOfSteps(tally, all[thread].steps, needsSteps, range, peak)) {
+      add(thread, row, amounts);
+      if (amounts.some(Boolean)) for (const key of KEYS) tally.doubts[key] = ESTIMATED;
     }
   }
-  for (const key of KEYS) tally.doubts[key] = estimated && ESTIMATED;
 }

@@ -24,7 +24,7 @@ export function paintArrow(context, x, fromTop, toTop, height) {
   const [from, direction] = [fromTop + height / 2, Math.sign(toTop - fromTop)];
   const tip = direction > 0 ? toTop : toTop + height;
   const base = tip - 2 * ARROW_HEAD * direction;
-  context.fillStyle = theme().text;
+  context.fillStyle = theme().arrow;
   context.fillRect(x - 1, from, 2, base - from);
   context.beginPath();
   context.arc(x, from, ARROW_HEAD - 1, 0, 2 * Math.PI);

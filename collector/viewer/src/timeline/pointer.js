@@ -84,10 +84,10 @@ export function listenToTracks(painter, tracks) {
   /** @type {{event: PointerEvent, target: ReturnType<typeof hit>} | null} */
   let last = null;
   /** @param {MouseEvent} event */
-  const repeatsLast = ({ timeStamp, clientX, clientY }) =>
-    last !== null &&
-    timeStamp - last.event.timeStamp < DOUBLE_CLICK_MS &&
-    Math.hypot(clientX - last.event.clientX, clientY - last.event.clientY) <= HIT_SLACK_PIXELS;
+  const isAtLast = ({ clientX, clientY }) =>
+    last !== null && Math.hypot(clientX - last.event.clientX, clientY - last.event.clientY) <= HIT_SLACK_PIXELS;
+  /** @param {MouseEvent} event */
+  const repeatsLast = (event) => isAtLast(event) && event.timeStamp - Number(last?.event.timeStamp) < DOUBLE_CLICK_MS;
 
   listenToPointer(surface.canvas, {
     drag(press) {
@@ -120,11 +120,19 @@ export function listenToTracks(painter, tracks) {
       else hideTooltip();
     },
   });
-  surface.canvas.ondblclick = () => {
+
+  /** @param {MouseEvent} event */
+  function fitOnSecondClick(event) {
     const { track, item = -1 } = last?.target ?? {};
+    if (event.detail !== 2 || !isAtLast(event) || !surface.canvas.isConnected) return;
     if (!track || item < 0 || track.kind === 'samples') return;
+    event.preventDefault();
+    event.stopPropagation();
     const changes = (track.kind === 'lanes' ? onTimeline : waitOnTimeline)(run, track.index, item);
-    state.go({ span: changes.span });
-  };
+    if (event.type === 'click') state.go({ span: changes.span });
+  }
+  // By now the details may lie under the pointer. They must take neither the press nor the click.
+  addEventListener('mousedown', fitOnSecondClick, true);
+  addEventListener('click', fitOnSecondClick, true);
   listenToWheel(surface.canvas, viewport);
 }

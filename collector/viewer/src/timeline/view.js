@@ -134,6 +134,13 @@ export class TimelineView {
         span('field muted', span('swatch hatched'), 'Short calls left out'),
       threads.some(({ waits }) => waits) &&
         span('field muted legend', ...STATES.flatMap(({ key, title }) => [span(`swatch ${key}`), title])),
+      !threads.some(({ timeline, samples, waits }) => timeline.fn.length > 0 || samples?.time.length || waits) &&
+        span(
+          'muted',
+          this.run.timed
+            ? 'No call was kept. Run the program without HPERF_EVENTS=0.'
+            : 'For samples and waits here, run with HPERF_SAMPLE=on and HPERF_WAITS=on; for calls, build with -finstrument-functions.',
+        ),
       this.#matchCount,
     );
   }

@@ -1,11 +1,20 @@
-import { span } from '#page/core/dom.js';
+import { el, span } from '#page/core/dom.js';
 import { SAMPLED } from '#page/core/doubt.js';
-import { percent, time } from '#page/core/format.js';
-import { placeLink } from '#page/widgets/links.js';
+import { percent, place as placeText, time } from '#page/core/format.js';
+import { nameText, swatch } from '#page/widgets/links.js';
 import { table } from '#page/widgets/table.js';
 
 /** @import { Run } from '#page/model/run.js' */
 /** @import { HotLine } from '#page/model/types.js' */
+
+/**
+ * The number comes first, because many hot lines share a function and a long name would hide it.
+ * @type {(run: Run, place: HotLine['place']) => import('#page/core/dom.js').Child[]}
+ */
+export function lineName(run, { fn, file, line }) {
+  const number = line !== null && el('span', { className: 'line-label', title: placeText(file, line) }, String(line));
+  return [swatch(run.functions[fn]), number, nameText(run.functions[fn])];
+}
 
 /**
  * The lines of `hperf report --lines`.
@@ -17,7 +26,7 @@ export function hotLineTable(run, lines, options) {
   const text = ({ place: { file, line } }) => run.data.sources?.[String(file)]?.lines?.[Number(line)]?.trim() ?? '';
   /** @type {import('#page/widgets/table.js').Column<HotLine>[]} */
   const columns = [
-    { key: 'name', title: 'Line', value: () => '', cell: ({ place }) => placeLink(run, place) },
+    { key: 'name', title: 'Line', value: () => '', cell: ({ place }) => span('', ...lineName(run, place)) },
     { key: 'cpu', title: 'CPU', value: ({ cpu }) => cpu, unit: time, doubt: () => SAMPLED, bar: true },
     { key: 'share', title: 'Share', value: ({ cpu }) => cpu / whole, unit: percent },
   ];
