@@ -62,11 +62,14 @@ OverheadAdvice find_cure(const Profile& profile, int64_t overhead) {
     return {"Most calls are scopes; put them around larger pieces of work.",
             "put the scopes around larger pieces of work"};
 
-  const double spared_ns = static_cast<double>(calls_spared_by_lean_timing(profile)) * call_cost_ns(profile);
+  const int64_t spared = calls_spared_by_lean_timing(profile);
+  const double call_ns = call_cost_ns(profile), spared_ns = static_cast<double>(spared) * call_ns;
   if (spared_ns > static_cast<double>(overhead) / 2 && std::ranges::none_of(profile.processes, has_tried_lean_timing)) {
+    // The calls that keep their hooks are the rarer ones, which miss the cache and cost about twice the mean.
+    const double surcharge_ns = static_cast<double>(overall_costs(profile).calls - spared) * call_ns;
     return {fmt::format("HPERF_TIMING=lean takes them out of hot, tiny functions, which should leave about {}; for a "
                         "build without them, ask `hperf suggest`.",
-                        format_duration(static_cast<double>(overhead) - spared_ns)),
+                        format_duration(static_cast<double>(overhead) - spared_ns + surcharge_ns)),
             "record again with HPERF_TIMING=lean (`hperf record --timing lean`), which needs no rebuild"};
   }
   if (has_tiny_functions_to_drop(profile)) {

@@ -16,6 +16,8 @@ namespace {
 constexpr int64_t kMostExtraHookCosts = 2;
 // A time that is under this many times the hooks' cost within it is given as a range.
 constexpr int64_t kTrustedMultiple = 4;
+// Fewer samples in a whole run say less than a range does.
+constexpr double kLeastSamplesToRank = 10;
 constexpr double kBucketError = 0.0625;
 
 // With callees. Time in recursion counts once.
@@ -33,7 +35,7 @@ struct Conditions {
   HookCost hook;
   double period_ns;  // Of samples, or 0.
   double stretch;    // By how much pre-emption lengthened the time on a CPU.
-  double cpu_ns;     // Of all threads; known if `stretch` is.
+  double cpu_ns;     // The program's own in all; known with samples.
   bool has_unhooked;
 
   // Only a function with a long call can have been pre-empted.
@@ -81,7 +83,10 @@ void set_ranges(Function& function, const Inclusive& inclusive, const Conditions
   // A short call's work may go on while its exit hook runs.
   const auto overlap_ns = static_cast<int64_t>(calls * hook.outside);
   const auto own_hooks_ns = static_cast<int64_t>(calls * hook.inside);
-  const bool is_short = static_cast<double>(costs.total_ns) < calls * format::kShortestTimeableNs;
+  const std::optional<int64_t> median = percentile_ns(function, 0.5);
+  // Pre-emption lifts the mean, but not the median.
+  const double lift = median < int64_t{format::kShortestTimeableNs} ? stretch : 1;
+  const bool is_short = static_cast<double>(costs.total_ns) < calls * format::kShortestTimeableNs * lift;
   if (inclusive.hooks_ns == 0 || function.unhooked) return;
   const auto drowns = [&](int64_t hooks_ns, int64_t ns) {
     return is_short || scaled_ns(hooks_ns - own_hooks_ns, kTrustedMultiple * stretch) > ns;
@@ -96,7 +101,7 @@ void set_ranges(Function& function, const Inclusive& inclusive, const Conditions
   const auto low = static_cast<int64_t>(static_cast<double>(inclusive.least_ns) * whole);
   function.total_range = {
       low, costs.total_ns + static_cast<int64_t>(static_cast<double>(inclusive.hooks_ns) * whole) + overlap_ns};
-  const std::optional<int64_t> median = percentile_ns(function, 0.5), raw_median = raw_median_ns(function);
+  const std::optional<int64_t> raw_median = raw_median_ns(function);
   if (!median || !raw_median) return;
   const int64_t least =
       std::max<int64_t>(0, *median - kMostExtraHookCosts * std::max<int64_t>(0, *raw_median - *median));
@@ -138,7 +143,8 @@ void split_self_time(Function& function, const Conditions& conditions) {
     const auto [low, high] = *function.self_range;
     function.running = Value::range(unblocked_ns, std::max<int64_t>(0, low - costs.own_blocked_ns),
                                     std::max(unblocked_ns, high - costs.own_blocked_ns));
-    if (period_ns > 0 && function.running.high > period_ns) function.running = sampled;
+    const bool has_many_samples = period_ns > 0 && conditions.cpu_ns >= kLeastSamplesToRank * period_ns;
+    if (has_many_samples && function.running.high > period_ns) function.running = sampled;
   } else if (period_ns > 0 && is_more_than_ran(unblocked_ns, function, conditions)) {
     // It was pre-empted, or blocked where no wrapper saw it.
     function.running = sampled;
@@ -152,9 +158,9 @@ void sum_functions(Profile& profile) {
   const CallTree& tree = profile.tree;
   std::vector<Costs> sums = costs_by_function(tree, profile.functions.size());
   bound_folded_totals(profile, sums);
-  const std::optional<ThreadTimes> times = cpu_totals(profile).times;
-  const Conditions conditions{costliest_hooks(profile), sample_period_ns(profile), 1 / share_on_cpu(times),
-                              times ? static_cast<double>(times->running_ns()) : 0,
+  const CpuTotals cpu = cpu_totals(profile);
+  const Conditions conditions{costliest_hooks(profile), sample_period_ns(profile), 1 / share_on_cpu(cpu.times),
+                              cpu.samples ? static_cast<double>(cpu.own_ns()) : 0,
                               std::ranges::any_of(profile.functions, &Function::unhooked)};
   const std::vector<Inclusive> inclusive = inclusive_by_function(profile, conditions);
   Costs overall;

@@ -30,7 +30,10 @@ void print_flags(const std::string& flags, Terminal& out) {
 }
 
 void print_gcc_flags(const analysis::Exclusions& exclusions, Terminal& out) {
+  constexpr size_t kMostRepeated = 10;
   print_flags(analysis::gcc_flags(exclusions), out);
+  if (exclusions.files.size() + exclusions.names.size() > kMostRepeated)
+    return out.paragraph("In CMake, give hperf_instrument what `hperf suggest --flags cmake` prints.");
   const std::string arguments = analysis::cmake_arguments(exclusions);
   out.paragraph("or, in CMake:");
   print_flags(fmt::format("hperf_instrument(TARGET{}{})", arguments.empty() ? "" : " ", arguments), out);

@@ -46,7 +46,7 @@ class NextStep(ReadingTest):
 
 
 class Overhead(ReadingTest):
-    def test_lean_timing_costs_what_was_announced(self):
+    def test_lean_timing_is_announced_with_its_cost_and_spares_the_calls(self):
         program = self.compile(STEPS)
         exact, lean = self.profile(program, "tiny").summary(), self.profile(program, "tiny", HPERF_TIMING="lean")
         self.assertRegex(" ".join(exact["notes"]), r"HPERF_TIMING=lean .* should leave about [\d.]+ [mu]s")

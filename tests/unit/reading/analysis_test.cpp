@@ -140,7 +140,7 @@ TEST(Overhead, TheCureFitsTheCauseAndIsNotInUseAlready) {
   profile.processes[0].hook_ns = {900, 0};
   profile.threads.push_back({.total_ns = 5'000'000, .overhead_ns = 108'192'000});
   const auto note = [&] { return analysis::overhead_advice(profile).value_or(analysis::OverheadAdvice()).note; };
-  EXPECT_THAT(note(), testing::ContainsRegex("HPERF_TIMING=lean.*about 8.19 ms"));
+  EXPECT_THAT(note(), testing::ContainsRegex("HPERF_TIMING=lean.*about 16.4 ms"));
   profile.processes[0].timing = Timing::kLean;
   EXPECT_THAT(note(), testing::AllOf(testing::HasSubstr("hperf suggest"), testing::Not(testing::HasSubstr("lean"))));
   profile.threads[0].heap_overhead_ns = 60'000'000;
