@@ -115,15 +115,15 @@ class Bench:
         show("calls.c", hperf=1000 * (ours - plain))
 
     def accuracy(self):
-        """Corrected time of a million calls of about 100 ns, over that of one loop. Targets: exact 10%, fast 15%"""
+        """Corrected median of calls of about 100 ns, over the same work in one loop. Targets: exact 5%, fast 15%"""
         program = self.compile(ROOT / "tests" / "e2e" / "programs" / "known_times.c", INSTRUMENT)
 
         def measure(timing, steps):
             self.once(self.agent(f"HPERF_TIMING={timing}", program, "split", 1000, steps))
             summary = json.loads(subprocess.check_output([self.build / "hperf", "report", self.out, "--json"]))
-            totals = {row["name"]: row["total-ns"] for row in summary["functions"]}
-            loop = totals["in_one_loop"]
-            return loop / 1e6, totals["piece"] / loop, totals["in_calls"] / loop
+            medians = {row["name"]: row["p50-ns"] for row in summary["functions"]}
+            loop = medians["in_one_loop"]
+            return loop / 1000, 1000 * medians["piece"] / loop, medians["in_calls"] / loop
 
         ns_per_step = measure("exact", 100)[0] / 100
         for timing in "exact", "fast":
