@@ -122,15 +122,19 @@ class Baseline {
   std::unordered_map<std::string_view, std::vector<Index>> by_name_;
 };
 
-std::vector<Value> measure(const Gauge& gauge, const Budget& budget, const FunctionGroups& groups, const char* title) {
+std::vector<Value> measure(const Gauge& gauge, const Budget& budget, const Subjects& subjects,
+                           const FunctionGroups& groups, const char* title) {
   if (budget.subject.empty() && !budget.metric.describes_runs())
     throw InputError(budget.metric_name() + " needs a function or scope");
   if (!budget.subject.empty() && !budget.metric.describes_functions())
     throw InputError(budget.metric_name() + " is a figure of the whole run; for a function use total");
   std::vector<Value> values =
       budget.subject.empty() ? std::vector{gauge.of_run(budget)} : gauge.of_groups(groups, budget);
-  if (!std::ranges::all_of(values, &Value::known))
-    throw InputError(budget.metric_name() + " was not measured in " + title);
+  for (size_t at = 0; at < values.size(); ++at) {
+    if (values[at].known()) continue;
+    throw InputError(budget.metric_name() + " was not measured in " + title +
+                     (subjects.of_wildcard ? " for " + subjects.names[at] : ""));
+  }
   return values;
 }
 
@@ -142,7 +146,7 @@ class ResultTable {
 
   void add(const Budget& budget, const CheckedRun& run, const FunctionFinder& finder) {
     const Subjects subjects = subjects_of(budget, run, finder);
-    const std::vector<Value> values = measure(*run.gauge, budget, subjects.groups, "this run");
+    const std::vector<Value> values = measure(*run.gauge, budget, subjects, subjects.groups, "this run");
     std::vector<size_t> places;
     for (size_t at = 0; at < values.size(); ++at) {
       const std::string& name = subjects.names[at];
@@ -154,8 +158,9 @@ class ResultTable {
     if (!budget.growth) return;
     if (baselines_.empty()) throw InputError("a limit on growth needs --baseline RUN");
     for (const Baseline& baseline : baselines_) {
-      const std::vector<Value> earlier = measure(
-          baseline.gauge(), budget, baseline.groups_for(budget, subjects, run.gauge->profile()), "the baseline");
+      const std::vector<Value> earlier =
+          measure(baseline.gauge(), budget, subjects, baseline.groups_for(budget, subjects, run.gauge->profile()),
+                  "the baseline");
       for (size_t at = 0; at < earlier.size(); ++at) {
         std::vector<Reading>& before = lines_[places[at]].before;
         if (before.size() < baselines_.size()) before.push_back({earlier[at], &baseline.gauge()});

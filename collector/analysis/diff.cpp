@@ -53,6 +53,7 @@ struct ComparedRun {
   std::vector<Metric> metrics;   // For each of Diff::metrics.
   bool instrumented = false;
   double sample_period_ns = 0;
+  double profiler_ns = 0;
   double preempted_ns = 0;
 };
 
@@ -133,11 +134,13 @@ class Comparer {
 
  private:
   void add_run(const Profile& profile, std::vector<ComparedRun>& side) {
-    side.push_back({.profile = &profile,
-                    .rows = match_functions(profile, diff_.functions),
-                    .instrumented = std::ranges::any_of(profile.processes, &Process::instrumented),
-                    .sample_period_ns = sample_period_ns(profile),
-                    .preempted_ns = preempted_ns(profile)});
+    side.push_back(
+        {.profile = &profile,
+         .rows = match_functions(profile, diff_.functions),
+         .instrumented = std::ranges::any_of(profile.processes, &Process::instrumented),
+         .sample_period_ns = sample_period_ns(profile),
+         .profiler_ns = static_cast<double>(cpu_totals(profile).samples.value_or(SampleTotals()).profiler_ns),
+         .preempted_ns = preempted_ns(profile)});
     diff_.cut_short |= was_cut_short(profile);
     for (const MetricDefinition& metric : function_metrics(profile)) {
       if (diff_.position_of(metric.key) == diff_.metrics.size()) diff_.metrics.push_back(metric);
@@ -184,7 +187,7 @@ class Comparer {
           const bool counts_samples = metric.stack_cost == &StackCosts::samples;
           const double weight = value.standing == Standing::kSampled ? run.sample_period_ns : counts_samples;
           // A run's CPU time is the kernel's account. Only the profiler's part, which is taken out, is sampled.
-          const double sampled = of_function || counts_samples ? static_cast<double>(value.amount) : 0;
+          const double sampled = of_function || counts_samples ? static_cast<double>(value.amount) : run.profiler_ns;
           series[which][side].add(value, sampling_variance(sampled, weight));
           if (of_function) series[which][side].disturbance = disturbance_of(subject, metric, run);
         }

@@ -71,6 +71,7 @@ std::map<Awaited, SlowWaits::Share> SlowWaits::waits_in(const SlowCall& slow) co
     Share& share = shares[{event->kind, is_stretch ? "" : profile_.waits[event->wait].object}];
     share.ns += static_cast<double>(
         is_stretch ? off_cpu_within(*event, call, overlap_ns, slow.duration_ns - typical_ns_) : overlap_ns);
+    share.most_ns += static_cast<double>(is_stretch ? std::min(event->off_cpu_ns, overlap_ns) : overlap_ns);
     if (event->cause != kNone) share.causes.push_back({event->cause, overlap_ns});
   }
   return shares;
@@ -90,8 +91,9 @@ std::optional<Awaited> SlowWaits::explain(SlowCall& call, std::vector<WaitCause>
   }
   // More work brings more pre-emption. That is to blame only if the call would not have been slow without it.
   const auto extra = static_cast<double>(call.duration_ns - typical_ns_);
-  const bool was_preempted = preempted > extra / 2 && (extra - preempted < static_cast<double>(typical_ns_) ||
-                                                       preempted >= kMostOfDelay * extra);
+  const double at_most = preemption != shares.end() ? preemption->second.most_ns - typical_ns(preemption->first) : 0;
+  const bool was_preempted =
+      preempted > extra / 2 && (extra - at_most < static_cast<double>(typical_ns_) || at_most >= kMostOfDelay * extra);
   if (extra <= 0 || (!was_preempted && blocked <= std::max(0.0, extra - preempted) / 2)) return std::nullopt;
   const auto& [awaited, share] = was_preempted ? *preemption : *chief;
   call.waited_ns = std::min<int64_t>(std::llround(share.ns), call.duration_ns);

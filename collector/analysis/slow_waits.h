@@ -24,6 +24,7 @@ class SlowWaits {
  private:
   struct Share {
     double ns = 0;
+    double most_ns = 0;  // If all of a stretch's time off the CPU that could fall into the call did.
     std::vector<WaitCause> causes;
   };
 

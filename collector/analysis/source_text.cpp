@@ -42,7 +42,7 @@ class SourceSplitter {
     in_directive_ = true;
     const bool is_guard = directives_++ == 0 && text.starts_with("ifndef");
     if (text.starts_with("if") && !is_guard) ++conditions_;
-    if (text.starts_with("endif")) --conditions_;
+    if (text.starts_with("endif") && conditions_ > 0) --conditions_;
     const size_t open = text.find_first_of("\"<");
     if (!text.starts_with("include") || open == std::string_view::npos) return;
     const std::string_view name = text.substr(open + 1, text.find_first_of("\">", open + 1) - open - 1);

@@ -17,6 +17,8 @@ def as_intended_today(kind, saved):
     """Every change of an answer since it was saved is named here."""
     if kind in ("page", "callgrind", "speedscope") and "command" in saved:  # arguments only when asked
         saved["command"] = saved["command"].split()[0]
+    if kind == "text" and saved.startswith("Before"):  # a diff lists fewer times; its JSON still has them all
+        saved = re.sub(r"\nSelf time\n(.+\n)+", "", saved)
     if kind == "chrome":  # a call's details follow it as an instant event
         events, saved["traceEvents"] = saved["traceEvents"], []
         for event in events:
@@ -44,7 +46,7 @@ class SavedReports(ReadingTest):
             self.assertEqual(len(found), len(saved), where)
             for at, (one, other) in enumerate(zip(found, saved)):
                 self.assert_holds(one, other, f"{where}/{at}")
-        else:
+        elif (saved, found) != ("unverified", "noise"):  # one run a side no longer makes a change of every time
             self.assertEqual(found, saved, where)
 
     def assert_text_holds(self, found, saved, names):
@@ -69,7 +71,7 @@ class SavedReports(ReadingTest):
                     found, kind = ask(saved["arguments"], file.parent), kind_of(saved["arguments"])
                     self.assertEqual(found["status"], saved["status"])
                     if kind == "text":
-                        self.assert_text_holds(found["output"], saved["output"], names)
+                        self.assert_text_holds(found["output"], as_intended_today(kind, saved["output"]), names)
                     else:
                         read = READERS[kind]
                         self.assert_holds(read(found["output"]), as_intended_today(kind, read(saved["output"])), "")

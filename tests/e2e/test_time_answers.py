@@ -48,7 +48,7 @@ class SlowCalls(RecordedOnce):
         self.assertEqual(group["cause"], "own-time")
         if group["waited"]:  # on a machine so busy that the work is the smaller part
             self.assertEqual(group["waited"]["kind"], "preempted")
-            self.assertGreater(longest["waited-ns"], 0.7 * longest["duration-ns"])
+            self.assertGreater(longest["waited-ns"], 0.5 * longest["duration-ns"])
 
     def test_groups_and_calls_have_limits_of_their_own(self):
         trace = Trace()
