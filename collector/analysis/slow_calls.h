@@ -34,8 +34,9 @@ struct SlowCall {
   double typical_cause_ns = 0;
   double cause_calls = 0;
   double typical_cause_calls = 0;
-  bool knows_typical = true;  // If not, the timeline has lost what tells a typical call's part from the slow ones'.
-  Index library = kNone;      // The standard library's function that holds most of that own time, if one does.
+  bool knows_typical = true;     // If not, the timeline has lost what tells a typical call's part from the slow ones'.
+  Index library = kNone;         // The standard library's function that holds most of that own time, if one does.
+  bool maybe_preempted = false;  // Its thread was pre-empted about then for long enough, at moments that are not known.
   // For what its group waited for.
   int64_t waited_ns = 0;
   int64_t typical_waited_ns = 0;

@@ -8,6 +8,8 @@ namespace {
 
 // The readings that bound a pre-emption are too coarse to account for all of a short call's delay.
 constexpr double kMostOfDelay = 0.8;
+// Another thread that gets the CPU seldom keeps it for less.
+constexpr int64_t kShortestTimeSliceNs = 750'000;
 
 // Of a stretch in which the thread was off the CPU at moments that are not known, the part that fell into a call.
 // The scheduler mostly pre-empts at a tick, and the sample that follows ends the stretch. At any other moment, only a
@@ -94,7 +96,11 @@ std::optional<Awaited> SlowWaits::explain(SlowCall& call, std::vector<WaitCause>
   const double at_most = preemption != shares.end() ? preemption->second.most_ns - typical_ns(preemption->first) : 0;
   const bool was_preempted =
       preempted > extra / 2 && (extra - at_most < static_cast<double>(typical_ns_) || at_most >= kMostOfDelay * extra);
-  if (extra <= 0 || (!was_preempted && blocked <= std::max(0.0, extra - preempted) / 2)) return std::nullopt;
+  if (extra <= 0) return std::nullopt;
+  if (!was_preempted && blocked <= std::max(0.0, extra - preempted) / 2) {
+    call.maybe_preempted = at_most >= kMostOfDelay * extra && call.duration_ns >= kShortestTimeSliceNs;
+    return std::nullopt;
+  }
   const auto& [awaited, share] = was_preempted ? *preemption : *chief;
   call.waited_ns = std::min<int64_t>(std::llround(share.ns), call.duration_ns);
   call.typical_waited_ns = std::llround(typical_ns(awaited));

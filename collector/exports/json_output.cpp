@@ -186,6 +186,7 @@ OrderedJson slow_call_row(const Profile& profile, const analysis::SlowCall& slow
           {"typical-cause-ns", slow.knows_typical ? OrderedJson(std::llround(slow.typical_cause_ns)) : OrderedJson()},
           {"cause-calls", std::llround(slow.cause_calls)},
           {"typical-cause-calls", slow.knows_typical ? OrderedJson(slow.typical_cause_calls) : OrderedJson()},
+          {"maybe-preempted", slow.maybe_preempted},
           {"waited-ns", waited ? OrderedJson(slow.waited_ns) : OrderedJson()},
           {"typical-waited-ns", waited ? OrderedJson(slow.typical_waited_ns) : OrderedJson()}};
 }

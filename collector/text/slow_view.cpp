@@ -57,6 +57,8 @@ void print_group(const Profile& profile, const analysis::SlowGroup& group, size_
   if (group.calls[0].library != kNone && !leads_with_wait) path.push_back(group.calls[0].library);
   if (path.size() > 1) out.paragraph(path_text(profile, path), Style::kPlain, "Where: ");
   if (group.waited && !leads_with_wait) out.paragraph(wait, Style::kPlain, "There: ");
+  if (group.cause != analysis::Cause::kMoreCalls && group.calls[0].maybe_preempted)
+    out.paragraph("the thread was pre-empted about then, for long enough to explain it", Style::kWarning, "Unsure: ");
   Table table(
       {{"took"}, {leads_with_wait ? "waited" : "spent there", 5}, {"typically", 4}, {"at", 2}, {"label", 6, true}},
       "thread");

@@ -50,6 +50,17 @@ class SlowCalls(RecordedOnce):
             self.assertEqual(group["waited"]["kind"], "preempted")
             self.assertGreater(longest["waited-ns"], 0.5 * longest["duration-ns"])
 
+    def test_preemption_at_an_unknown_moment_is_a_doubt(self):
+        def slowest(off_cpu_ns):
+            report = next(one for one in Profile(self.recorded(150, "crowded")).reports() if one["thread"]["main"])
+            report["wait-events"] = {"offset-ns": [0], "duration-ns": [10**13], "off-cpu-ns": [off_cpu_ns],
+                                     "wait": [-1], "preempted": [1], "cause": [-1], "cause-thread": [0]}
+            return hperf_json("slow", "parse", self.save(report))["groups"][0]
+
+        groups = map(slowest, (1000, 10**12))
+        self.assertEqual([(group["waited"], group["calls"][0]["maybe-preempted"]) for group in groups],
+                         [(None, False), (None, True)])
+
     def test_groups_and_calls_have_limits_of_their_own(self):
         trace = Trace()
         for request in range(200):
