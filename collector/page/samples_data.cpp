@@ -14,7 +14,8 @@ constexpr size_t kLinesWithSource = 1'000;
 Json samples_data(const Profile& profile, const NodeFinder& nodes) {
   const CpuTotals totals = cpu_totals(profile);
   if (!totals.samples) return {};
-  return {{"own", totals.own_ns()},
+  return {{"all", totals.times ? Json(totals.times->running_ns()) : Json()},
+          {"own", totals.own_ns()},
           {"period", sample_period_ns(profile)},
           {"node", column(profile.samples, [&](const Sample& sample) { return nodes.of_stack(sample); })},
           {"count", column(profile.samples, &Sample::count)},

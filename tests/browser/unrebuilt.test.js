@@ -24,7 +24,7 @@ suite('unrebuilt', {
       answer('report', recording.folder, '--lines').lines[0]['cpu-self-ns'],
     );
     await viewer.press('1');
-    assert.equal((await viewer.facts('.headline'))['CPU time'], cpu.ns - cpu['profiler-ns']);
+    assert.equal((await viewer.facts('.headline'))['CPU time'], cpu.ns);
   },
 
   async 'a view without data says what would fill it'(viewer) {

@@ -1,6 +1,6 @@
 // Two runs as one flame graph, red where a path grew and blue where it shrank, above the table of changes.
 import { div, el, fill, span } from '#page/core/dom.js';
-import { marked } from '#page/core/doubt.js';
+import { SAMPLED, marked } from '#page/core/doubt.js';
 import { place, plural, signed } from '#page/core/format.js';
 import { shortForms } from '#page/core/names.js';
 import { matchingFunctions } from '#page/core/search.js';
@@ -103,7 +103,11 @@ export function diffView(diff) {
   function amount(frame) {
     const [before, after] = totals(frame);
     if (before === after) return 'same';
-    const difference = marked(after - before, signed(measure(built.key).unit), overall[built.key].doubt);
+    const difference = marked(
+      after - before,
+      signed(measure(built.key).unit),
+      built.key === 'cpu-self-ns' ? SAMPLED : overall[built.key].doubt,
+    );
     return `${difference} (${frame.total(built.changes) === 0 ? 'noise' : relative(before, after)})`;
   }
 

@@ -91,7 +91,8 @@
 /**
  * @typedef {object} Samples Columns of the stacks that were sampled.
  * @property {number} period The CPU time that one stands for.
- * @property {number} own The run's CPU time less the profiler's.
+ * @property {number | null} all The run's CPU time, as the kernel counted it.
+ * @property {number} own That less the profiler's.
  * @property {number[]} node The row in the full tree.
  * @property {number[]} count
  * @property {number[]} cpu

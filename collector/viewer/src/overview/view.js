@@ -48,10 +48,11 @@ function runFacts(run) {
   const measured = Number(run.sum('self-ns')) + (raw ? 0 : Number(overhead));
   const share = overhead !== null && measured > 0 && span('muted aside', percent(overhead / measured));
   const leaks = heap ? leakKey(heap) : 'leaked-bytes';
+  const endDoubt = processes.some(lifeDoubt) && AT_LEAST;
   const callsDoubt = Object.keys(run.whole.doubts.calls).length > 0 && AT_LEAST;
   return facts([
-    ['Duration', figure(duration, time, processes.some(lifeDoubt) && AT_LEAST)],
-    samples !== null && ['CPU time', figure(samples.own, time)],
+    ['Duration', figure(duration, time, endDoubt)],
+    samples !== null && ['CPU time', figure(samples.all, time, endDoubt)],
     ['Calls', figure(run.timed ? calls : null, count, callsDoubt)],
     run.timed && [raw ? 'Profiler’s cost' : 'Profiler’s cost, taken out', span('', figure(overhead, time), share)],
     ['Heap peak', figure(heap?.totals['peak-bytes'], bytes)],

@@ -44,14 +44,17 @@ export function paintStates(scene, thread, y) {
     since = until;
   }
   let x = first;
-  for (; x < last; x++) {
-    const { running, preempted, blocked, idle, unplaced } = lane.between(viewport.moment(x), viewport.moment(x + 1));
+  while (x < last) {
+    const from = viewport.moment(x);
+    const { running, preempted, blocked, idle, unplaced } = lane.between(from, viewport.moment(x + 1));
     const scale = STATES_HEIGHT / (running + preempted + blocked + idle + unplaced || 1);
     let sum = 0;
     const tops = [running, preempted, blocked, idle].map((ns) => Math.round((sum += ns) * scale));
-    if (tops.every((top, at) => top === drawn[at])) continue;
-    flush(x);
-    drawn = tops;
+    if (tops.some((top, at) => top !== drawn[at])) {
+      flush(x);
+      drawn = tops;
+    }
+    x = Math.max(x + 1, Math.min(Math.floor(viewport.x(lane.evenUntil(Math.max(from, start)))), Math.ceil(last)));
   }
   flush(x);
   if (lane.open >= 0) {
@@ -66,6 +69,7 @@ export function paintStates(scene, thread, y) {
 /** @type {(scene: Scene, thread: number, y: number) => void} */
 function labelWaits({ run, surface, viewport }, thread, y) {
   const lane = run.waitLane(thread);
+  if (!lane.hasWaits) return;
   surface.context.fillStyle = theme().ink;
   for (let x = 0; x < surface.width; x += MIN_LABEL_WIDTH) {
     const event = lane.at(viewport.moment(x), 0);

@@ -44,6 +44,17 @@ class Sequence {
     return this.events.length === 0 ? 0 : this.until(to) - this.until(from);
   }
 
+  /**
+   * The first start or end of an event after a moment.
+   * @param {number} moment
+   */
+  nextEdge(moment) {
+    const at = firstAbove(this.ends, moment);
+    if (at === this.ends.length) return Infinity;
+    const start = this.columns.start[this.events[at]];
+    return start > moment ? start : this.ends[at];
+  }
+
   /** @type {(from: number, to: number) => number} */
   firstIn(from, to) {
     const event = this.events[firstAbove(this.ends, from)];
@@ -71,6 +82,7 @@ export class WaitLane {
       if (stack < 0) (columns.preempted[event] ? preempted : unseen).add(event);
       else (this.delaysWork(event) ? blocked : idle).add(event);
     });
+    this.hasWaits = blocked.events.length + idle.events.length > 0;
     // What the kernel counted off the CPU, but no event holds, lies somewhere in the time that is left.
     const left = Math.max(thread.end - thread.start - this.sequences.reduce((sum, { total }) => sum + total, 0), 1);
     const unplacedPreempted = Math.max(Number(thread.times?.preempted) - preempted.total || 0, 0);
@@ -118,6 +130,16 @@ export class WaitLane {
       idle: idle + unseen,
       unplaced: left * this.unplacedShare,
     };
+  }
+
+  /**
+   * Up to when the thread spends its time as it does at a moment.
+   * @param {number} moment
+   */
+  evenUntil(moment) {
+    let until = this.thread.end;
+    for (const sequence of this.sequences) until = Math.min(until, sequence.nextEdge(moment));
+    return until;
   }
 
   /**
