@@ -261,7 +261,7 @@ struct Header {
   Ticks switched_at[kPauseSwitchesKept];  // by the count that each switch made
 
   ProcessMemory memory;
-  Ref run_variable;  // Text: `HPERF_RUN=...`, for a child that was started by a raw system call
+  Ref run_variable;    // Text: `HPERF_RUN=...`, for a child that was started by a raw system call
   uint32_t job_ranks;  // as the launcher says; 0 if it does not
 };
 

@@ -1,4 +1,5 @@
 // The shape of the whole run: how busy it is, and its heap.
+import { el } from '#page/core/dom.js';
 import { theme } from '#page/core/theme.js';
 import { firstAbove } from '#page/model/bisect.js';
 import { largest, liveBytes, paintSeries, sample } from '#page/timeline/series.js';
@@ -47,8 +48,9 @@ function cpuTime(run, whole) {
 }
 
 export class Minimap {
-  /** @type {{source: string, totals: unknown, busy: Float64Array, heap: Float64Array} | null} */
-  #drawn = null;
+  #image = el('canvas');
+  /** @type {unknown[]} What the image was made from. */
+  #source = [];
 
   /**
    * @param {Run} run
@@ -64,13 +66,22 @@ export class Minimap {
   /** @type {(context: CanvasRenderingContext2D, height: number) => void} */
   paint(context, height) {
     const { run, whole } = this;
-    const source = `${whole.width} ${run.heapProcess}`;
-    if (this.#drawn?.source !== source || this.#drawn.totals !== run.whole) {
-      const curve = run.data.processes[run.heapProcess]?.heap?.curve;
-      const heap = curve ? sample(liveBytes(curve), whole) : new Float64Array();
-      this.#drawn = { source, totals: run.whole, busy: this.busy(run, whole), heap };
-    }
-    const { busy, heap } = this.#drawn;
+    const source = [whole.width, height, devicePixelRatio, run.heapProcess, run.whole, theme()];
+    if (source.some((part, at) => part !== this.#source[at])) this.#makeImage(height);
+    this.#source = source;
+    context.drawImage(this.#image, 0, 0, whole.width, height);
+  }
+
+  /** @param {number} height */
+  #makeImage(height) {
+    const { run, whole } = this;
+    const [wide, high] = [whole.width, height].map((size) => Math.round(size * devicePixelRatio));
+    const context = /** @type {CanvasRenderingContext2D} */ (
+      Object.assign(this.#image, { width: wide, height: high }).getContext('2d')
+    );
+    context.scale(devicePixelRatio, devicePixelRatio);
+    const curve = run.data.processes[run.heapProcess]?.heap?.curve;
+    const [busy, heap] = [this.busy(run, whole), curve ? sample(liveBytes(curve), whole) : new Float64Array()];
     const area = { bottom: height, height: height - 5 };
     paintSeries(context, busy, { ...area, top: largest(busy), colour: theme().accent, filled: true });
     paintSeries(context, heap, { ...area, top: largest(heap), colour: theme().heap, filled: false });

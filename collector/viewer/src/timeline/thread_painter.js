@@ -70,7 +70,6 @@ export function paintStates(scene, thread, y) {
 function labelWaits({ run, surface, viewport }, thread, y) {
   const lane = run.waitLane(thread);
   if (!lane.hasWaits) return;
-  surface.context.fillStyle = theme().ink;
   for (let x = 0; x < surface.width; x += MIN_LABEL_WIDTH) {
     const event = lane.at(viewport.moment(x), 0);
     const { place, awaited } = run.data.waits?.groups[lane.groupOf(event)] ?? {};
@@ -78,6 +77,9 @@ function labelWaits({ run, surface, viewport }, thread, y) {
     const [left, right] = lane.interval(event).map((edge) => Math.min(Math.max(viewport.x(edge), 0), surface.width));
     const { shortName } = run.functions[place.fn];
     if (right - left < MIN_LABEL_WIDTH) continue;
+    surface.context.fillStyle = theme().surface;
+    for (const edge of [left, right]) surface.context.fillRect(Math.floor(edge) - 1, y, 1, STATES_HEIGHT);
+    surface.context.fillStyle = theme().ink;
     const forms = [`${shortName} waits for ${awaited}`, shortName];
     surface.label(forms, '', { x: left + 4, y: y + STATES_HEIGHT / 2 + 0.5, width: right - left - 7 });
     x = Math.max(x, right - MIN_LABEL_WIDTH + 1);
