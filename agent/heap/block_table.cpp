@@ -19,7 +19,12 @@ constexpr size_t kLargeShard = 2048;
 // Until all shards together are this large, none shrinks: many programs fill and empty the heap in turns.
 constexpr size_t kWorthShrinking = size_t{64} * 1024;
 
+// More than a region has slots, so that filling it once does not make it busy.
+constexpr uint64_t kInsertionsUntilBusy = BusyRegion::kSlots * 5 / 4;
+constexpr uint32_t kMostBusyRegions = 32;  // of half a megabyte each
+
 size_t total_groups;
+uint32_t busy_regions;
 
 constexpr uint64_t kEachTag = 0x01010101010101;
 constexpr uint64_t kInUse = 0x80;
@@ -81,7 +86,36 @@ uint32_t first_of(uint64_t marks) { return std::countr_zero(marks) / 8; }
   return true;
 }
 
+[[gnu::always_inline]] inline Block BlockTable::Shard::remove(Place place) {
+  const auto [group, index] = place;
+  const Entry& entry = group->entries[index];
+  group->tags &= ~(uint64_t{0xff} << index * 8);
+  for (Group* full = home_of(hash_of(entry.key())); full != group; full = after(full)) --full->passed;
+  --size;
+  return entry.block();
+}
+
+// Its slots stay for good, since no lock tells who is using them. So it is not for a process that is short of memory.
+[[gnu::noinline]] void BlockTable::Shard::make_busy(BlockKey key) {
+  if (system_calls_forbidden() || has_address_space_limit() || atomic_add(busy_regions, 1) > kMostBusyRegions) return;
+  const BusyRegion region(key, allocate_array<BusyRegion::Slot>(BusyRegion::kSlots));
+  if (region.slots() == nullptr) return;
+  for (Group& group : std::span(groups, group_count)) {
+    for (uint64_t marks = group.tags & kEachTag * kInUse; marks != 0; marks &= marks - 1) {
+      const Entry entry = group.entries[first_of(marks)];
+      if (region.takes(entry.key(), entry.block())) region.exchange(entry.key(), remove({&group, first_of(marks)}));
+    }
+  }
+  busy.publish(region);
+}
+
+// The region may have become busy while this thread waited for the lock.
 [[gnu::always_inline]] inline bool BlockTable::Shard::insert(BlockKey key, Block block, Block& replaced) {
+  if (++insertions == kInsertionsUntilBusy) make_busy(key);
+  if (busy.takes(key, block)) [[unlikely]] {
+    replaced = busy.exchange(key, block);
+    return true;
+  }
   if (size >= most && !resize(group_count < kLargeShard ? 2 * group_count : size_t{group_count} * 11 / 8)) return false;
   const Entry entry{key | block.size >> 32 << kKeyBits, static_cast<uint32_t>(block.size), block.site};
   if (const auto [group, index] = find(key); group != nullptr) [[unlikely]] {
@@ -95,26 +129,22 @@ uint32_t first_of(uint64_t marks) { return std::countr_zero(marks) / 8; }
 }
 
 [[gnu::always_inline]] inline Block BlockTable::Shard::take(BlockKey key) {
-  const auto [group, index] = size == 0 ? Place{} : find(key);
-  if (group == nullptr) return {};
-  const Block block = group->entries[index].block();
-  group->tags &= ~(uint64_t{0xff} << index * 8);
-  for (Group* full = home_of(hash_of(key)); full != group; full = after(full)) --full->passed;
-  if (--size < group_count / 2 && group_count > kLargeShard && load_relaxed(total_groups) > kWorthShrinking) {
+  const Place place = size == 0 ? Place{} : find(key);
+  if (place.group == nullptr) return take_if_busy(key);
+  const Block block = remove(place);
+  if (size < group_count / 2 && group_count > kLargeShard && load_relaxed(total_groups) > kWorthShrinking) {
     resize(size / 2);
   }
   return block;
 }
 
-bool BlockTable::insert(BlockKey key, Block block, Block& replaced) {
-  Shard& shard = shard_for(key);
+bool BlockTable::insert_hashed(Shard& shard, BlockKey key, Block block, Block& replaced) {
   if (is_single_threaded()) return shard.insert(key, block, replaced);
   const Locked locked(shard.lock);
   return locked && shard.insert(key, block, replaced);
 }
 
-Block BlockTable::take(BlockKey key) {
-  Shard& shard = shard_for(key);
+Block BlockTable::take_hashed(Shard& shard, BlockKey key) {
   if (is_single_threaded()) return shard.take(key);
   const Locked locked(shard.lock);
   return locked ? shard.take(key) : Block{};
@@ -124,13 +154,15 @@ Block BlockTable::find(BlockKey key) {
   Shard& shard = shard_for(key);
   const Locked locked(shard.lock);
   const Place place = locked && shard.groups != nullptr ? shard.find(key) : Place{};
-  return place.group != nullptr ? place.group->entries[place.index].block() : Block{};
+  if (place.group != nullptr) return place.group->entries[place.index].block();
+  return shard.busy.covers(key) ? shard.busy.find(key) : Block{};
 }
 
 void BlockTable::forget_all() {
-  total_groups = 0;
+  total_groups = busy_regions = 0;
   for (Shard& shard : shards_) {
-    if (shard.groups == nullptr && !shard.lock.is_held()) continue;
+    if (shard.insertions == 0 && !shard.lock.is_held()) continue;
+    if (shard.busy.slots() != nullptr) release_array(shard.busy.slots(), BusyRegion::kSlots);
     if (!shard.lock.is_held()) release_array(shard.groups, shard.group_count);
     shard = {};
   }

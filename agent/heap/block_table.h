@@ -1,11 +1,12 @@
 // The live blocks, by address. Each megabyte of addresses belongs to one of many shards, and allocators keep threads in
-// separate regions, so threads seldom meet at a shard. A shard grows and shrinks with its blocks.
+// separate regions, so threads seldom meet at a shard. A shard is a hash table that grows and shrinks with its
+// blocks. One that is used very often hands a megabyte over to a BusyRegion.
 //
 // Invariants
 //   - A block is entered after the allocator has given it out, and taken out before the allocator gets it back. So no
 //     two threads ever hold the same address.
 //   - An entry's site stays in place for as long as the entry exists: see format::KeptSite.
-//   - A shard changes under its lock, or while the process has one thread.
+//   - A shard's hash table changes under its lock, or while the process has one thread.
 #pragma once
 
 #include <cstdint>
@@ -13,32 +14,32 @@
 
 #include "agent/base/brief_lock.h"
 #include "agent/base/id_map.h"
-#include "agent/format/units.h"
+#include "agent/heap/busy_region.h"
 
 namespace hperf::agent {
-
-struct Block {
-  uint64_t size = 0;
-  format::Ref site = 0;  // none: there is no such block
-};
-
-// An address and who gave it out: a pool's first block may share its address with the pool itself.
-using BlockKey = uint64_t;
-inline BlockKey block_key(const void* address, bool from_pool) {
-  return format::address_of(reinterpret_cast<uintptr_t>(address)) | uint64_t{from_pool} << 48;
-}
-inline bool is_from_pool(BlockKey key) { return key >> 48 != 0; }
 
 class BlockTable {
  public:
   // False for want of memory. `replaced` is a block of that address whose free was never seen.
-  bool insert(BlockKey key, Block block, Block& replaced);
-  Block take(BlockKey key);
+  [[gnu::always_inline]] bool insert(BlockKey key, Block block, Block& replaced) {
+    Shard& shard = shard_for(key);
+    if (!shard.busy.takes(key, block)) return insert_hashed(shard, key, block, replaced);
+    replaced = shard.busy.exchange(key, block);
+    return true;
+  }
+
+  [[gnu::always_inline]] Block take(BlockKey key) {
+    Shard& shard = shard_for(key);
+    const Block block = shard.take_if_busy(key);
+    return block.site != 0 ? block : take_hashed(shard, key);
+  }
+
   Block find(BlockKey key);
   // For a forked child, whose figures leave out what it inherited.
   void forget_all();
   // While other threads run.
   void release_all();
+  // Of the hash tables, which is what `release_all` frees.
   static size_t mapped_bytes();
 
   // Calls `visit(key, block)` for each. No other thread may run. False if a change was cut short, and blocks are
@@ -46,6 +47,7 @@ class BlockTable {
   template <class Visit>
   bool for_each(Visit visit) const {
     for (const Shard& shard : shards_) {
+      shard.busy.for_each(visit);
       uint32_t found = 0;
       for (const Group& group : std::span(shard.groups, shard.group_count)) {
         for (uint64_t tags = group.tags, index = 0; tags != 0; tags >>= 8, ++index) {
@@ -92,17 +94,27 @@ class BlockTable {
     uint32_t size;
     uint32_t most;  // the size at which it grows
     Group* groups;
+    uint64_t insertions;
+    BusyRegion busy;
+
+    [[gnu::always_inline]] Block take_if_busy(BlockKey key) const {
+      return busy.covers(key) ? busy.exchange(key, {}) : Block{};
+    }
+    void make_busy(BlockKey key);
 
     Group* home_of(uint64_t hash) const { return groups + ((hash >> 32) * group_count >> 32); }
     Group* after(Group* group) const { return group + 1 == groups + group_count ? groups : group + 1; }
     Place find(BlockKey key) const;
     void add(BlockKey key, const Entry& entry);
+    Block remove(Place place);
     bool resize(size_t wanted_groups);
     bool insert(BlockKey key, Block block, Block& replaced);
     Block take(BlockKey key);
   };
 
-  Shard& shard_for(BlockKey key) { return shards_[(key >> 20) * kOddFactor >> (64 - kShardBits)]; }
+  static bool insert_hashed(Shard& shard, BlockKey key, Block block, Block& replaced);
+  static Block take_hashed(Shard& shard, BlockKey key);
+  Shard& shard_for(BlockKey key) { return shards_[(key >> BusyRegion::kBits) * kOddFactor >> (64 - kShardBits)]; }
 
   Shard shards_[size_t{1} << kShardBits] = {};
 };

@@ -49,9 +49,11 @@ format::Ticks LiveTotal::plot(int64_t live, int64_t change, bool alone) {
   format::ProcessHeap& heap = header().heap;
   const format::Ticks now = g_clock.now();
   if (atomic_raise(heap.peak_bytes, live)) store_relaxed(heap.peak_time, now);
-  plotted_ = live;
-  plot_step_ =
+  const int64_t step =
       std::max(load_relaxed(heap.peak_bytes) / kPlotStepsInPeak, alone ? kLeastPlotStep : format::kHeapBatchBytes);
+  flat_from_ = live - step;
+  flat_span_ = 2 * step;
+  changes_until_plot_ = kChangesPerPlot;
   format::CurvePoint* point = point_at(now);
   if (point == nullptr) return now;
   store_relaxed(point->live_bytes, live);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdlib>
+#include <utility>
 
 #include "agent/base/single_threaded.h"
 #include "agent/recording/recording.h"
@@ -22,16 +23,18 @@ class LiveTotal {
   // Alone, a thread keeps the total exact. Among others it holds changes back, so that they share no cache line.
   // Returns the time if the change was plotted on the curve, and else 0.
   [[gnu::always_inline]] format::Ticks add(int64_t bytes) {
-    format::ProcessHeap& heap = header().heap;
-    const bool alone = load_relaxed(active_threads_) <= 1 || !active_;
+    const format::ProcessHeap& heap = header().heap;
     held_back_ += bytes;
-    if (alone || std::abs(held_back_) >= format::kHeapBatchBytes) flush();
-    const int64_t live = load_relaxed(heap.live_bytes) + held_back_;
-    const int64_t peak = load_relaxed(heap.peak_bytes);
-    if (live > peak + (alone ? 0 : kPeakSlack) || std::abs(live - plotted_) > plot_step_ ||
-        ++changes_ % kChangesPerPlot == 0) [[unlikely]] {
-      return plot(live, bytes, alone);
+    if (load_relaxed(active_threads_) <= 1 || !active_) [[likely]] {
+      const int64_t live = flush();
+      if (live > load_relaxed(heap.peak_bytes) || is_worth_plotting(live)) [[unlikely]]
+        return plot(live, bytes, true);
+      return 0;
     }
+    const int64_t live =
+        std::abs(held_back_) >= format::kHeapBatchBytes ? flush() : load_relaxed(heap.live_bytes) + held_back_;
+    if (live > load_relaxed(heap.peak_bytes) + kPeakSlack || is_worth_plotting(live)) [[unlikely]]
+      return plot(live, bytes, false);
     return 0;
   }
 
@@ -39,14 +42,14 @@ class LiveTotal {
   static constexpr int64_t kPeakSlack = format::kHeapBatchBytes / 4;
   static constexpr uint32_t kChangesPerPlot = 4096;
 
-  [[gnu::always_inline]] void flush() {
+  // Returns the process's live bytes.
+  [[gnu::always_inline]] int64_t flush() {
     int64_t& live = header().heap.live_bytes;
-    if (is_single_threaded()) {
-      live += held_back_;
-    } else {
-      atomic_add(live, held_back_);
-    }
-    held_back_ = 0;
+    const int64_t change = std::exchange(held_back_, 0);
+    return is_single_threaded() ? live += change : atomic_add(live, change);
+  }
+  [[gnu::always_inline]] bool is_worth_plotting(int64_t live) {
+    return static_cast<uint64_t>(live - flat_from_) > flat_span_ || --changes_until_plot_ == 0;
   }
   void start();
   format::Ticks plot(int64_t live, int64_t change, bool alone);
@@ -54,10 +57,11 @@ class LiveTotal {
   static inline uint32_t active_threads_;
   bool joined_;
   bool active_;
-  uint32_t changes_;
+  uint32_t changes_until_plot_;
   int64_t held_back_;
-  int64_t plotted_;
-  int64_t plot_step_;
+  // The live bytes that are near enough to the latest point of the curve.
+  int64_t flat_from_;
+  uint64_t flat_span_;
 };
 
 }  // namespace hperf::agent

@@ -10,8 +10,9 @@ ThreadContext* attach_thread();
 
 // Call inside the agent.
 [[gnu::always_inline]] inline ThreadContext* current_thread() {
-  return tls.context != nullptr && g_epoch.value != 0 && tls.pause_switches_seen == pause_switches() ? tls.context
-                                                                                                     : attach_thread();
+  if (tls.context != nullptr && g_epoch.value != 0 && tls.pause_switches_seen == pause_switches()) [[likely]]
+    return tls.context;
+  return attach_thread();
 }
 
 // `frame` is one of the present stack.

@@ -14,7 +14,7 @@ void StackCache::add(const Search& failed, std::span<const StackWord> words, for
   if (words.size() < failed.words_known) return;
   words = words.subspan(failed.words_known);
   if (!make_room(words.size() + 1) || !runs_.put(failed.branch, last_used_ + 1)) return;
-  *std::copy(words.begin(), words.end(), words_ + last_used_ + 1) = {nullptr, record};
+  *std::copy(words.begin(), words.end(), words_ + last_used_ + 1) = {&kNoRecord, record};
   last_used_ += words.size() + 1;
 }
 

@@ -30,8 +30,10 @@ class StackCache {
     Search search{0, 0, start};
     while (const uint32_t first = runs_.find(search.branch)) {
       const StackWord* word = words_ + first;
-      while (word->address != nullptr && *word->address == word->value) ++word;
-      if (word->address == nullptr) return {static_cast<format::Ref>(word->value)};
+#pragma GCC unroll 4
+      while (*word->address == word->value) ++word;
+      if (word->address == &kNoRecord) [[likely]]
+        return {static_cast<format::Ref>(word->value)};
       search.words_known += word - (words_ + first) + 1;
       search.branch = mix(mix(1, word - words_), *word->address);
     }
@@ -43,6 +45,9 @@ class StackCache {
   void clear();
 
  private:
+  // A run's last word points here and holds the record, so the comparison ends at it.
+  static constexpr uintptr_t kNoRecord = 0;
+
   bool make_room(size_t count);
 
   IdMap<uint32_t> runs_;

@@ -230,6 +230,12 @@ bool find(void* handle, const char* name, Function& function) {
   return function != nullptr;
 }
 
+// The first call allocates the message and the second frees it, which the program would otherwise be seen to do.
+void forget_loader_error() {
+  dlerror();
+  dlerror();
+}
+
 }  // namespace
 
 bool load_libunwind() {
@@ -242,7 +248,7 @@ bool load_libunwind() {
       !find(handle, HPERF_SYMBOL(unw_step), library.step) ||
       !find(handle, HPERF_SYMBOL(unw_get_reg), library.get_reg) ||
       !find(handle, HPERF_SYMBOL(UNW_OBJ(dwarf_search_unwind_table)), library.search_table)) {
-    dlerror();
+    forget_loader_error();
     return false;
   }
   Accessors accessors{};
@@ -257,7 +263,7 @@ bool load_libunwind() {
   if (dlsym(handle, HPERF_SYMBOL(UNW_OBJ(get_elf_filename))) != nullptr) {  // new in 1.8
     run_in_library(start_library, nullptr);
   } else {
-    dlerror();
+    forget_loader_error();
     const UnusedPipe pipe;
     run_in_library(start_library, nullptr);
   }

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 #include <map>
-#include <optional>
+#include <set>
 
 #include "collector/analysis/names.h"
 #include "collector/support/text.h"
@@ -23,6 +23,7 @@ constexpr std::string_view kWrapperNames[] = {
     // GLib, FFmpeg and OpenSSL
     "g_strdup", "g_strndup", "g_memdup", "g_memdup2", "av_malloc", "av_mallocz", "av_calloc", "av_realloc",
     "av_malloc_array", "av_realloc_array", "CRYPTO_malloc", "CRYPTO_zalloc", "CRYPTO_realloc", "CRYPTO_strdup",
+    "CRYPTO_strndup", "CRYPTO_memdup",
     // C++ libraries
     "llvm::safe_malloc", "llvm::safe_calloc", "llvm::safe_realloc", "llvm::allocate_buffer", "folly::checkedMalloc",
     "folly::checkedCalloc", "folly::checkedRealloc", "QArrayData::allocate", "cv::fastMalloc",
@@ -33,18 +34,20 @@ const std::initializer_list<std::string_view> kWrapperPrefixes = {
     "g_slice_alloc", "Eigen::internal::conditional_aligned_",
     // Python, Perl and Ruby
     "PyMem_", "_PyMem_Raw", "PyObject_Malloc", "PyObject_Calloc", "PyObject_Realloc", "_PyObject_Malloc",
-    "_PyObject_Calloc", "_PyObject_Realloc", "Perl_safesys", "ruby_xmalloc", "ruby_xcalloc", "ruby_xrealloc",
-    "objspace_xmalloc", "objspace_xcalloc", "objspace_xrealloc",
+    "_PyObject_Calloc", "_PyObject_Realloc", "_PyObject_ArenaMmap", "Perl_safesys", "ruby_xmalloc", "ruby_xcalloc",
+    "ruby_xrealloc", "objspace_xmalloc", "objspace_xcalloc", "objspace_xrealloc",
     // SQLite
     "sqlite3MemMalloc", "sqlite3MemRealloc", "sqlite3Malloc", "sqlite3Realloc", "sqlite3_malloc", "sqlite3_realloc",
     "sqlite3DbMalloc", "sqlite3DbRealloc", "mallocWithAlarm", "dbMallocRawFinish", "dbReallocFinish",
+    // V8's mappings
+    "v8::base::OS::", "v8::base::PageAllocator::", "v8::base::BoundedPageAllocator::", "v8::internal::VirtualMemory::",
     // Rust
     "__rust_alloc", "__rust_realloc", "__rdl_", "alloc::alloc::", "alloc::raw_vec::"};
 // clang-format on
 
 constexpr double kNearlyAll = 0.8;
 constexpr int64_t kManyCallers = 3, kFewestAllocations = 10;
-constexpr size_t kLongestChain = 3;
+constexpr size_t kLongestChain = 3, kMostNameless = 4;
 
 bool is_wrapper(const Function& function) {
   return function.allocator_wrapper || std::ranges::count(kWrapperNames, function.name) != 0 ||
@@ -63,6 +66,51 @@ std::vector<Index> nearest_functions(const Profile& profile, const Site& site) {
       functions.push_back(stack[at].function);
   }
   return functions;
+}
+
+using AllocsByPath = std::map<std::vector<Index>, int64_t>;
+
+bool is_nearly_all(int64_t part, int64_t all) {
+  return static_cast<double>(part) >= kNearlyAll * static_cast<double>(all);
+}
+
+LikelyWrapper find_chain(const AllocsByPath& allocs_by_path, int64_t all) {
+  for (LikelyWrapper wrapper;;) {
+    const size_t depth = wrapper.functions.size();
+    std::map<Index, int64_t> callers;
+    for (const auto& [path, allocs] : allocs_by_path) {
+      if (path.size() > depth && std::equal(wrapper.functions.begin(), wrapper.functions.end(), path.begin()))
+        callers[path[depth]] += allocs;
+    }
+    wrapper.callers = std::ssize(callers);
+    if (depth > 0 && wrapper.callers >= kManyCallers) return wrapper;
+    const auto most = std::ranges::max_element(callers, {}, [](const auto& caller) { return caller.second; });
+    if (depth == kLongestChain || most == callers.end() || !is_nearly_all(most->second, all)) return {};
+    wrapper.functions.push_back(most->first);
+    wrapper.allocs = most->second;
+  }
+}
+
+LikelyWrapper find_nameless(const Profile& profile, const AllocsByPath& allocs_by_path, int64_t all) {
+  std::map<Index, int64_t> allocs;
+  std::map<Index, std::set<Index>> callers;
+  for (const auto& [path, count] : allocs_by_path) {
+    if (path.size() < 2 || profile.functions[path[0]].name.find("+0x") == std::string::npos) continue;
+    allocs[path[0]] += count;
+    callers[path[0]].insert(path[1]);
+  }
+  std::erase_if(allocs, [&](const auto& one) { return std::ssize(callers[one.first]) < kManyCallers; });
+  LikelyWrapper wrapper{.is_chain = false};
+  std::set<Index> all_callers;
+  while (!allocs.empty() && wrapper.functions.size() < kMostNameless) {
+    const auto most = allocs.extract(std::ranges::max_element(allocs, {}, [](const auto& one) { return one.second; }));
+    wrapper.functions.push_back(most.key());
+    wrapper.allocs += most.mapped();
+    all_callers.merge(callers[most.key()]);
+    wrapper.callers = std::ssize(all_callers);
+    if (is_nearly_all(wrapper.allocs, all)) return wrapper;
+  }
+  return {};
 }
 
 }  // namespace
@@ -89,26 +137,12 @@ size_t allocating_entry(const Profile& profile, const std::vector<StackEntry>& s
 
 LikelyWrapper find_likely_wrapper(const Profile& profile) {
   if (!profile.heap || profile.heap->totals.allocs < kFewestAllocations) return {};
-  std::map<std::vector<Index>, int64_t> allocs_by_path;
+  AllocsByPath allocs_by_path;
   for (const Site& site : profile.heap->sites) {
     if (site.costs.allocs != 0) allocs_by_path[nearest_functions(profile, site)] += site.costs.allocs;
   }
-  for (LikelyWrapper wrapper;;) {
-    const size_t depth = wrapper.functions.size();
-    std::map<Index, int64_t> callers;
-    for (const auto& [path, allocs] : allocs_by_path) {
-      if (path.size() > depth && std::equal(wrapper.functions.begin(), wrapper.functions.end(), path.begin()))
-        callers[path[depth]] += allocs;
-    }
-    wrapper.callers = std::ssize(callers);
-    if (depth > 0 && wrapper.callers >= kManyCallers) return wrapper;
-    const auto most = std::ranges::max_element(callers, {}, [](const auto& caller) { return caller.second; });
-    if (depth == kLongestChain || most == callers.end() ||
-        static_cast<double>(most->second) < kNearlyAll * static_cast<double>(profile.heap->totals.allocs))
-      return {};
-    wrapper.functions.push_back(most->first);
-    wrapper.allocs = most->second;
-  }
+  const LikelyWrapper chain = find_chain(allocs_by_path, profile.heap->totals.allocs);
+  return chain.functions.empty() ? find_nameless(profile, allocs_by_path, profile.heap->totals.allocs) : chain;
 }
 
 }  // namespace hperf::analysis

@@ -192,9 +192,10 @@ std::string propose_wrapper(const Profile& profile, const Heap& heap) {
   std::string options;
   for (const Index function : wrapper.functions)
     options += " --alloc-fn " + shell_quote(display_name(profile.functions[function]));
-  return fmt::format("{} makes {} of the allocations, for {}. To see those instead, add{}",
-                     brief_name(profile.functions[wrapper.functions.back()]), share(wrapper.allocs, heap.totals.allocs),
-                     count_of(wrapper.callers, "caller"), options);
+  const std::string subject = wrapper.is_chain ? brief_name(profile.functions[wrapper.functions.back()]) + " makes"
+                                               : count_of(std::ssize(wrapper.functions), "nameless function") + " make";
+  return fmt::format("{} {} of the allocations, for {}. To see those instead, add{}", subject,
+                     share(wrapper.allocs, heap.totals.allocs), count_of(wrapper.callers, "caller"), options);
 }
 
 void print_heap_notes(const Profile& profile, const Heap& heap, const analysis::ExcusedLeaks& excused, Terminal& out) {

@@ -23,12 +23,12 @@ class Attribution(ReadingTest):
         return [row["value"] for row in json.loads(done.stdout)["budgets"]]
 
     def test_an_uninstrumented_function_below_an_instrumented_one(self):
-        folder, plain = self.record("leak"), self.record_plain("leak")
+        folder, plain = self.record("leak", HPERF_SAMPLE="off"), self.record_plain("leak")
         for run in folder, plain:
             self.assertEqual(self.breaches(run, "library_leak allocs=0 total-allocs=0 leaked-bytes=0"),
                              [200, 200, 2000])
         self.assertEqual(by_name(hperf_json("report", folder)["functions"])["main"]["allocs"], 200)
-        self.assertRegex(hperf("report", folder, "--function", "library_leak"), r"\n[ -]+(≈0 ns)?  library_leak")
+        self.assertRegex(hperf("report", folder, "--function", "library_leak"), r"\n[ -]+  library_leak")
         self.assertIsNone(by_name(hperf_json("diff", plain, folder)["functions"])["library_leak"]["allocs"]["after"])
 
     def test_the_peak_of_a_function_in_a_smaller_process(self):

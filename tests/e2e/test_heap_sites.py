@@ -38,9 +38,19 @@ class HeapSites(ProfilingTest):
     def test_a_function_that_allocates_for_many_is_proposed(self):
         profile = self.profile(self.compile("memory/deep_paths.c"))
         self.assertEqual(heap_json(profile)["likely-alloc-fns"], ["obtain"])
-        self.assertIn("obtain makes 100% of the allocations, for 3 callers. "
+        self.assertIn("obtain makes 100.0% of the allocations, for 3 callers. "
                       "To see those instead, add --alloc-fn obtain", hperf("heap", profile.folder))
         self.assertEqual(heap_json(self.profile(self.compile("memory/wrappers.c")))["likely-alloc-fns"], [])
+
+    def test_the_nameless_wrappers_of_a_stripped_program_are_proposed(self):
+        profile = self.profile(self.compile("memory/two_wrappers.c", "-s", instrument=False, name="app"))
+        proposed = heap_json(profile)["likely-alloc-fns"]
+        self.assertEqual(allocators(profile), dict(zip(proposed, (60, 60))))
+        self.assertIn("2 nameless functions make 100.0% of the allocations, for 3 callers",
+                      hperf("heap", profile.folder))
+        told = allocators(profile, "--by", "function", "--alloc-fn", proposed[0], "--alloc-fn", proposed[1])
+        self.assertEqual(sorted(told.values()), [20, 40, 60])
+        self.assertEqual(heap_json(self.profile(self.compile("memory/two_wrappers.c")))["likely-alloc-fns"], [])
 
     def test_paths_show_what_tells_them_apart(self):
         profile = self.profile(self.compile("memory/deep_paths.c", instrument=False))

@@ -1,6 +1,7 @@
 """The search for lost blocks at a process's end: what it finds, and that it never harms the program."""
 
 import json
+import mmap
 import signal
 
 from harness import CHECKED_AGENT, COMPILERS, HPERF, ProfilingTest, hperf, run
@@ -9,11 +10,12 @@ CANNOT_RUN_HERE = 77
 
 
 class LostBlocks(ProfilingTest):
-    def build(self, name, *flags, **options):
-        return self.compile(f"memory/{name}", *flags, **options)
+    def build(self, source, *flags, **options):
+        return self.compile(f"memory/{source}", *flags, **options)
 
     def lost(self, profile):
-        return profile.summary()["heap"]["lost-bytes"]
+        """Without the runtime's own: tcmalloc loses 8 bytes as it starts."""
+        return json.loads(hperf("heap", profile.folder, "--json"))["heap"]["lost-bytes"]
 
     def test_lost_blocks_are_told_from_kept_ones(self):
         for compiler in COMPILERS:
@@ -55,7 +57,7 @@ class LostBlocks(ProfilingTest):
     def test_wherever_the_pointers_are(self):
         ways = """mappings protected_pages guard_region truncated_file unserved_faults huge_reservations
                   tagged_and_empty spare_bytes ring freed_holders beside_the_top unrecorded_holder inherited_holder
-                  pool other_user damaged_heap long_list"""
+                  pool other_user busy_addresses damaged_heap long_list"""
         self.check_ways("places.c", dict.fromkeys(ways.split(), 0))
 
     def test_with_other_allocators(self):
@@ -89,3 +91,28 @@ class LostBlocks(ProfilingTest):
             for pattern, left in ("^registry_load$", 5), ("^cache_load$", 5), ("/registry.c", 1), ("libregistry.so", 1):
                 heap = json.loads(hperf("heap", profile.folder, "--json", "--suppress", pattern))["heap"]
                 self.assertEqual(heap["leaks"], left, pattern)
+
+    def test_a_snapshots_live_blocks_are_not_called_leaked(self):
+        folder = self.profile(self.compile("known_shape.cpp", instrument=False), "snapshots", HPERF_SAMPLE="off").folder
+        early, late = next(folder.glob("early*")), next(folder.glob("late*"))
+        for command in (["report", late], ["report", late, "--sort", "leaks"], ["heap", late], ["heap", early, late],
+                        ["report", late, "--tree", "--metric", "leaked-bytes"], ["diff", early, late],
+                        ["report", late, "--since", early], ["report", late, "--function", "grow_cache"]):
+            with self.subTest(command):
+                self.assertNotRegex(hperf(*command).replace(str(folder), ""), "(?i)leak")
+        self.assertRegex(hperf("report", late), r"live-bytes +function")
+        self.assertRegex(hperf("heap", late), r"Still allocated: 4.39 KiB in 8 blocks")
+        self.assertIsNone(json.loads(hperf("report", late, "--json"))["heap"]["lost-bytes"])
+
+    def test_an_interval_has_the_growth_of_each_stack_and_no_peak(self):
+        library = self.build("registry.c", "-shared", "-fPIC", instrument=False, name="libregistry.so")
+        folder = self.profile(self.build("grows_registry.c", library)).folder
+        summary = json.loads(hperf("report", folder, "--since", next(folder.glob("between*")), "--json"))
+        [row] = [row for row in summary["functions"] if row["name"] == "make_entry"]
+        self.assertEqual([row[key] for key in ("allocs", "leaks", "lost-bytes")], [8, 4, None])
+        self.assertEqual(summary["mapped"], {"peak-bytes": None, "live-bytes": 2 * mmap.PAGESIZE})
+        self.assertIsNone(summary["resident"])
+
+    def test_a_report_points_to_much_that_was_lost(self):
+        profile = self.profile(self.build("places.c", instrument=False), "much_lost")
+        self.assertRegex(hperf("report", profile.folder), r"Next: `hperf heap .*the 2.00 MiB that were lost")

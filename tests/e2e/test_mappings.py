@@ -54,5 +54,5 @@ class Mappings(ProfilingTest):
         program = self.compile("memory/resident.c")
         alone = int(run([program]).stdout) << 10
         resident = self.profile(program, HPERF_EVENTS=0).summary()["resident"]
-        self.assertIn(resident["peak-bytes"], range(8 * MIB, alone + 3 * MIB))
+        self.assertIn(resident["peak-bytes"], range(15 * MIB, alone + 3 * MIB))
         self.assertGreater(resident["profiler-bytes"], 8 * MIB)

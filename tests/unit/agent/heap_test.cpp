@@ -6,6 +6,7 @@
 #include <memory>
 #include <numeric>
 #include <random>
+#include <thread>
 #include <unordered_map>
 #include <vector>
 
@@ -52,6 +53,29 @@ TEST(BlockTable, FindsEveryBlockOfACrowdedShard) {
     ASSERT_EQ(table->take(key).size, key);
     ASSERT_EQ(table->take(key).site, 0);
   }
+}
+
+// Their addresses interleave, so the region becomes busy while both have blocks in it and are changing them.
+TEST(BlockTable, LosesNoBlockOfTwoThreadsWhenTheirRegionBecomesBusy) {
+  const auto table = std::make_unique<BlockTable>();
+  constexpr BlockKey kRegion = BlockKey{9} << 20, kBlocks = 500, kStride = 16 * 3;
+  const auto churn = [&](BlockKey first) {
+    for (format::Ref round = 1; round <= 200; ++round) {
+      for (BlockKey key = first; key < first + kBlocks * kStride; key += kStride) {
+        Block replaced;
+        ASSERT_EQ(table->take(key).site, round - 1);
+        ASSERT_TRUE(table->insert(key, {key, round}, replaced) && replaced.site == 0);
+      }
+    }
+  };
+  std::thread other(churn, kRegion + 16);
+  churn(kRegion);
+  other.join();
+  churn(kRegion + 8);  // these have no slots
+  size_t count = 0;
+  EXPECT_TRUE(
+      table->for_each([&](BlockKey key, Block block) { count += block.size == key && table->find(key).site == 200; }));
+  EXPECT_EQ(count, 3 * kBlocks);
 }
 
 // Each word says which word the walk reads next, as a return address does.

@@ -185,11 +185,23 @@ static void long_list(void) {
   lose(1000);
 }
 
+// The agent moves addresses that are used again and again to another table, with the blocks that are there already.
+static void busy_addresses(void) {
+  static void *before, *after;
+  keep_in(&before);
+  lose(400);
+  for (int i = 0; i < 100000; i++) free(malloc(200));
+  keep_in(&after);
+  lose(600);
+}
+
+static void much_lost(void) { lose(2 << 20); }
+
 int main(int argc, char** argv) {
   static const struct Way ways[] = {
       WAY(mappings),          WAY(protected_pages),   WAY(guard_region),     WAY(truncated_file), WAY(unserved_faults),
       WAY(huge_reservations), WAY(tagged_and_empty),  WAY(spare_bytes),      WAY(ring),           WAY(freed_holders),
       WAY(beside_the_top),    WAY(unrecorded_holder), WAY(inherited_holder), WAY(pool),           WAY(other_user),
-      WAY(damaged_heap),      WAY(long_list)};
+      WAY(damaged_heap),      WAY(long_list),         WAY(busy_addresses),   WAY(much_lost)};
   run_way(ways, argv[argc - 1]);
 }
