@@ -5,6 +5,7 @@
 
 #include <chrono>
 #include <thread>
+#include <vector>
 
 namespace hperf::agent {
 namespace {
@@ -24,6 +25,25 @@ TEST(BriefLock, AWaiterSeldomWakesWhileTheHolderIsStalled) {
   waiter.join();
   EXPECT_TRUE(got_it);
   EXPECT_LT(usage.ru_nvcsw, 100);
+}
+
+TEST(BriefLock, ACrowdOfSleepersAllGetTheirTurns) {
+  constexpr int kThreads = 50, kTurns = 20;
+  BriefLock lock;
+  int turns = 0;
+  std::vector<std::jthread> threads(kThreads);
+  for (std::jthread& thread : threads) {
+    thread = std::jthread([&] {
+      for (int turn = 0; turn < kTurns; ++turn) {
+        const Locked locked(lock);
+        const int before = turns;
+        if (turn % 10 == 0) std::this_thread::sleep_for(std::chrono::microseconds(100));
+        turns = before + (locked ? 1 : 0);
+      }
+    });
+  }
+  threads.clear();
+  EXPECT_EQ(turns, kThreads * kTurns);
 }
 
 }  // namespace
