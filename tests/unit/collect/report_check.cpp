@@ -100,7 +100,9 @@ std::vector<json> checked_reports(std::string_view recording) {
   capture::RecordingReader file(folder.write("input", recording));
   std::filesystem::remove(file.path());
   Log log(format::LogLevel::kOff);
-  const totals::NamedImage image(capture::take_capture(file, {}), log);
+  capture::Capture captured = capture::take_capture(file, {});
+  captured.header.flags &= ~format::kCompress;  // Damage may have set it.
+  const totals::NamedImage image(std::move(captured), log);
   collect::write_reports(image, folder.path(), log);
   std::vector<std::string> names = names_in(folder.path());
   std::sort(names.begin(), names.end());
