@@ -31,7 +31,7 @@ void exit_copy(void* function, void* call_site) { exit_hook(function, call_site)
 void (*volatile enter_pointer)(void*, void*) = enter_copy;
 void (*volatile exit_pointer)(void*, void*) = exit_copy;
 
-// Steps that wait for each other, as in much real work. Part of the hooks' cost hides behind them.
+// Steps that wait for each other.
 constexpr int kStepsOfWork = 80;
 uint64_t product;
 
@@ -156,15 +156,23 @@ format::Calibration run_experiments(ThreadCalls& calls) {
   return costs;
 }
 
-void measure_waiting_exits(ThreadCalls& calls, HookCosts& costs) {
-  Experiment<kStepsOfWork> experiment(calls);
-  if (!experiment.works()) return;
-  const format::Overhead work = cost_of_work();
+// The hooks of a call whose exit waits for its work, without that work.
+template <int kSteps>
+Batch cost_of_waiting_hooks(ThreadCalls& calls) {
+  Experiment<kSteps> experiment(calls);
+  if (!experiment.works()) return {};
+  const uint64_t work = kSteps > 0 ? cost_of_work() : 0;
   const Batch waited = experiment.measure(kAllFast.waiting_for_work(true), false);
-  const format::Overhead more_inside = static_cast<format::Overhead>(waited.inside) - work - costs.inside;
-  costs.waiting_outside = static_cast<format::Overhead>(waited.whole) - work - costs.timed - more_inside;
-  // On some processors these steps hide more of the hooks than work that loads and stores ever does.
-  costs.waiting_inside = std::max<format::Overhead>(0, more_inside);
+  return {waited.whole - std::min(work, waited.whole), waited.inside - std::min(work, waited.inside)};
+}
+
+// Much of the hooks' cost hides behind steps that wait for each other, and none in an empty function. Loops over memory
+// were measured to lie about two fifths of the way from the one to the other.
+void measure_waiting_exits(ThreadCalls& calls, HookCosts& costs) {
+  const Batch hidden = cost_of_waiting_hooks<kStepsOfWork>(calls), exposed = cost_of_waiting_hooks<0>(calls);
+  if (exposed.whole == 0) return;
+  costs.waiting_inside = static_cast<format::Overhead>((3 * hidden.inside + 2 * exposed.inside) / 5) - costs.inside;
+  costs.waiting_outside = static_cast<format::Overhead>(hidden.whole - hidden.inside) - (costs.timed - costs.inside);
 }
 
 void measure_watched_hooks(ThreadCalls& calls, HookCosts& costs) {
