@@ -7,6 +7,7 @@
 
 #include "agent/format/hook_sites.h"
 #include "collector/analysis/suggest.h"
+#include "collector/model/cpu.h"
 #include "collector/support/units.h"
 
 namespace hperf::analysis {
@@ -97,7 +98,13 @@ int64_t own_running_ns(const Profile& profile) {
   });
 }
 
+std::string describe_own_time(const Profile& profile, int64_t ns) {
+  return format_duration(static_cast<double>(ns)) + (cpu_totals(profile).times ? " on a CPU" : "");
+}
+
 double call_cost_ns(const Profile& profile) {
+  // Without the threads' times it is not known how much of the overhead was pre-emption, or went on allocations.
+  if (hook_ns(profile) > 0 && !cpu_totals(profile).times) return hook_ns(profile);
   const int64_t calls = overall_costs(profile).calls + filtered_calls(profile);
   const int64_t ns = overhead_ns(profile).value_or(0) - sum_over_threads(profile, &Thread::heap_overhead_ns);
   // Beyond this it is not the calls that cost, but what the agent does once, such as loading its unwinder.
@@ -120,9 +127,9 @@ std::optional<OverheadAdvice> overhead_advice(const Profile& profile) {
   // Hooks also keep the compiler from optimising, which passes for the program's own time. So the advice starts early.
   if (overhead <= std::max<int64_t>(own / 3, 1'000'000)) return std::nullopt;
   OverheadAdvice advice = find_cure(profile, overhead);
-  advice.note = fmt::format("The hooks cost {} ({} against {} on a CPU), so times are rough.{}{}",
+  advice.note = fmt::format("The hooks cost {} ({} against {}), so times are rough.{}{}",
                             overhead > own ? "more than the program did" : "over a third of what the program did",
-                            format_duration(static_cast<double>(overhead)), format_duration(static_cast<double>(own)),
+                            format_duration(static_cast<double>(overhead)), describe_own_time(profile, own),
                             advice.note.empty() ? "" : " ", advice.note);
   return advice;
 }

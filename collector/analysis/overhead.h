@@ -14,6 +14,7 @@ std::optional<int64_t> overhead_ns(const Profile& profile);
 
 // The program's own time in those calls, as far as it ran: threads that wait say nothing of the hooks' weight.
 int64_t own_running_ns(const Profile& profile);
+std::string describe_own_time(const Profile& profile, int64_t ns);
 
 // What the hooks of one call cost in this run, on average. It leaves out allocations, which no compiler flag saves.
 double call_cost_ns(const Profile& profile);

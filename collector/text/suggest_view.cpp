@@ -45,9 +45,8 @@ void print_suggestion(const Profile& profile, const analysis::Suggestion& sugges
   const auto cost_of = [&](int64_t calls) {
     return format_duration(static_cast<double>(calls) * suggestion.call_cost_ns);
   };
-  out.paragraph(fmt::format("The hooks of {} cost {}, beside the program's own {} on a CPU.",
-                            count_of(suggestion.calls, "call"), cost_of(suggestion.calls),
-                            duration(suggestion.program_ns)));
+  out.paragraph(fmt::format("The hooks of {} cost {}, beside the program's own {}.", count_of(suggestion.calls, "call"),
+                            cost_of(suggestion.calls), analysis::describe_own_time(profile, suggestion.program_ns)));
   if (suggestion.filtered_calls > 0) {
     out.paragraph(fmt::format("Those of {} cost up to {} more. For flags that drop these too, record without filters.",
                               count_of(suggestion.filtered_calls, "filtered call"), cost_of(suggestion.filtered_calls)),
