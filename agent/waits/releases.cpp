@@ -16,7 +16,7 @@ struct alignas(64) ReleaseSlot {
   Hold holds[kHoldsPerSlot];  // the oldest first
 };
 
-ReleaseSlot release_slots[size_t{1} << kReleaseSlotBits];
+constinit ReleaseSlot release_slots[size_t{1} << kReleaseSlotBits] = {};
 bool has_any_slot_been_used;
 
 void drop_least_telling(ReleaseSlot& slot, Ticks now) {
