@@ -13,12 +13,37 @@ FIXTURES = ROOT / "tests" / "fixtures"
 PROSE = {"notes", "remarks", "reason"}
 
 
+def without(data, *keys):
+    if isinstance(data, dict):
+        return {key: without(value, *keys) for key, value in data.items() if key not in keys}
+    return [without(value, *keys) for value in data] if isinstance(data, list) else data
+
+
+def text_as_intended_today(arguments, saved):
+    if arguments[0] == "diff":  # with one run a side, a small change of time is noise
+        return re.sub(r"\nSelf time\n(.+\n)+", "", saved)
+    if arguments[0] == "suggest":  # the hooks' cost, and all that follows from it, held that of allocations
+        return re.sub(r"cost \S+ \S+,", "", saved.partition("\n")[0])
+    if "--function" in arguments:  # a caller's line is that of the call, which these reports lack
+        return re.sub(r"(?m)^(\s*\S+ \S+ +[\d,]+  \S+  \S+):\d+$", r"\1", saved)
+    return saved
+
+
 def as_intended_today(kind, saved):
-    """Every change of an answer since it was saved is named here."""
+    """Every change of an answer since it was saved is named here, or above."""
+    if kind in ("json", "page") and "overall" in saved:  # as in the text
+        for row in saved["functions"]:
+            for key in "self-ns", "total-ns":
+                del row.get("changes", row)[key]["verdict"]
+    if kind == "page" and "overall" in saved:  # it now holds only what it shows
+        saved = without(saved, "total-ns", "wall", "leaks")
+    elif kind == "page":
+        saved = without(saved, "estimated", "selfEstimated", "ranks", "blocks", "time")  # kept in other forms
+        saved["folded"] = without(saved["folded"], "leaks", "leaked-bytes")  # without the runtime's, as in tables
+        if not any(saved["full"]["figures"].get("calls") or []):  # weighed as by `report --function`
+            saved = without(saved, "edges")
     if kind in ("page", "callgrind", "speedscope") and "command" in saved:  # arguments only when asked
         saved["command"] = saved["command"].split()[0]
-    if kind == "text" and saved.startswith("Before"):  # a diff lists fewer times; its JSON still has them all
-        saved = re.sub(r"\nSelf time\n(.+\n)+", "", saved)
     if kind == "chrome":  # a call's details follow it as an instant event
         events, saved["traceEvents"] = saved["traceEvents"], []
         for event in events:
@@ -71,7 +96,8 @@ class SavedReports(ReadingTest):
                     found, kind = ask(saved["arguments"], file.parent), kind_of(saved["arguments"])
                     self.assertEqual(found["status"], saved["status"])
                     if kind == "text":
-                        self.assert_text_holds(found["output"], as_intended_today(kind, saved["output"]), names)
+                        intended = text_as_intended_today(saved["arguments"], saved["output"])
+                        self.assert_text_holds(found["output"], intended, names)
                     else:
                         read = READERS[kind]
                         self.assert_holds(read(found["output"]), as_intended_today(kind, read(saved["output"])), "")

@@ -56,10 +56,10 @@ class Scale(ProfilingTest):
         self.assertEqual(functions["left"]["calls"] + functions["right"]["calls"], paths)
         self.assertLessEqual(functions["left"]["total-ns"], functions["main"]["total-ns"])
 
-    def test_live_blocks_take_at_most_32_bytes_each(self):
+    def test_live_blocks_take_at_most_32_bytes_each_and_the_search_16_more(self):
         blocks = sized(2_000_000, 10_000_000)
         cost = self.cost_of(self.compile("grows.c", instrument=False), "blocks", blocks)
-        self.assertLessEqual(cost.agent, 32 * blocks + sized(12 * MB, 0))  # few blocks do not hide the timeline
+        self.assertLessEqual(cost.agent, (32 + 16) * blocks + sized(12 * MB, 0))  # few do not hide the timeline
         self.assertEqual(cost.profile.functions()["keep_blocks"]["leaks"], blocks)
 
     def check_ten_times_the_rounds(self, program, rounds):

@@ -48,8 +48,8 @@ class SeparateRuns(ReadingTest):
         self.assertEqual((calls["before"], calls["after"]), (202, 16))
         files = sorted(self.out.glob("*.hperf.json"))
         self.assertIn("2 different runs", self.command("report", *files).stderr)
-        self.assertEqual(hperf("report", self.out, "--run", json.loads(files[0].read_text())["run-id"]),
-                         hperf("report", self.out))
+        self.assertEqual(hperf_json("report", self.out, "--run", json.loads(files[0].read_text())["run-id"]),
+                         hperf_json("report", self.out))
 
     def test_jobs_of_different_sizes_whose_launcher_had_one_id(self):
         for calls, size in (100, 2), (7, 3), (5, 2):
