@@ -1,4 +1,4 @@
-// What the commands print with --json. docs/commands.md lists the keys.
+// What the commands print with --json. docs/reports.md lists the keys.
 #pragma once
 
 #include <string>

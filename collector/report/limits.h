@@ -1,4 +1,4 @@
-// What a reader accepts. docs/commands.md states each of these.
+// What a reader accepts. docs/reports.md states each of these.
 #pragma once
 
 #include <cstddef>

@@ -31,10 +31,6 @@ def text_as_intended_today(arguments, saved):
 
 def as_intended_today(kind, saved):
     """Every change of an answer since it was saved is named here, or above."""
-    if kind in ("json", "page") and "overall" in saved:  # as in the text
-        for row in saved["functions"]:
-            for key in "self-ns", "total-ns":
-                del row.get("changes", row)[key]["verdict"]
     if kind == "page" and "overall" in saved:  # it now holds only what it shows
         saved = without(saved, "total-ns", "wall", "leaks")
     elif kind == "page":
