@@ -232,7 +232,7 @@ class ShownNames(NamesTest):
     def setUp(self):
         super().setUp()
         self.program = self.compile(NAMES / "namesakes.cpp", "-finstrument-functions-exclude-file-list=/usr/include")
-        self.recorded = self.profile(self.program)
+        self.recorded = self.profile(self.program, HPERF_SAMPLE="off")  # a stray sample adds a row without calls
 
     def names_in_tables(self):
         names = set()
