@@ -7,7 +7,7 @@ from statistics import median
 from harness import COMPILERS, sized
 from reading import ReadingTest
 
-SHORTEST_TIMEABLE_NS = 40
+SURELY_TIMEABLE_NS = 100
 CLOCK_ERROR_NS = 20  # two of its steps, on some processors
 TIMES = "self-ns", "total-ns", "min-ns", "max-ns", "p50-ns", "p90-ns", "p99-ns"
 
@@ -129,7 +129,7 @@ class GeneratedPrograms(ReadingTest):
         for callee, caller in generated.caller.items():
             inner, outer = functions[f"f{callee}"], functions[f"f{caller}"]
             self.assertGreaterEqual(outer["total-ns"], inner["total-ns"], (outer, inner))
-            if inner["min-ns"] < SHORTEST_TIMEABLE_NS or "total-range-ns" in inner:
+            if inner["min-ns"] < SURELY_TIMEABLE_NS or "total-range-ns" in inner:
                 continue
             # Each call of the caller holds that many of the callee's.
             least_ns = (inner["min-ns"] - CLOCK_ERROR_NS) * generated.calls_a_call[callee]

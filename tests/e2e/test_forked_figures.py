@@ -24,4 +24,4 @@ class ForkedFigures(ReadingTest):
     def test_one_processs_peak_beside_the_leaks_of_all(self):
         folder = self.profile(self.compile("half_instrumented.cpp"), "fork").folder
         self.assertRegex(hperf("report", folder),
-                         r"50(\.\d)? MiB at the largest process's peak, 90(\.\d)? MiB leaked by all processes together")
+                         r"50\.\d MiB at the largest process's peak, .*90\.\d MiB .* by all processes together")

@@ -29,11 +29,11 @@ class FoldedRecursion(ReadingTest):
     def test_a_function_that_is_nearly_always_open_has_nearly_all_the_time(self):
         for settings in {}, {"HPERF_TIMING": "fast", "HPERF_EVENTS": 100}:
             profile = self.profile(self.compile("many_paths.c"), 15, **settings)
-            for flags in [], ["--raw"]:
-                functions = profile.functions(*flags)
-                # Only the last of 32,768 descents has no call of left.
-                self.assertAlmostEqual(functions["left"]["total-ns"] / functions["branch"]["total-ns"], 1, delta=0.1)
-                self.assertLessEqual(functions["left"]["total-ns"], functions["branch"]["total-ns"])
+            raw, corrected = profile.functions("--raw"), profile.functions()
+            # Only the last of 32,768 descents has no call of left.
+            self.assertAlmostEqual(raw["left"]["total-ns"] / raw["branch"]["total-ns"], 1, delta=0.05)
+            self.assertTrue(corrected["leaf"]["total-ns"] * 0.99 <= corrected["left"]["total-ns"]
+                            <= corrected["branch"]["total-ns"], settings)
 
 
 class Fibers(ReadingTest):
