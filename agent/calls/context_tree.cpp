@@ -55,6 +55,8 @@ void ContextTree::release() {
   std::ranges::fill(recent_, RecentChild{});
   nodes_.clear();
   functions_.clear();
+  same_function_.clear();
+  newest_linked_ = 0;
   recursive_count_ = height_ = 0;
   root_ = {.first_child = &g_no_node, .flags = format::kExcluded};
 }
@@ -130,10 +132,20 @@ Node* ContextTree::add_child(Node& parent, Function& function) {
 
 void ContextTree::mark_recursive(Function& function) {
   function.is_recursive = 1;
-  const format::Ref ref = ref_of(&function);
-  for_each_record<Node>(thread_->nodes, [&](Node& node, format::Ref) {
-    if (node.function == ref) watch_nesting(node);
-  });
+  link_new_nodes();
+  for (format::Ref ref = ref_of(&function); (ref = same_function_.find(mix(0, ref))) != 0;)
+    watch_nesting(*record_at<Node>(ref));
+}
+
+// An interpreter has hundreds of recursive functions, and too many nodes to search for each.
+void ContextTree::link_new_nodes() {
+  const format::Ref linked = std::exchange(newest_linked_, thread_->nodes);
+  for (format::Ref ref = thread_->nodes; ref != linked; ref = record_at<Node>(ref)->previous) {
+    const uint64_t function = mix(0, record_at<Node>(ref)->function);
+    const format::Ref next = same_function_.find(function);
+    if ((next != 0 && !same_function_.put(mix(0, ref), next)) || !same_function_.put(function, ref))
+      add_note(format::kOutOfRoom);
+  }
 }
 
 void ContextTree::watch_nesting(Node& node) {

@@ -79,6 +79,7 @@ class ContextTree {
   format::Function* publish(uint64_t id, Placed<format::Function> function);
   format::Node* add_node(const format::Node& parent, format::Function& function, uint16_t flags);
   format::Node* add_child(format::Node& parent, format::Function& function);
+  void link_new_nodes();
   void watch_nesting(format::Node& node);
   format::NodeExtra* add_extra(format::Node& node);
 
@@ -92,6 +93,8 @@ class ContextTree {
   RecentChild recent_[256];
   IdMap<format::Node*> nodes_;
   IdMap<format::Function*> functions_;
+  IdMap<format::Ref> same_function_;  // leads from a function to one of its nodes, and from each to the next
+  format::Ref newest_linked_;
 };
 
 }  // namespace hperf::agent

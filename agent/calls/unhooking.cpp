@@ -1,6 +1,7 @@
 #include "agent/calls/unhooking.h"
 
 #include <algorithm>
+#include <utility>
 
 #include "agent/calls/filter.h"
 #include "agent/calls/hook_state.h"
@@ -90,7 +91,10 @@ void unhook(FunctionHistory& history, uintptr_t site) {
   if (const Locked locked(patching.lock); locked && !may_change_code(site)) return give_up_patching();
   if (!learn_sites_around(site)) return;
   const Locked locked(patching.lock);
-  if (!locked || load_acquire(g_suspensions.unloading) != 0 || !has_sites(history.function)) return;
+  if (!locked || load_acquire(g_suspensions.unloading) != 0) return;
+  // A hook that still comes may be one that cannot be switched off.
+  const bool has_new_chunks = std::exchange(history.chunks_seen, known_chunks()) != known_chunks();
+  if ((history.state == State::kUnhooked && !has_new_chunks) || !has_sites(history.function)) return;
   if (history.changed_in == 0 && !list_as_unhooked(history)) return;
   if (history.changed_in == 0) atomic_add(patching.unhooked_count, 1);
   change_state(history, State::kUnhooked);

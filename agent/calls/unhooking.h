@@ -39,6 +39,7 @@ struct FunctionHistory {
   format::Ticks time;
   format::Ticks window_start;
   format::Ticks slow_debt;  // the time in hooks that would outweigh its slow calls
+  size_t chunks_seen;
   bool is_filtered_out;
   bool calls_itself;
 };

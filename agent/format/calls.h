@@ -68,8 +68,7 @@ enum NodeFlag : uint16_t {
   // A recursive call that went on in the ancestor NodeExtra::folded_into. That has its time, callees and allocations,
   // and this only its calls, min and max. The nodes between the two collect no time meanwhile.
   kFolded = 1U << 4,
-  kWithinRecursion = 1U << 5,    // private: some function is on its path twice
-  kHasTimeableCallee = 1U << 6,  // private
+  kWithinRecursion = 1U << 5,  // private: some function is on its path twice
 };
 
 // Node::start of an open call that is not being timed.

@@ -8,7 +8,7 @@
 namespace hperf::format {
 
 // Code is disassembled a chunk at a time. Each machine function that reaches into the chunk is done whole.
-inline constexpr uint64_t kCodeChunkBytes = 64 << 10;
+inline constexpr uint64_t kCodeChunkBytes = 256 << 10;
 
 // Lean timing unhooks a function after so many calls in a short while, if they took less than this on average.
 inline constexpr uint64_t kHotCalls = 8192;

@@ -79,6 +79,11 @@ bool may_record() { return try_enter_agent() || was_cancelled_in_hook(); }
   is_unhooking() ? review_and_leave_call(*thread, call, g_clock.now()) : leave_call(thread->calls, call, g_clock.now());
 }
 
+[[gnu::noinline]] void exit_unless_stray(uintptr_t function, uintptr_t call_site, uintptr_t site, uintptr_t sp) {
+  if (!can_ignore_exit(*tls.context, function)) return exit_slowly(function, call_site, site, sp);
+  leave_agent();
+}
+
 }  // namespace
 
 [[gnu::noinline]] void enter_without_fast_path(uintptr_t function, uintptr_t call_site, uintptr_t site, uintptr_t sp) {
@@ -118,7 +123,7 @@ void enter_unusual(uintptr_t function, uintptr_t call_site, uintptr_t site, uint
 }
 
 void exit_unmatched(uintptr_t function, uintptr_t call_site, uintptr_t site, uintptr_t sp) {
-  if (!pop_plain_pending(function, sp)) return exit_slowly(function, call_site, site, sp);
+  if (!pop_plain_pending(function, sp)) return exit_unless_stray(function, call_site, site, sp);
   leave_agent();
 }
 

@@ -110,6 +110,15 @@ void abandon_unhooked_calls(ThreadContext& thread) {
   while (tls.top->has(kUnhookedFrame)) drop_top(thread.calls, 0);
 }
 
+// Some go on to review_and_leave_call, since their code may be yet to be disassembled.
+bool can_ignore_exit(ThreadContext& thread, uintptr_t function) {
+  if (thread.patches_seen != load_relaxed(g_unhooking.generation)) return false;
+  const FunctionHistory* history = find_history(function);
+  return history != nullptr && load_relaxed(history->state) == FunctionHistory::State::kUnhooked &&
+         (thread.calls.stack.empty() || !is_call_of(*tls.top, function)) &&
+         ++thread.stray_exits % kCallsBetweenReviews != 0;
+}
+
 void review_and_leave_top(ThreadContext& thread, Ticks now) {
   const Review review = review_top(now);
   leave_top(thread.calls, now);
@@ -122,7 +131,8 @@ void review_and_leave_call(ThreadContext& thread, const HookCall& call, Ticks no
   FunctionHistory* history = is_on_top ? nullptr : find_history(call.function);
   if (history != nullptr && history->changed_in != 0) {  // its enter hook was off
     if (history->state == FunctionHistory::State::kUnhooked)
-      review = {.history = history, .calls = 1, .site = call.is_tail_call() ? call.function : call.site};
+      review = {
+          .history = history, .calls = kCallsBetweenReviews, .site = call.is_tail_call() ? call.function : call.site};
   } else {
     leave_call(thread.calls, call, now);
   }

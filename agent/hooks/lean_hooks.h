@@ -14,6 +14,9 @@ void abandon_unhooked_calls(ThreadContext& thread);
     abandon_unhooked_calls(thread);
 }
 
+// For an exit that does not match the top frame. The compiler lets functions share an exit hook, which then stays on.
+bool can_ignore_exit(ThreadContext& thread, uintptr_t function);
+
 // In place of leave_top and leave_call, while hooks may be switched off.
 void review_and_leave_top(ThreadContext& thread, format::Ticks now);
 void review_and_leave_call(ThreadContext& thread, const HookCall& call, format::Ticks now);

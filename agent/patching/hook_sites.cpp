@@ -70,6 +70,8 @@ bool may_change_code(uintptr_t address) {
   return chunks.has_been_allowed && !system_calls_forbidden();
 }
 
+size_t known_chunks() { return chunks.count; }
+
 bool knows_sites_around(uintptr_t address) {
   return chunks.count == kMaxChunks || !is_within_module(address) || chunk_around(address) != nullptr;
 }

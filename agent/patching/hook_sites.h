@@ -10,6 +10,8 @@ namespace hperf::agent {
 
 bool may_change_code(uintptr_t address);
 
+// It grows whenever sites are added.
+size_t known_chunks();
 bool knows_sites_around(uintptr_t address);
 // Runs the collector, which takes milliseconds. It alone needs no lock. Nothing if that fails.
 std::optional<std::span<const format::HookSite>> find_sites_around(uintptr_t address);

@@ -26,6 +26,7 @@ struct ThreadContext {
   int destructor_rounds;
   size_t calls_at_vfork;
   uint32_t patches_seen;
+  uint32_t stray_exits;
   format::Thread* record;
   Arena arena;
   StackWalker walker;

@@ -76,8 +76,9 @@ class Machine {
 
 class Propagation {
  public:
-  explicit Propagation(const Disassembly& function)
-      : convention_(function.convention),
+  Propagation(const symbols::ElfFile& file, const Disassembly& function)
+      : file_(file),
+        convention_(function.convention),
         code_(function.instructions),
         starts_block_(code_.size()),
         at_start_(code_.size()) {
@@ -122,7 +123,10 @@ class Propagation {
     if ((instruction.flow != Flow::kJump && instruction.flow != Flow::kBranch) || !is_direct(at) ||
         instruction.destination->is_memory)
       return std::nullopt;
-    const auto address = uint64_t(instruction.destination->offset);
+    return instruction_at(uint64_t(instruction.destination->offset));
+  }
+
+  std::optional<size_t> instruction_at(uint64_t address) const {
     const auto target = std::ranges::lower_bound(code_, address, {}, &Instruction::address);
     return target != code_.end() && target->address == address ? std::optional(target - code_.begin()) : std::nullopt;
   }
@@ -144,39 +148,62 @@ class Propagation {
 
   void run_block(size_t at, const VisitTransfer* visit) {
     Machine machine = *at_start_[at];
+    Constant table;
     do {
       const Instruction& instruction = code_[at];
       if (visit != nullptr && instruction.destination)
         (*visit)(instruction, machine.value_of(*instruction.destination),
                  machine.value_of({convention_.first_argument}));
+      if (instruction.table) table = machine.value_of(*instruction.table);
       machine.run(instruction, convention_);
       if (const std::optional<size_t> target = target_of(at)) arrive(*target, machine);
-      if (instruction.flow == Flow::kJump && !is_direct(at)) take_table_jump(machine);
+      if (instruction.flow == Flow::kJump && !is_direct(at) && !follow_table(table, machine))
+        take_unknown_jump(machine);
       if (!falls_through(at) || at + 1 == code_.size()) return;
       ++at;
     } while (!starts_block_[at]);
     arrive(at, machine);
   }
 
-  // It may lead to any code that nothing else leads to.
-  void take_table_jump(const Machine& machine) {
-    if (at_table_jumps_ && !at_table_jumps_->meet(machine)) return;
-    if (!at_table_jumps_) at_table_jumps_ = machine;
-    for (const size_t block : unreached_) arrive(block, *at_table_jumps_);
+  // A table's length is not stored, and some entries lead to the function's cold part. So it is read until many in a
+  // row lead to no instruction: one way too many only loses a constant. False if none does.
+  bool follow_table(Constant table, const Machine& machine) {
+    constexpr int kMostMisses = 16;
+    const std::string_view entries = table.kind == Kind::kNumber ? file_.bytes_from(table.number) : "";
+    bool is_table = false;
+    for (size_t offset = 0, misses = 0; offset + 4 <= entries.size() && misses < kMostMisses; offset += 4) {
+      const std::optional<size_t> target =
+          instruction_at(table.number + symbols::value_at<int32_t>(entries, offset).value_or(0));
+      misses = target ? 0 : misses + 1;
+      if (!target || !starts_block_[*target]) continue;
+      arrive(*target, machine);
+      is_table = true;
+    }
+    return is_table;
   }
 
+  // It may lead to any code that nothing else leads to.
+  void take_unknown_jump(const Machine& machine) {
+    if (at_unknown_jumps_ && !at_unknown_jumps_->meet(machine)) return;
+    if (!at_unknown_jumps_) at_unknown_jumps_ = machine;
+    for (const size_t block : unreached_) arrive(block, *at_unknown_jumps_);
+  }
+
+  const symbols::ElfFile& file_;
   const Convention convention_;
   const std::vector<Instruction>& code_;
   std::vector<bool> starts_block_;
   std::vector<bool> is_settled_ = std::vector<bool>(code_.size());
   std::vector<size_t> unreached_;
   std::vector<std::unique_ptr<Machine>> at_start_;
-  std::optional<Machine> at_table_jumps_;
+  std::optional<Machine> at_unknown_jumps_;
   std::set<size_t> pending_;
 };
 
 }  // namespace
 
-void propagate_constants(const Disassembly& function, const VisitTransfer& visit) { Propagation(function).run(visit); }
+void propagate_constants(const symbols::ElfFile& file, const Disassembly& function, const VisitTransfer& visit) {
+  Propagation(file, function).run(visit);
+}
 
 }  // namespace hperf::disassembly

@@ -6,6 +6,7 @@
 #include <functional>
 
 #include "collector/disassembly/instruction.h"
+#include "collector/symbols/elf_file.h"
 
 namespace hperf::disassembly {
 
@@ -24,6 +25,6 @@ struct Constant {
 
 // For each call, jump and branch: where it leads, and its first argument.
 using VisitTransfer = std::function<void(const Instruction&, Constant destination, Constant argument)>;
-void propagate_constants(const Disassembly& function, const VisitTransfer& visit);
+void propagate_constants(const symbols::ElfFile& file, const Disassembly& function, const VisitTransfer& visit);
 
 }  // namespace hperf::disassembly

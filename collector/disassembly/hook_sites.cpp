@@ -34,19 +34,19 @@ class SiteFinder {
   void add_sites(uint64_t start, uint64_t length, std::vector<FoundSite>& sites) {
     std::vector<FoundSite> found;
     bool knows_every_enter = true;
-    propagate_constants(
-        disassemble(start, length), [&](const Instruction& instruction, Constant destination, Constant argument) {
-          const bool is_enter = enter_.has(destination);
-          if (!is_enter && !exit_.has(destination)) return;
-          const bool is_indirect = argument.kind == Constant::Kind::kLoaded;
-          if (instruction.patch &&
-              (is_indirect ? is_in_table(argument.number) : argument.kind == Constant::Kind::kNumber)) {
-            found.push_back(
-                {instruction.address, *instruction.patch, uint64_t(argument.number), is_indirect, is_enter, start});
-          } else if (is_enter) {
-            knows_every_enter = false;
-          }
-        });
+    propagate_constants(file_, disassemble(start, length),
+                        [&](const Instruction& instruction, Constant destination, Constant argument) {
+                          const bool is_enter = enter_.has(destination);
+                          if (!is_enter && !exit_.has(destination)) return;
+                          const bool is_indirect = argument.kind == Constant::Kind::kLoaded;
+                          if (instruction.patch &&
+                              (is_indirect ? is_in_table(argument.number) : argument.kind == Constant::Kind::kNumber)) {
+                            found.push_back({instruction.address, *instruction.patch, uint64_t(argument.number),
+                                             is_indirect, is_enter, start});
+                          } else if (is_enter) {
+                            knows_every_enter = false;
+                          }
+                        });
     // An exit without its enter is ignored, but a call that never ends would become the caller of those after it.
     std::ranges::copy_if(found, std::back_inserter(sites),
                          [&](const FoundSite& site) { return site.is_enter || knows_every_enter; });

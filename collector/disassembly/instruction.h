@@ -42,6 +42,7 @@ struct Instruction {
   std::optional<Operand> destination;  // of a branch, a jump or a call
   std::vector<Move> moves;             // in order
   std::optional<Patch> patch;
+  std::optional<Operand> table;  // the address of the jump table that it may be reading, whose entries are offsets
 };
 
 struct Convention {

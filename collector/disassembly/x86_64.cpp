@@ -97,6 +97,9 @@ Instruction read_x86(Capstone& capstone, const cs_insn& read) {
     if (x86.op_count > 0) instruction.destination = x86_operand(x86.operands[0], next_address);
     return instruction;
   }
+  if (const x86_op_mem& entry = x86.operands[1].mem; read.id == X86_INS_MOVSXD && x86.operands[1].type == X86_OP_MEM &&
+                                                     entry.scale == 4 && kX86Registers[entry.base] != kNoRegister)
+    instruction.table = Operand{kX86Registers[entry.base], entry.disp};
   if (add_x86_moves(read, next_address, instruction.moves)) return instruction;
   if (x86.op_count > 0 && x86.operands[0].type == X86_OP_MEM && read.id != X86_INS_CMP && read.id != X86_INS_TEST) {
     const std::optional<Operand> target = x86_operand(x86.operands[0], next_address);

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <bit>
 
+#include "agent/format/hook_sites.h"
+
 namespace hperf::totals {
 namespace {
 
@@ -38,7 +40,15 @@ struct Enclosing {
   Step enter;
   format::Ticks start;
   format::Ticks end;
+  bool is_dropped_if_empty = false;
 };
+
+// The tiny calls that a function made before it lost its hooks would fill the timeline, and look like all of its calls.
+bool is_tiny_and_unhooked(const NamedImage& image, capture::Callee callee, const format::Event& event) {
+  constexpr double kMostHookCosts = 3;  // in real code, over the calibrated cost
+  const double ticks = double(event.call.duration) - kMostHookCosts * capture::overhead_ticks(event.call.overhead);
+  return image.unhooked[image.function_of(callee)] && image.capture.time.ns(ticks) < format::kTinyCallNs;
+}
 
 }  // namespace
 
@@ -52,10 +62,18 @@ EventOrder order_events(const NamedImage& image, const capture::CapturedThread& 
   LargeVector<Step>& steps = result.steps;
   steps.reserve(2 * (thread.events.size() + totals.open.size()));
   std::vector<Enclosing> stack;
-  const auto unwind_to = [&](size_t depth) {
-    for (; stack.size() > depth; stack.pop_back()) steps.push_back(stack.back().enter);
-  };
   int64_t calls = 0;
+  const auto unwind_to = [&](size_t depth) {
+    for (; stack.size() > depth; stack.pop_back()) {
+      const Enclosing& call = stack.back();
+      if (call.is_dropped_if_empty && steps.back().kind == Step::Kind::kLeave) {
+        steps.pop_back();
+        --calls;
+      } else {
+        steps.push_back(call.enter);
+      }
+    }
+  };
   int64_t heap_events = 0;
   for (uint32_t depth = 0; depth < totals.open.size(); ++depth) {
     steps.push_back({depth, Step::Kind::kLeaveOpen});
@@ -72,8 +90,12 @@ EventOrder order_events(const NamedImage& image, const capture::CapturedThread& 
     if (!nests(event, event.call.start, end)) return;
     if (event.function == kNoIndex || result.function_of_callee[event.function] == kNone) return;
     steps.push_back({index, Step::Kind::kLeave});
-    stack.push_back({{index, Step::Kind::kEnter}, event.call.start, end});
-    calls += (event.flags & format::kInherited) != 0 ? 0 : 1;
+    const bool is_counted = (event.flags & format::kInherited) == 0;
+    stack.push_back({{index, Step::Kind::kEnter},
+                     event.call.start,
+                     end,
+                     is_counted && is_tiny_and_unhooked(image, thread.callees[event.function], event)});
+    calls += is_counted ? 1 : 0;
   };
   const auto add_heap_event = [&](const format::Event& event, Step step) {
     if (!nests(event, event.heap.time, event.heap.time)) return;
