@@ -58,7 +58,7 @@ void resume_wait(const format::OpenWait& wait) {
   if (wait.sp != 0) with_waits([&](ThreadWaits& waits) { waits.resume(wait); });
 }
 
-_Unwind_Reason_Code hperf_end_unwound_wait(int, _Unwind_Action actions, _Unwind_Exception_Class, _Unwind_Exception*,
+_Unwind_Reason_Code hperf_end_unwound_wait(int, _Unwind_Action actions, uint64_t, _Unwind_Exception*,
                                            _Unwind_Context*) {
   if ((actions & _UA_CLEANUP_PHASE) == 0) return _URC_CONTINUE_UNWIND;
   // The frames that are being removed are still there to be walked.

@@ -22,8 +22,8 @@ void resume_wait(const format::OpenWait& wait);
 
 // The unwinder calls this for each wrapper's frame that cancellation removes. It needs no C++ runtime, and unlike a
 // cleanup handler it leaves nothing in the thread's state.
-extern "C" _Unwind_Reason_Code hperf_end_unwound_wait(int, _Unwind_Action actions, _Unwind_Exception_Class,
-                                                      _Unwind_Exception*, _Unwind_Context*);
+extern "C" _Unwind_Reason_Code hperf_end_unwound_wait(int, _Unwind_Action actions, uint64_t, _Unwind_Exception*,
+                                                      _Unwind_Context*);
 
 [[gnu::always_inline]] inline void end_wait_if_unwound() {
   asm volatile(".cfi_personality 0x1b, hperf_end_unwound_wait");
