@@ -30,7 +30,8 @@ DEFAULT_MODE = Mode("default", AGENT, {})
 # Fast mode times every call until the timeline is full, so the budget is small.
 FAST_MODE = Mode("fast", CHECKED_AGENT, {"HPERF_TIMING": "fast", "HPERF_EVENTS": 2000})
 LEAN_MODE = Mode("lean", CHECKED_AGENT, {"HPERF_TIMING": "lean", "HPERF_EVENTS": 2000})
-OTHER_MODES = [FAST_MODE, LEAN_MODE, Mode("cpu-time", CHECKED_AGENT, {"HPERF_COUNTERS": "cpu-time", "HPERF_EVENTS": 2000})]
+OTHER_MODES = [FAST_MODE, LEAN_MODE,
+               Mode("cpu-time", CHECKED_AGENT, {"HPERF_COUNTERS": "cpu-time", "HPERF_EVENTS": 2000})]
 
 
 def without_template_arguments(name):

@@ -8,7 +8,8 @@ from harness import CHECKED_AGENT, COMPILERS, HPERF, Profile, ProfilingTest, hpe
 CANNOT = 77
 REQUESTS, ROUNDS = 200, 5000
 # Of one `serve` in tiny_calls.c.
-CALLS = {"tiny": REQUESTS * 4999, "tiny_tail": REQUESTS * ROUNDS, "descend": REQUESTS * 9999, "inlined": REQUESTS * 9999}
+CALLS = {"tiny": REQUESTS * 4999, "tiny_tail": REQUESTS * ROUNDS, "descend": REQUESTS * 9999,
+         "inlined": REQUESTS * 9999}
 PATCHED = "the code has changed"
 
 
@@ -27,7 +28,8 @@ class Lean(ProfilingTest):
         return self.unharmed(self.compile("tiny_calls.c", "-O2"), *arguments, **settings)
 
     def sealed(self, **settings):
-        return self.unharmed(self.compile("sealed.c", instrument=False), self.compile("tiny_calls.c", "-O2"), **settings)
+        launcher = self.compile("sealed.c", instrument=False)
+        return self.unharmed(launcher, self.compile("tiny_calls.c", "-O2"), **settings)
 
     def assert_unhooked(self, row, calls):
         """Most calls must have run without hooks, or the patch would have saved nothing."""
