@@ -25,6 +25,10 @@ const std::vector<ExportFormat>& export_formats() {
   return formats;
 }
 
+const char* unit_word(Unit unit, const char* for_numbers) {
+  return unit == Unit::kNanoseconds ? "nanoseconds" : unit == Unit::kBytes ? "bytes" : for_numbers;
+}
+
 std::vector<std::string> exported_names(const Profile& profile) {
   std::vector<std::string> names = analysis::distinct_names(profile);
   for (std::string& name : names) name = printable(name);

@@ -41,6 +41,9 @@ void write_folded(const Export& what, OutputFile& out);
 void write_pprof(const Export& what, OutputFile& out);
 void write_speedscope(const Export& what, OutputFile& out);
 
+// pprof and speedscope differ only in their word for a plain number.
+const char* unit_word(Unit unit, const char* for_numbers);
+
 // Other tools merge functions by name and print names as they are, so these are distinct and printable.
 std::vector<std::string> exported_names(const Profile& profile);
 

@@ -9,17 +9,6 @@
 namespace hperf::exports {
 namespace {
 
-const char* pprof_unit(Unit unit) {
-  switch (unit) {
-    case Unit::kCount:
-    case Unit::kRatio:
-    case Unit::kShare: break;
-    case Unit::kNanoseconds: return "nanoseconds";
-    case Unit::kBytes: return "bytes";
-  }
-  return "count";
-}
-
 // Samples and waits know their lines. All else is known by path alone, and stands at its functions' definitions.
 void add_thread_samples(const Export& what, const std::vector<Metric>& metrics, const Thread& thread, PprofFile& file) {
   const Profile& profile = what.profile;
@@ -61,11 +50,11 @@ void write_pprof(const Export& what, OutputFile& out) {
   PprofHeader header{
       .default_type = metrics[0].key, .time_ns = profile.start_ns, .duration_ns = profile.end_ns - profile.start_ns};
   for (const Metric& metric : metrics) {
-    header.sample_types.push_back({metric.key, pprof_unit(metric.unit)});
+    header.sample_types.push_back({metric.key, unit_word(metric.unit, "count")});
     if (metric.key == what.metric.key) header.default_type = metric.key;
   }
   if (is_sampled(profile)) {
-    header.period_type = {"cpu", pprof_unit(Unit::kNanoseconds)};
+    header.period_type = {"cpu", unit_word(Unit::kNanoseconds, "count")};
     header.period = std::llround(sample_period_ns(profile));
   }
   PprofFile file(profile, header, [&](std::string_view bytes) { out.write(bytes); });

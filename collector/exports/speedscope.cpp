@@ -11,22 +11,11 @@
 namespace hperf::exports {
 namespace {
 
-const char* speedscope_unit(Unit unit) {
-  switch (unit) {
-    case Unit::kCount:
-    case Unit::kRatio:
-    case Unit::kShare: break;
-    case Unit::kNanoseconds: return "nanoseconds";
-    case Unit::kBytes: return "bytes";
-  }
-  return "none";
-}
-
 // One weighted sample a path, so that the totals are exact however thin the timeline is.
 void write_profile(const Export& what, const std::string& name, const CallTree& whole, OutputFile& out) {
   const CallTree tree = what.limited(whole);
   out.write(fmt::format(R"({{"type":"sampled","name":{},"unit":"{}","samples":[)", ascii_json_string(name),
-                        speedscope_unit(what.metric.unit)));
+                        unit_word(what.metric.unit, "none")));
   std::vector<Index> stack;
   std::vector<int64_t> weights;
   const auto enter = [&](Index node) {
