@@ -12,6 +12,7 @@
 //   - Code is changed only under one lock, and never while a library is being unloaded.
 #pragma once
 
+#include "agent/base/atomic.h"
 #include "agent/calls/shadow_frame.h"
 
 namespace hperf::agent {
