@@ -71,7 +71,7 @@ suite('totals', {
 
   async '--raw leaves the profiler’s cost in'(viewer) {
     await viewer.open(recording.page('--raw'), { view: 'functions', library: 1 });
-    await checkColumns(viewer, recording.summary('--raw'), ['self-ns', 'total-ns']);
+    await checkColumns(viewer, recording.summary('--raw'), ['self-ns', 'total-ns', 'allocs']);
   },
 
   async 'folding the standard library loses nothing'(viewer) {
