@@ -111,7 +111,8 @@ class LeanTest(GuestTest):
         profile = self.profile(program, "threads", **settings)
         self.assertIn("result 2873877824, writable code 0", self.console)
         rows = profile.functions()
-        for name in "tiny", "tiny_tail", "inlined", "descend":
-            self.assertLess(rows[name]["calls-at-least"], 150_000, name)
+        # Three threads run to their end while the fourth waits for the sites.
+        for name, calls in {"tiny": 299_940, "tiny_tail": 300_000, "inlined": 599_940, "descend": 599_940}.items():
+            self.assertLess(rows[name]["calls-at-least"], 0.85 * calls, name)
         self.assertEqual({path: calls for path, calls in profile.paths().items() if path.endswith(";cold")},
                          {"serve;request;cold": 40, "main;with_threads_and_forks;serve;request;cold": 20})
