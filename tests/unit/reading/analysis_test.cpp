@@ -137,7 +137,7 @@ TEST(Overhead, TheCureFitsTheCauseAndIsNotInUseAlready) {
   Profile profile = profile_with({"step"});
   profile.functions[0].costs = {{108'192, 5'000'000, 5'000'000}};
   profile.functions[0].latency = {{50, 50, 108'192}};
-  profile.processes[0].hook_ns = {900, 0};
+  profile.processes[0].hook_ns = {1000, 0};
   profile.threads.push_back({.total_ns = 5'000'000, .overhead_ns = 108'192'000});
   const auto note = [&] { return analysis::overhead_advice(profile).value_or(analysis::OverheadAdvice()).note; };
   EXPECT_THAT(note(), testing::ContainsRegex("HPERF_TIMING=lean.*about 16.4 ms"));
