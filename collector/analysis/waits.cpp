@@ -4,16 +4,35 @@
 #include <map>
 #include <tuple>
 
+#include "collector/support/pattern.h"
+#include "collector/symbols/names.h"
+
 namespace hperf::analysis {
 namespace {
 
 auto key_of(const StackEntry& place) { return std::tuple(place.function, place.file, place.line); }
 
-StackEntry innermost_outside_runtime(const Profile& profile, const Stack& stack) {
+bool is_method_of_lock_class(const Function& function) {
+  const std::string name = symbols::without_template_arguments(function.name);
+  const std::vector<std::string_view> scopes = symbols::scopes_of(name);
+  if (scopes.size() < 2) return false;
+  const std::string owner(scopes[scopes.size() - 2]);
+  constexpr const char* kClasses[] = {"*[Mm]utex", "*Lock",       "*Locker",  "*LockGuard",
+                                      "*_lock",    "*lock_guard", "*CondVar", "*ConditionVariable",
+                                      "*Semaphore"};
+  return std::ranges::any_of(kClasses, [&](const char* pattern) { return matches(pattern, owner); });
+}
+
+StackEntry innermost_outside_runtime(const Profile& profile, const Stack& stack, LockClasses classes) {
   const std::vector<StackEntry> entries = stack_entries(profile, stack);
-  const auto own = std::ranges::find_if(
-      entries, [&](const StackEntry& entry) { return !is_runtime_frame(profile.functions[entry.function]); });
-  return own != entries.end() ? *own : entries.front();
+  const auto is_own = [&](const StackEntry& entry) { return !is_runtime_frame(profile.functions[entry.function]); };
+  const auto own = std::ranges::find_if(entries, is_own);
+  if (own == entries.end()) return entries.front();
+  if (classes == LockClasses::kShown) return *own;
+  const auto user = std::find_if(own, entries.end(), [&](const StackEntry& entry) {
+    return is_own(entry) && !is_method_of_lock_class(profile.functions[entry.function]);
+  });
+  return user != entries.end() ? *user : *own;
 }
 
 // For each thread, those that hold the lock that it waits for.
@@ -35,19 +54,20 @@ std::vector<std::vector<Index>> wait_for_graph(const Profile& profile) {
 
 }  // namespace
 
-StackEntry place_of_wait(const Profile& profile, const Wait& wait) {
-  return wait.kind == WaitKind::kOther ? StackEntry() : innermost_outside_runtime(profile, wait);
+StackEntry place_of_wait(const Profile& profile, const Wait& wait, LockClasses classes) {
+  return wait.kind == WaitKind::kOther ? StackEntry() : innermost_outside_runtime(profile, wait, classes);
 }
 
-StackEntry place_of_cause(const Profile& profile, Index frame) {
-  return innermost_outside_runtime(profile, {kNone, frame});
+StackEntry place_of_cause(const Profile& profile, Index frame, LockClasses classes) {
+  return innermost_outside_runtime(profile, {kNone, frame}, classes);
 }
 
-std::vector<BlamedPlace> blame_places(const Profile& profile, const std::vector<WaitCause>& causes) {
+std::vector<BlamedPlace> blame_places(const Profile& profile, const std::vector<WaitCause>& causes,
+                                      LockClasses classes) {
   std::vector<BlamedPlace> blamed;
   std::map<std::tuple<Index, std::string, int32_t>, size_t> rows;
   for (const WaitCause& cause : causes) {
-    StackEntry place = place_of_cause(profile, cause.frame);
+    StackEntry place = place_of_cause(profile, cause.frame, classes);
     const auto [row, is_new] = rows.try_emplace(key_of(place), blamed.size());
     if (is_new) blamed.push_back({std::move(place)});
     blamed[row->second].total_ns += cause.total_ns;
@@ -56,14 +76,14 @@ std::vector<BlamedPlace> blame_places(const Profile& profile, const std::vector<
   return blamed;
 }
 
-std::vector<WaitGroup> group_waits(const Profile& profile) {
+std::vector<WaitGroup> group_waits(const Profile& profile, LockClasses classes) {
   std::vector<WaitGroup> groups;
   std::vector<std::vector<WaitCause>> causes;
   std::map<std::tuple<WaitKind, std::tuple<Index, std::string, int32_t>, std::string>, size_t> rows;
   for (Index index = 0; index < std::ssize(profile.waits); ++index) {
     const Wait& wait = profile.waits[index];
     if (wait.count == 0 && wait.total_ns == 0) continue;
-    StackEntry place = place_of_wait(profile, wait);
+    StackEntry place = place_of_wait(profile, wait, classes);
     const auto [row, is_new] = rows.try_emplace({wait.kind, key_of(place), wait.object}, groups.size());
     if (is_new)
       groups.push_back({.kind = wait.kind, .place = std::move(place), .object = wait.object, .largest = index});
@@ -78,7 +98,7 @@ std::vector<WaitGroup> group_waits(const Profile& profile) {
     if (wait.total_ns > profile.waits[group.largest].total_ns) group.largest = index;
     causes[row->second].insert(causes[row->second].end(), wait.causes.begin(), wait.causes.end());
   }
-  for (size_t row = 0; row < groups.size(); ++row) groups[row].causes = blame_places(profile, causes[row]);
+  for (size_t row = 0; row < groups.size(); ++row) groups[row].causes = blame_places(profile, causes[row], classes);
   std::ranges::stable_sort(groups, std::greater(), &WaitGroup::total_ns);
   return groups;
 }

@@ -9,7 +9,10 @@
 
 namespace hperf::analysis {
 
-// Places are those of the innermost frame outside libc and the standard library.
+// A place is that of the innermost frame outside libc and the standard library. Many programs wrap those in classes of
+// their own, such as `Mutex` and `CondVar`, and people want to know who used them.
+enum class LockClasses : uint8_t { kSkipped, kShown };
+
 struct BlamedPlace {
   StackEntry place;
   int64_t total_ns = 0;
@@ -35,12 +38,13 @@ struct WaitGroup {
 };
 
 // The longest total first.
-std::vector<WaitGroup> group_waits(const Profile& profile);
+std::vector<WaitGroup> group_waits(const Profile& profile, LockClasses classes = LockClasses::kSkipped);
 
-StackEntry place_of_wait(const Profile& profile, const Wait& wait);
-StackEntry place_of_cause(const Profile& profile, Index frame);
+StackEntry place_of_wait(const Profile& profile, const Wait& wait, LockClasses classes = LockClasses::kSkipped);
+StackEntry place_of_cause(const Profile& profile, Index frame, LockClasses classes = LockClasses::kSkipped);
 // Sums those of one place, and puts the largest first.
-std::vector<BlamedPlace> blame_places(const Profile& profile, const std::vector<WaitCause>& causes);
+std::vector<BlamedPlace> blame_places(const Profile& profile, const std::vector<WaitCause>& causes,
+                                      LockClasses classes = LockClasses::kSkipped);
 
 // Each thread waits for a lock that the next one holds, and the last for one of the first.
 using Deadlock = std::vector<Index>;

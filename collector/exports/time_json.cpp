@@ -30,7 +30,7 @@ OrderedJson wait_json(const Profile& profile, const analysis::WaitGroup& group) 
 OrderedJson open_wait_json(const Profile& profile, const OpenWait& open) {
   const Wait& wait = profile.waits[open.wait];
   OrderedJson row = {{"kind", wait_kind_name(wait.kind)}};
-  row.update(line_json(profile, analysis::place_of_wait(profile, wait)));
+  row.update(line_json(profile, analysis::place_of_wait(profile, wait, analysis::LockClasses::kShown)));
   row.update(
       {{"object", or_null(wait.object)}, {"start-ns", open.start_ns - profile.start_ns}, {"held-by", open.held_by}});
   return row;
@@ -55,7 +55,7 @@ OrderedJson deadlock_json(const Profile& profile, const analysis::Deadlock& dead
     const Thread& thread = profile.threads[deadlock[at]];
     const Wait& wait = profile.waits[thread.open_wait->wait];
     OrderedJson link = {{"thread", thread.id}};
-    link.update(line_json(profile, analysis::place_of_wait(profile, wait)));
+    link.update(line_json(profile, analysis::place_of_wait(profile, wait, analysis::LockClasses::kShown)));
     link.update(
         {{"object", or_null(wait.object)}, {"held-by", profile.threads[deadlock[(at + 1) % deadlock.size()]].id}});
     links.push_back(std::move(link));
@@ -100,7 +100,7 @@ OrderedJson life_json(const Thread& thread) {
 
 std::string waits_json(const Profile& profile) {
   return document("hperf-waits",
-                  {{"waits", list_of(analysis::group_waits(profile),
+                  {{"waits", list_of(analysis::group_waits(profile, analysis::LockClasses::kShown),
                                      [&](const analysis::WaitGroup& group) { return wait_json(profile, group); })},
                    {"threads", list_of(profile.threads,
                                        [&](const Thread& thread) { return waiting_thread_json(profile, thread); })},

@@ -13,6 +13,11 @@ def thread_of(found, thread_id):
 
 
 class Locks(TruthTest):
+    def test_the_text_looks_through_a_programs_own_lock_classes(self):
+        profile = self.profile(self.build("waits/own_lock_classes.cpp"))
+        self.assertRegex(hperf("waits", profile.folder), r"look_up .* the lock table_mutex. It was held by compact ")
+        self.assertEqual(len(waits_in(waits_of(profile), "Mutex::Lock", "lock")), 1)
+
     def test_a_wait_names_the_waiter_the_lock_and_its_holders(self):
         source = "waits/lock_holder.c"
         profile, truth = self.observe(self.build(source))
