@@ -65,6 +65,8 @@ bool DwarfFile::unpack(Section& section) {
   if (!header) return fail("is damaged");
   if (header->ch_type != ELFCOMPRESS_ZLIB && header->ch_type != kZstd)
     return fail("is compressed with neither zlib nor zstd");
+  constexpr uint64_t kBestZstdRatio = 1 << 15;
+  if (header->ch_size / kBestZstdRatio > section.bytes().size()) return fail("is damaged");
 
   char* bytes = unpacked_sections_.emplace_back(new (std::nothrow) char[header->ch_size]).get();
   Elf_Data* data = elf_getdata(section.handle, nullptr);

@@ -120,7 +120,7 @@ class HeapPrinter {
     if (const std::optional<int64_t> other = peak.other_bytes()) {
       add(peak.heap_bytes, "heap");
       add(*peak.mapped_bytes, "mapped");
-      add(*other, "the rest: code, globals, stacks and the allocator's spare memory");
+      add(*other, "the rest: code, globals, stacks, the allocator's spare memory");
     } else {
       add(*peak.mapped_bytes, "mapped");
       add(peak.bytes - *peak.mapped_bytes, "what was touched of " + bytes(peak.heap_bytes) + " of heap, and the rest");

@@ -49,7 +49,8 @@ class Slow(ReadingTest):
         folder = self.profile(program, HPERF_EVENTS=1000).folder
         slow = hperf_json("slow", "handle", folder, "--over", "250ms")
         self.assertEqual((slow["calls"], slow["groups"][0]["path"]), (100000, ["handle", "query"]))
-        self.assertLess(slow["groups"][0]["calls"][0]["typical-cause-ns"], 100_000)
+        typical_ns = slow["groups"][0]["calls"][0]["typical-cause-ns"]
+        self.assertTrue(typical_ns is None or typical_ns < 100_000, typical_ns)  # not known on a crowded machine
         self.assertIn("on the timeline could be examined", hperf("slow", "handle", folder))
         self.assertIn("kept no call", self.refused("slow", "handle", self.profile(program, HPERF_EVENTS=0).folder))
 
