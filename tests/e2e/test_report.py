@@ -211,7 +211,7 @@ class Heap(KnownShapeTest):
             done = self.command("heap", folder, "--json", *flags)
             heap = json.loads(done.stdout)
             self.assertEqual((heap["heap"]["leaks"], heap["suppressed"]),
-                         (0, {"leaks": 3, "leaked-bytes": 3000, "lost-bytes": 2000}))
+                             (0, {"leaks": 3, "leaked-bytes": 3000, "lost-bytes": 2000}))
             self.command("check", folder, "--budget", "leaked-bytes=0", *flags)
         self.assertIn('"absent" matches no block', done.stderr)
         listed.write_text("leak:fine\nfun:malloc\n")

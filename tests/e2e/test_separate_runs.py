@@ -3,7 +3,7 @@
 import json
 import re
 
-from harness import AGENT, hperf, run
+from harness import AGENT, run
 from reading import ReadingTest, by_name, hperf_json
 
 SLURM_STEP = {"SLURM_JOB_ID": "4711", "SLURM_STEP_ID": "0", "SLURM_NTASKS": "2"}
