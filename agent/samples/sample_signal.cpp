@@ -2,7 +2,7 @@
 
 #include <link.h>
 
-#include <bit>
+#include <cstdint>
 
 #include "agent/base/atomic.h"
 #include "agent/base/loaded_module.h"
@@ -16,7 +16,7 @@ SignalHandler displaced_handler;
 
 void pass_on(int number, siginfo_t* info, void* context) {
   const SignalHandler handler = load_acquire(displaced_handler);
-  const auto disposition = std::bit_cast<sighandler_t>(handler);
+  const auto disposition = reinterpret_cast<sighandler_t>(reinterpret_cast<uintptr_t>(handler));
   if (disposition == SIG_DFL) {
     handle_reserved_signal(nullptr);
     send_to_own_thread(*info);

@@ -90,12 +90,12 @@ std::string count_threads(const Profile& profile) {
 }
 
 void print_cpu(const Profile& profile, Terminal& out) {
-  constexpr int64_t kFewSamples = 10;
+  constexpr int64_t kFewSamples = 10, kTenTicksNs = 40'000'000;
   const auto [times, samples] = cpu_totals(profile);
   if (times) {
     const int64_t running_ns = times->running_ns();
     // The kernel splits the time by its own ticks.
-    const bool is_split = !samples || samples->count >= kFewSamples;
+    const bool is_split = running_ns >= kTenTicksNs;
     field("CPU",
           fmt::format("{} in {}{}", duration(running_ns), count_threads(profile),
                       is_split ? fmt::format(": {} in user code, {} in the kernel", share(times->user_ns, running_ns),

@@ -101,7 +101,8 @@ class KnownShapeTest(ReadingTest):
                         f"-I{ROOT}/agent/include", "-o", cls.program], check=True)
 
     def record(self, *arguments, **settings):
-        return self.profile(self.program, *arguments, **settings).folder
+        """The program is so brief that a sample would be a stray one, and add rows by chance."""
+        return self.profile(self.program, *arguments, **{"HPERF_SAMPLE": "off", **settings}).folder
 
     def changed_reports(self, folder, change):
         reports = [json.loads(path.read_text()) for path in folder.glob("*.hperf.json")]

@@ -238,7 +238,7 @@ class ShownNames(NamesTest):
         names = set()
         for columns in 200, 110, 60:
             table = hperf("report", self.recorded.folder, "--top", 0, env={"COLUMNS": columns})
-            heading, *rows = re.search(r"(?m)^.*  function\n(.+\n)+", table)[0].splitlines()
+            heading, *rows = re.search(r"(?m)^.*  function\n((?!(\*|\.\.) ).+\n)+", table)[0].splitlines()
             names |= {re.sub(r"( \*)?(  .*)?$", "", row[heading.index("function"):]) for row in rows}
         return names - {"", "[runtime]"}
 

@@ -28,7 +28,7 @@ class RealCode(ProfilingTest):
         profile = self.profile(program, *arguments)
         self.assertEqual((profile.done.returncode, profile.done.stdout), (counted.returncode, counted.stdout))
         reported = summed((row["signature"], row["calls"]) for row in profile.summary()["functions"]
-                          if row["kind"] != "unwound")
+                          if row["calls"])
         counts = []
         for line in counted.stderr.splitlines():
             calls, address, module = line.split(" ", 2)

@@ -79,7 +79,13 @@ class Processes(TruthTest):
         self.assertEqual(len(self.profile("sh", "-c", "x=$(echo 1); true", HPERF_FOLLOW="first").files()), 1)
 
     def test_sampling_follows_fork_and_exec_and_counts_nothing_twice(self):
-        profile, truth = self.observe(self.build("sampling/exec_and_fork.c"), HPERF_FOLLOW="all")
+        program = self.build("sampling/exec_and_fork.c")
+        signal_states = run([program], self.work).stdout
+        self.assertIn("SigPnd", signal_states)
+        self.told()
+        profile = self.profile(program, HPERF_FOLLOW="all")
+        self.assertEqual((profile.done.stdout, profile.done.returncode), (signal_states, 0))
+        truth = self.told()
         self.assertEqual(len(truth), 4)
         self.assert_all_sampled(profile, truth)
 
