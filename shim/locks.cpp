@@ -31,6 +31,15 @@ template <class Take, class Outcome>
 
 bool looks_free(const pthread_mutex_t* mutex) { return load_relaxed(mutex->__data.__lock) == 0; }
 
+// To take one's own recursive mutex again is no wait.
+bool can_take_at_once(const pthread_mutex_t* mutex) {
+  constexpr int kTypeBits = 3;
+  if (looks_free(mutex)) return true;
+  format::ThreadWaits* own = own_waits();
+  return (load_relaxed(mutex->__data.__kind) & kTypeBits) == PTHREAD_MUTEX_RECURSIVE && own != nullptr &&
+         find_held(*own, reinterpret_cast<uintptr_t>(mutex)) != nullptr;
+}
+
 // Trying first changes what robust and priority-aware mutexes do. While there is one thread, it is also slower.
 bool may_try_first(const pthread_mutex_t* mutex) {
   constexpr int kRobust = 16, kInheritsPriority = 32, kProtectsPriority = 64;
@@ -42,8 +51,8 @@ template <class Take, class Outcome>
 [[gnu::always_inline]] inline int lock_mutex(pthread_mutex_t* mutex, bool has_time_limit, Take take, Outcome outcome) {
   if (!g_epoch.records_waits) return take();
   if (!may_try_first(mutex)) {
-    if (looks_free(mutex)) return held_if_granted(mutex, take());
-  } else if (has_time_limit ? looks_free(mutex) : next().pthread_mutex_trylock(mutex) == 0) [[likely]] {
+    if (can_take_at_once(mutex)) return held_if_granted(mutex, take());
+  } else if (has_time_limit ? can_take_at_once(mutex) : next().pthread_mutex_trylock(mutex) == 0) [[likely]] {
     return held_if_granted(mutex, has_time_limit ? take() : 0);
   }
   return wait_for_lock(mutex, has_time_limit, take, outcome);
@@ -56,6 +65,17 @@ template <class Try, class Take>
     return held_if_granted(lock, 0);
   return wait_for_lock(
       lock, false, [&] { return take(lock); }, by_error_number);
+}
+
+// libc refuses a bad time limit even for a lock that is free.
+template <class Try, class Take>
+[[gnu::always_inline]] inline int lock_rwlock_until(pthread_rwlock_t* lock, clockid_t clock, const timespec* until,
+                                                    Try attempt, Take take) {
+  const bool is_valid = (clock == CLOCK_REALTIME || clock == CLOCK_MONOTONIC) && until != nullptr &&
+                        static_cast<uint64_t>(until->tv_nsec) < 1'000'000'000;
+  if (g_epoch.records_waits && is_valid && attempt(lock) == 0) [[likely]]
+    return held_if_granted(lock, 0);
+  return wait_for_lock(lock, true, take, by_error_number);
 }
 
 [[gnu::always_inline]] inline void before_unlock(const void* lock) {
@@ -71,7 +91,7 @@ HPERF_REST_OF_WRAPPER int watched_lock(pthread_mutex_t* mutex) noexcept {
       mutex, false, [&] { return next().pthread_mutex_lock(mutex); }, by_error_number);
 }
 
-// A wait that begins in a pause may outlast it, and is noted. To take one's own recursive mutex again is no wait.
+// A wait that begins in a pause may outlast it, and is noted. Locks taken in a pause are not among the held ones.
 HPERF_REST_OF_WRAPPER int lock_busy_mutex_in_pause(pthread_mutex_t* mutex) noexcept {
   const bool is_recursive = load_relaxed(mutex->__data.__kind) == PTHREAD_MUTEX_RECURSIVE;
   if (is_recursive && g_next.pthread_mutex_trylock(mutex) == 0) return 0;
@@ -122,21 +142,21 @@ HPERF_EXPORT int mtx_unlock(mtx_t* mutex) {
   return next().mtx_unlock(mutex);
 }
 
-#define HPERF_WRAP_RWLOCK(how)                                                                              \
-  HPERF_EXPORT int pthread_rwlock_##how(pthread_rwlock_t* lock) noexcept {                                  \
-    return lock_rwlock(lock, next().pthread_rwlock_try##how, next().pthread_rwlock_##how);                  \
-  }                                                                                                         \
-  HPERF_EXPORT int pthread_rwlock_try##how(pthread_rwlock_t* lock) noexcept {                               \
-    return held_if_granted(lock, next().pthread_rwlock_try##how(lock));                                     \
-  }                                                                                                         \
-  HPERF_EXPORT int pthread_rwlock_timed##how(pthread_rwlock_t* lock, const timespec* until) noexcept {      \
-    return wait_for_lock(                                                                                   \
-        lock, true, [&] { return next().pthread_rwlock_timed##how(lock, until); }, by_error_number);        \
-  }                                                                                                         \
-  HPERF_EXPORT int pthread_rwlock_clock##how(pthread_rwlock_t* lock, clockid_t clock,                       \
-                                             const timespec* until) noexcept {                              \
-    return wait_for_lock(                                                                                   \
-        lock, true, [&] { return next().pthread_rwlock_clock##how(lock, clock, until); }, by_error_number); \
+#define HPERF_WRAP_RWLOCK(how)                                                                         \
+  HPERF_EXPORT int pthread_rwlock_##how(pthread_rwlock_t* lock) noexcept {                             \
+    return lock_rwlock(lock, next().pthread_rwlock_try##how, next().pthread_rwlock_##how);             \
+  }                                                                                                    \
+  HPERF_EXPORT int pthread_rwlock_try##how(pthread_rwlock_t* lock) noexcept {                          \
+    return held_if_granted(lock, next().pthread_rwlock_try##how(lock));                                \
+  }                                                                                                    \
+  HPERF_EXPORT int pthread_rwlock_timed##how(pthread_rwlock_t* lock, const timespec* until) noexcept { \
+    return lock_rwlock_until(lock, CLOCK_REALTIME, until, next().pthread_rwlock_try##how,              \
+                             [&] { return next().pthread_rwlock_timed##how(lock, until); });           \
+  }                                                                                                    \
+  HPERF_EXPORT int pthread_rwlock_clock##how(pthread_rwlock_t* lock, clockid_t clock,                  \
+                                             const timespec* until) noexcept {                         \
+    return lock_rwlock_until(lock, clock, until, next().pthread_rwlock_try##how,                       \
+                             [&] { return next().pthread_rwlock_clock##how(lock, clock, until); });    \
   }
 
 HPERF_WRAP_RWLOCK(rdlock)

@@ -31,8 +31,8 @@ void record_sample(ThreadContext& thread, uint64_t cpu_ns, const ucontext_t& int
   } else {
     cpu.unrecorded_ns += cpu_ns;
   }
-  const CpuAccounts::Stretch stretch = thread.accounts.read();
-  thread.accounts.add_event(stretch, 0);
+  // A wait that is about to end needs the reading for itself, to learn that it blocked.
+  if (thread.record->waiting.open.start == 0) thread.accounts.add_event(thread.accounts.read(), 0);
   g_clock.refresh_anchor(began);
   // Past this the thread was pre-empted, which is not the sampler's cost.
   constexpr uint64_t kLongestMicroseconds = 500;

@@ -70,9 +70,13 @@ CpuAccounts::Stretch CpuAccounts::read() {
   const Reading before = std::exchange(last_, take_reading());
   const uint64_t wall_ns = std::max<uint64_t>(less(last_.wall_ns, before.wall_ns), 1);
   const Ticks off_cpu = scale(less(last_.at, before.at), less(wall_ns, last_.cpu_ns - before.cpu_ns), wall_ns);
-  return {before.at, last_.at, less(off_cpu, std::exchange(noted_ticks_, 0)),
-          last_.voluntary_switches - before.voluntary_switches > std::exchange(noted_waits_, 0),
-          last_.forced_switches != before.forced_switches};
+  const uint64_t sleeps = last_.voluntary_switches - before.voluntary_switches;
+  return {.start = before.at,
+          .end = last_.at,
+          .off_cpu = less(off_cpu, std::exchange(noted_ticks_, 0)),
+          .has_blocked = sleeps > std::exchange(noted_waits_, 0),
+          .may_have_blocked = sleeps > 0,
+          .was_preempted = last_.forced_switches != before.forced_switches};
 }
 
 void CpuAccounts::add_event(const Stretch& stretch, Ticks waited) {

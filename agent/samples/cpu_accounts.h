@@ -14,6 +14,7 @@ class CpuAccounts {
     format::Ticks end;
     format::Ticks off_cpu;
     bool has_blocked;
+    bool may_have_blocked;  // a noted wait need not have slept, and then it hides another's context switch
     bool was_preempted;
   };
 

@@ -19,6 +19,13 @@ constexpr uint64_t kShortestWaitMicroseconds = 2;
 
 uintptr_t address(const void* object) { return reinterpret_cast<uintptr_t>(object); }
 
+// For a call that may have kept the kernel busy instead.
+bool has_slept(const CpuAccounts::Stretch& stretch) {
+  constexpr uint64_t kLongestPreemptionMicroseconds = 20'000;
+  const uint64_t least = stretch.was_preempted ? kLongestPreemptionMicroseconds : kShortestCheckedMicroseconds;
+  return stretch.has_blocked || (stretch.may_have_blocked && stretch.off_cpu >= g_clock.ticks_in_microseconds(least));
+}
+
 }  // namespace
 
 void ThreadWaits::start(Arena& arena, format::Thread& thread, const Sources& sources) {
@@ -107,10 +114,10 @@ Ticks ThreadWaits::time_blocked(const OpenWait& open, Ticks duration, CpuAccount
   const bool may_be_busy = open.kind == WaitKind::kIo || open.kind == WaitKind::kJoin;
   if (duration >= g_clock.ticks_in_microseconds(kShortestCheckedMicroseconds)) {
     stretch = accounts_->read();
-    if (!stretch.has_blocked) return 0;
+    if (!may_be_busy) return stretch.may_have_blocked ? duration : 0;
     // The kernel's own work around a wait is part of it.
     const Ticks slack = g_clock.ticks_in_microseconds(kShortestCheckedMicroseconds);
-    return may_be_busy ? std::min(duration, stretch.off_cpu + slack) : duration;
+    return has_slept(stretch) ? std::min(duration, stretch.off_cpu + slack) : 0;
   }
   if (may_be_busy || duration < g_clock.ticks_in_microseconds(kShortestWaitMicroseconds)) return 0;
   accounts_->note_wait(duration);

@@ -121,6 +121,13 @@ class Kinds(TruthTest):
         self.assertEqual(waits_in(found, "lock_often"), [])
         self.assertLess(sum(row["count"] for row in waits_in(found, "pass_bytes")), 20)
 
+    def test_calls_that_did_not_sleep_hide_no_wait_and_free_locks_make_none(self):
+        profile, truth = self.observe(self.build("waits/after_brief_waits.c"))
+        found = waits_of(profile)
+        self.assertEqual(self.waited(found, truth, "sleep_next", "sleep")["count"], 10)
+        self.assertEqual(sum(row["count"] for row in waits_in(found, "poll_next")), 10)
+        self.assertEqual(waits_in(found, "take_free_locks"), [])
+
 
 class WrappersChangeNothing(TruthTest):
     def test_attributes_and_symbol_versions(self):
