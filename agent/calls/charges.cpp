@@ -29,6 +29,10 @@ void charge_waiting_in_agent(ThreadCalls& calls, format::Ticks since, format::Ti
 void charge_counts(ThreadCalls& calls) {
   uint64_t growth[format::kMaxCounters];
   calls.counters.take_counts(growth);
+  add_counts(calls, growth);
+}
+
+void add_counts(ThreadCalls& calls, const uint64_t* growth) {
   format::NodeExtra* extra = calls.stack.empty() ? nullptr : calls.tree.extra_of(*tls.top->node);
   for (size_t index = 0; extra != nullptr && index < g_settings.counter_count; ++index) {
     extra->counters[index] += growth[index];

@@ -21,6 +21,7 @@ void charge_waiting_in_agent(ThreadCalls& calls, format::Ticks since, format::Ti
 
 // The counters' growth since the thread last left the agent.
 void charge_counts(ThreadCalls& calls);
+void add_counts(ThreadCalls& calls, const uint64_t* growth);
 // With cpu-time: the time off the CPU. Returns whether finding that out took time.
 bool charge_waiting(ThreadCalls& calls, format::Ticks now);
 

@@ -14,10 +14,13 @@ class SlowHook {
  public:
   [[gnu::always_inline]] SlowHook() : thread_(current_thread()) {
     if (thread_ == nullptr) return;
+    // The counts are read before any work of varying length, and belong to the stack that proves to be running.
+    uint64_t growth[format::kMaxCounters];
+    if (g_settings.counter_count > 0) thread_->calls.counters.take_counts(growth);
     follow_stack_switch(thread_->calls, thread_->walker, current_registers());
     follow_patches(*thread_);
     if (tls.mode < kWatchesSwitches) return;
-    if (g_settings.counter_count > 0) charge_counts(thread_->calls);
+    if (g_settings.counter_count > 0) add_counts(thread_->calls, growth);
     if (g_settings.cpu_time) charge_waiting(thread_->calls, g_clock.now());
   }
   SlowHook(const SlowHook&) = delete;

@@ -7,7 +7,7 @@ pthread_mutex_t turn = PTHREAD_MUTEX_INITIALIZER;
 static atomic_int is_held;
 
 __attribute__((noipa)) void leaf(long rounds) {
-  while (rounds-- > 0) __asm__ volatile("");
+  __asm__ volatile("1: subs %0, %0, 1; b.ne 1b" : "+r"(rounds) : : "cc");  // two instructions a round
 }
 
 __attribute__((noipa)) void* hold(void* result) {

@@ -6,9 +6,9 @@ void* volatile block;
 APART void obtain(void) { free(block = malloc(100)), block = NULL; }
 APART void obtain_cleared(void) { free(block = calloc(1, 100)), block = NULL; }
 
-#define USER(name, rounds)                                       \
-  APART void name(void) {                                        \
-    for (int i = 0; i < rounds; i++) obtain(), obtain_cleared(); \
+#define USER(name, rounds)                                         \
+  APART void name(void) {                                          \
+    for (int i = 0; i < (rounds); i++) obtain(), obtain_cleared(); \
   }
 
 USER(parse, 10)

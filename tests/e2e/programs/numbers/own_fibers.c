@@ -38,7 +38,8 @@ void schedule(int fiber) { switch_stacks(&scheduler, fibers[current = fiber]); }
 
 int main(void) {
   for (int fiber = 0; fiber < 2; fiber++) {
-    void** top = (void**)calloc(kStackWords, sizeof(void*)) + kStackWords - 2;
+    void** stack = (void**)calloc(kStackWords, sizeof(void*));
+    void** top = stack + kStackWords - 2;
     *top = run_fiber;
     fibers[fiber] = top - kSavedRegisters;
   }
