@@ -28,15 +28,16 @@ namespace hperf::agent {
   extra.total_overhead_change -= static_cast<int64_t>(overhead + g_costs.inside);
 }
 
-// Defined in agent/hooks. They take a HookCall as four words, to be reached by a jump.
+// Defined in agent/hooks. They take a HookCall as four words, to be reached by a jump. Inlined, they would make the
+// copies of the hooks that calibration measures differ from the real ones.
 template <HookMode kMode>
-void enter_unpredicted(uintptr_t function, uintptr_t call_site, uintptr_t site, uintptr_t sp);
-void enter_unusual(uintptr_t function, uintptr_t call_site, uintptr_t site, uintptr_t sp);
-void exit_unmatched(uintptr_t function, uintptr_t call_site, uintptr_t site, uintptr_t sp);
-void exit_notable(format::Ticks duration);
+[[gnu::noinline]] void enter_unpredicted(uintptr_t function, uintptr_t call_site, uintptr_t site, uintptr_t sp);
+[[gnu::noinline]] void enter_unusual(uintptr_t function, uintptr_t call_site, uintptr_t site, uintptr_t sp);
+[[gnu::noinline]] void exit_unmatched(uintptr_t function, uintptr_t call_site, uintptr_t site, uintptr_t sp);
+[[gnu::noinline]] void exit_notable(format::Ticks duration);
 void enter_without_fast_path(uintptr_t function, uintptr_t call_site, uintptr_t site, uintptr_t sp);
 void exit_without_fast_path(uintptr_t function, uintptr_t call_site, uintptr_t site, uintptr_t sp);
-void exit_unusual(uintptr_t function, uintptr_t call_site, uintptr_t site, uintptr_t sp);
+[[gnu::noinline]] void exit_unusual(uintptr_t function, uintptr_t call_site, uintptr_t site, uintptr_t sp);
 
 [[gnu::always_inline]] inline void push_frame(ShadowFrame* top, format::Node& node, uint64_t key, uintptr_t position,
                                               uintptr_t call_site) {

@@ -101,6 +101,15 @@ void warn_of_bad_value(const format::Setting& setting, std::string_view text) {
        setting.shown_default());
 }
 
+// A sample's signal handler would add its own instructions to them. Lean timing cannot do without samples.
+bool has_exact_counts(const Settings& settings) {
+  const auto is_exact = [](const CounterKind* kind) {
+    return kind == find_counter("instructions") || kind == find_counter("branches");
+  };
+  return settings.timing != Timing::kLean &&
+         std::any_of(settings.counters, settings.counters + settings.counter_count, is_exact);
+}
+
 }  // namespace
 
 std::string_view variable(std::string_view name) {
@@ -155,6 +164,7 @@ Settings read_settings() {
     if (!parse_setting(setting, text, settings)) warn_of_bad_value(setting, text);
   }
   settings.has_patterns = !settings.include_patterns.empty() || !settings.exclude_patterns.empty();
+  if (variable("HPERF_SAMPLE").empty() && has_exact_counts(settings)) settings.sample_rate = 0;
   return settings;
 }
 

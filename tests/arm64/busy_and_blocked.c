@@ -13,6 +13,7 @@ __attribute__((noipa)) void leaf(long rounds) {
 __attribute__((noipa)) void* hold(void* result) {
   pthread_mutex_lock(&turn);
   is_held = 1;
+  usleep(1000);  // the guest's threads do not pre-empt each other
   leaf(100000000);
   pthread_mutex_unlock(&turn);
   return result;
