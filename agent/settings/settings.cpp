@@ -106,7 +106,7 @@ bool has_exact_counts(const Settings& settings) {
   const auto is_exact = [](const CounterKind* kind) {
     return kind == find_counter("instructions") || kind == find_counter("branches");
   };
-  return settings.timing != Timing::kLean &&
+  return settings.timing != format::Timing::kLean &&
          std::any_of(settings.counters, settings.counters + settings.counter_count, is_exact);
 }
 
