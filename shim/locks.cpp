@@ -10,11 +10,14 @@
 namespace hperf::agent {
 namespace {
 
+[[gnu::always_inline]] inline format::HeldLock taken_by_caller(const void* lock) {
+  return {reinterpret_cast<uintptr_t>(lock), reinterpret_cast<uintptr_t>(__builtin_return_address(0)),
+          reinterpret_cast<uintptr_t>(__builtin_dwarf_cfa())};
+}
+
 [[gnu::always_inline]] inline void note_taken(const void* lock) {
-  if (format::ThreadWaits* own = own_waits()) [[likely]] {
-    note_held(*own, {reinterpret_cast<uintptr_t>(lock), reinterpret_cast<uintptr_t>(__builtin_return_address(0)),
-                     reinterpret_cast<uintptr_t>(__builtin_dwarf_cfa())});
-  }
+  if (format::ThreadWaits* own = own_waits()) [[likely]]
+    note_held(*own, taken_by_caller(lock));
 }
 
 // C11's result for success is 0 too, and it has no robust mutexes.
@@ -32,9 +35,10 @@ template <class Take, class Outcome>
 bool looks_free(const pthread_mutex_t* mutex) { return load_relaxed(mutex->__data.__lock) == 0; }
 
 // To take one's own recursive mutex again is no wait.
-bool can_take_at_once(const pthread_mutex_t* mutex) {
+[[gnu::always_inline]] inline bool can_take_at_once(const pthread_mutex_t* mutex) {
   constexpr int kTypeBits = 3;
-  if (looks_free(mutex)) return true;
+  if (looks_free(mutex)) [[likely]]
+    return true;
   format::ThreadWaits* own = own_waits();
   return (load_relaxed(mutex->__data.__kind) & kTypeBits) == PTHREAD_MUTEX_RECURSIVE && own != nullptr &&
          find_held(*own, reinterpret_cast<uintptr_t>(mutex)) != nullptr;
@@ -86,19 +90,30 @@ template <class Try, class Take>
 
 pthread_mutex_t* as_posix(mtx_t* mutex) { return reinterpret_cast<pthread_mutex_t*>(mutex); }
 
-HPERF_REST_OF_WRAPPER int watched_lock(pthread_mutex_t* mutex) noexcept {
+HPERF_REST_OF_WRAPPER int lock_any_mutex(pthread_mutex_t* mutex) noexcept {
   return lock_mutex(
       mutex, false, [&] { return next().pthread_mutex_lock(mutex); }, by_error_number);
+}
+
+// Libraries lock even while there is one thread. The result is then certain, so libc's function is reached by a jump.
+[[gnu::always_inline]] inline int watched_lock(pthread_mutex_t* mutex) {
+  if (!is_single_threaded() || static_cast<unsigned>(mutex->__data.__kind) > PTHREAD_MUTEX_RECURSIVE)
+    return lock_any_mutex(mutex);
+  format::ThreadWaits* own = own_waits();
+  if (own == nullptr || own->held_count >= format::kMaxHeldLocks || !can_take_at_once(mutex)) [[unlikely]]
+    return lock_any_mutex(mutex);
+  own->held[own->held_count++] = taken_by_caller(mutex);
+  return g_next.pthread_mutex_lock(mutex);
 }
 
 // A wait that begins in a pause may outlast it, and is noted. Locks taken in a pause are not among the held ones.
 HPERF_REST_OF_WRAPPER int lock_busy_mutex_in_pause(pthread_mutex_t* mutex) noexcept {
   const bool is_recursive = load_relaxed(mutex->__data.__kind) == PTHREAD_MUTEX_RECURSIVE;
   if (is_recursive && g_next.pthread_mutex_trylock(mutex) == 0) return 0;
-  return watched_lock(mutex);
+  return lock_any_mutex(mutex);
 }
 
-HPERF_REST_OF_WRAPPER int watched_unlock(pthread_mutex_t* mutex) noexcept {
+HPERF_REST_OF_WRAPPER int unlock_any_mutex(pthread_mutex_t* mutex) noexcept {
   before_unlock(mutex);
   return next().pthread_mutex_unlock(mutex);
 }
@@ -123,9 +138,14 @@ HPERF_EXPORT int pthread_mutex_trylock(pthread_mutex_t* mutex) noexcept {
   return held_if_granted(mutex, next().pthread_mutex_trylock(mutex));
 }
 HPERF_EXPORT int pthread_mutex_unlock(pthread_mutex_t* mutex) noexcept {
-  if (!is_paused()) return watched_unlock(mutex);
-  const format::ThreadWaits* own = own_waits();
-  return own == nullptr || own->held_count == 0 ? g_next.pthread_mutex_unlock(mutex) : watched_unlock(mutex);
+  format::ThreadWaits* own = own_waits();
+  if (own == nullptr || own->held_count == 0)
+    return is_paused() ? g_next.pthread_mutex_unlock(mutex) : unlock_any_mutex(mutex);
+  const auto address = reinterpret_cast<uintptr_t>(mutex);
+  if (own->held[own->held_count - 1].address != address || may_have_waiters(address)) [[unlikely]]
+    return unlock_any_mutex(mutex);
+  --own->held_count;
+  return g_next.pthread_mutex_unlock(mutex);
 }
 
 HPERF_EXPORT int mtx_lock(mtx_t* mutex) {
