@@ -23,6 +23,8 @@ CALLING = {"calls.c": 16_000_000, "json.cpp": 16, "image.c": 8}
 CALLING_FOR_LONG = {"calls.c": (200_000_000, "main,work"), "json.cpp": (200, "main,build,round_trip"),
                     "image.c": (30, "main,stbi_load*,stbi_write*")}
 ALLOCATING = {"churn.c": 6_000_000, "sqlite.c": 120_000, "json.cpp": 200}
+NOT_REBUILT = {"calls.c": 300_000_000, "image.c": 25, "json.cpp": 1000, "sqlite.c": 240_000}
+WAITING = {"free": 15_000_000, "pipe": 1_000_000, "contended": 2_000_000}
 LIBRARIES = {"image.c": ["-lm"], "sqlite.c": ["-lsqlite3"]}
 
 
@@ -64,6 +66,19 @@ class Bench:
         turns = [[self.once(argv)[0] for argv in commands.values()] for _ in range(runs or self.runs)]
         return dict(zip(commands, map(statistics.median, zip(*turns))))
 
+    def sample(self):
+        """A normal build's run time over its own alone: with no setting, and without the heap. Target for that: 1.03"""
+        for source, rounds in NOT_REBUILT.items():
+            argv = self.compile(source), rounds
+            show_over(source, "alone", self.race(
+                alone=argv, default=self.agent(*argv), no_heap=self.agent("HPERF_HEAP=off", *argv)))
+
+    def waits(self):
+        """The same with no setting. Targets: free 1.10, pipe 1.15, contended 1.25"""
+        for mode, rounds in WAITING.items():
+            argv = self.compile("locks.c"), mode, rounds
+            show_over(mode, "alone", self.race(alone=argv, default=self.agent(*argv)))
+
     def calls(self):
         """Run time over the normal build's, and then over the floor's. Targets for the latter: exact 1.15, fast 0.70"""
         for source, rounds in CALLING.items():
@@ -92,7 +107,7 @@ class Bench:
         show("probes.c", **dict(zip(["timed", "disabled", "scope"], map(statistics.median, zip(*turns)))))
 
     def heap(self):
-        """Added time over heaptrack's, without instrumentation. Target: 0.33"""
+        """Added time over heaptrack's, without instrumentation. Target: 0.25"""
         for source, rounds in ALLOCATING.items():
             argv = self.compile(source), rounds
             plain, peer, ours = self.race(plain=argv, peer=["heaptrack", "-o", self.work / "peer", *argv],
@@ -142,7 +157,7 @@ class Bench:
 
 
 def main():
-    parts = ["calls", "lean", "probes", "heap", "threads", "start", "accuracy", "long"]
+    parts = ["sample", "waits", "calls", "lean", "probes", "heap", "threads", "start", "accuracy", "long"]
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("parts", nargs="*", choices=[*parts, "all"], default="all")
     parser.add_argument("--build", type=Path, default=ROOT / "build")
