@@ -52,7 +52,7 @@ void stop_meters(ThreadContext& context) {
 
 // The records of ended threads need not be resident. Those of running ones come back as they are touched.
 void release_pages_now_and_then(size_t retired_bytes) {
-  constexpr size_t kLeastBytes = size_t{4} << 20, kSharesOfRecording = 8;
+  constexpr size_t kLeastBytes = size_t{2} << 20, kSharesOfRecording = 128;
   contexts.retired_bytes += retired_bytes;
   if (contexts.retired_bytes < std::max(kLeastBytes, g_recording.map().size() / kSharesOfRecording)) return;
   contexts.retired_bytes = 0;

@@ -23,6 +23,12 @@ def resident_mib(pid: int) -> float:
     return int(Path(f"/proc/{pid}/statm").read_text().split()[1]) * os.sysconf("SC_PAGESIZE") / MIB
 
 
+def private_mib(pid: int) -> float:
+    """Without the pages of files, such as those of the recording."""
+    _, resident, shared, *_ = map(int, Path(f"/proc/{pid}/statm").read_text().split())
+    return (resident - shared) * os.sysconf("SC_PAGESIZE") / MIB
+
+
 def cpu_seconds(pid: int) -> float:
     return int(Path(f"/proc/{pid}/schedstat").read_text().split()[0]) / 1e9
 
@@ -41,9 +47,10 @@ class ServerBench(Bench):
     soak_seconds = 600
 
     @contextmanager
-    def server(self, workers: int, connections: int, seconds: int) -> Iterator[subprocess.Popen]:
+    def server(self, workers: int, connections: int, seconds: int, *variables: str) -> Iterator[subprocess.Popen]:
         self.out = Path(tempfile.mkdtemp(dir=self.work))
-        with running(*self.agent(self.compile("connections.c", INSTRUMENT), workers, connections, seconds)) as server:
+        program = self.compile("connections.c", INSTRUMENT)
+        with running(*self.agent(*variables, program, workers, connections, seconds)) as server:
             server.stdout.readline()
             yield server
 
@@ -73,9 +80,10 @@ class ServerBench(Bench):
             return top.poll() is None and percent < 5
 
     def soak(self) -> bool:
-        """MiB while 100,000 threads come and go, read each second. Target: under 5% of growth in the second half"""
+        """MiB while 100,000 threads come and go, read each second. Target: under 1% of the recording in growth"""
         connections, seen, most_threads, sizes = 100_000, 0, 0, []
-        with self.server(4, connections, self.soak_seconds) as server, running(
+        # Timelines of the usual size would still be filling at the end, and hide a leak.
+        with self.server(4, connections, self.soak_seconds, "HPERF_EVENTS=2000") as server, running(
                 self.build / "hperf", "top", server.pid, "--json", "--interval", 1) as top:
             [recording] = self.out.glob("*.hperf.rec")
             top.stdout.readline()
@@ -85,7 +93,7 @@ class ServerBench(Bench):
                 functions = json.loads(top.stdout.readline())["functions"]
                 seen += sum(row["calls"] for row in functions if row["name"] == "handle_connection")
                 sizes.append({"server": resident_mib(server.pid), "recording": recording.stat().st_blocks * 512 / MIB,
-                              "top": resident_mib(top.pid)})
+                              "server_private": private_mib(server.pid), "top": resident_mib(top.pid)})
                 most_threads = max(most_threads, len(os.listdir(f"/proc/{server.pid}/task")))
             show("in all", readings=len(sizes), connections_seen=seen, most_threads_at_once=most_threads,
                  top_percent=100 * cpu_seconds(top.pid) / (time.monotonic() - began))
@@ -93,7 +101,9 @@ class ServerBench(Bench):
         highest = [{name: max(reading[name] for reading in tenth) for name in sizes[0]} for tenth in tenths]
         for number, each in enumerate(highest, 1):
             show(f"to {number}0%", **each)
-        return seen == connections and all(highest[-1][name] < 1.05 * highest[4][name] for name in sizes[0])
+        # The rest of the server's resident size is whichever pages of the recording are mapped at the moment.
+        growth = {name: highest[-1][name] - highest[4][name] for name in ("server_private", "recording", "top")}
+        return seen == connections and all(mib < 0.01 * highest[4]["recording"] for mib in growth.values())
 
 
 def main() -> int:

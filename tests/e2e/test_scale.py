@@ -43,7 +43,7 @@ class Scale(ProfilingTest):
         threads = sized(400, 10_000)
         cost = self.cost_of(self.compile("grows.c"), "threads", threads)
         self.check_within_512_mb(cost)
-        self.assertLess(cost.agent, 16 * MB)
+        self.assertLess(cost.agent, sized(16, 64) * MB)  # the search for leaks reads each thread's sites
         self.assertEqual(len(cost.profile.files()), threads + 1)
         task = cost.profile.functions()["task"]
         self.assertEqual((task["calls"], task["allocs"]), (200 * threads, 200 * threads))
