@@ -1,6 +1,7 @@
 """`hperf pause`, `hperf resume` and HPERF_START=paused."""
 
 import os
+import shutil
 import time
 import unittest
 
@@ -142,7 +143,8 @@ class Pausing(ServerTest):
     def test_another_user_cannot_pause(self):
         self.work.chmod(0o755)
         server = self.server()
-        done = run([HPERF, "pause", server.pid], user=65534, group=65534)
+        within_reach = shutil.copy(HPERF, self.work)  # the build may lie in a private folder
+        done = run([within_reach, "pause", server.pid], user=65534, group=65534)
         self.assertEqual(done.returncode, 2)
         self.assertIn("another user", done.stderr)
         server.ask("work 1")

@@ -25,12 +25,15 @@ class Times(ProfilingTest):
     def test_a_call_with_a_long_pause_does_not_hide_the_longest(self):
         (self.work / "progress").write_bytes(bytes(32))
         profile = self.profile(self.compile("counts_progress.c"), self.work / "progress", 3000)
-        own_times = []
+        longest = []
         for report in profile.reports():
             steps = [event for event in report["events"] if event.get("func-name") == "step"]
-            own_times += [nanoseconds(leave["timestamp"]) - nanoseconds(enter["timestamp"]) - leave["overhead-ns"]
-                          for enter, leave in zip(steps[::2], steps[1::2])]
-        self.assertAlmostEqual(profile.functions()["step"]["max-ns"], max(own_times), delta=5)
+            own_times = [nanoseconds(leave["timestamp"]) - nanoseconds(enter["timestamp"]) - leave["overhead-ns"]
+                         for enter, leave in zip(steps[::2], steps[1::2])]
+            [total] = [ns for function, ns in zip(report["tree"]["function"], report["tree"]["total-ns"])
+                       if report["functions"][function]["name"] == "step"]
+            longest.append(min(max(own_times), total))  # no call is shown as longer than all of them
+        self.assertAlmostEqual(profile.functions()["step"]["max-ns"], max(longest), delta=5)
 
     def test_cpu_time_tells_running_from_waiting(self):
         for settings in {}, {"HPERF_CLOCK": "clock_gettime"}:
