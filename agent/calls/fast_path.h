@@ -56,15 +56,19 @@ void exit_without_fast_path(uintptr_t function, uintptr_t call_site, uintptr_t s
   ++node.calls;
 }
 
+// It leaves the agent.
 template <HookMode kMode>
 [[gnu::always_inline]] inline void begin_call(ShadowFrame* top, format::Node& node, uint64_t key, uintptr_t position,
                                               uintptr_t call_site) {
   push_frame(top, node, key, position, call_site);
   if (kMode != kAllTimed && node.exit_rule.take_untimed_turn()) [[likely]] {
     node.start = format::kOpenUntimed;
-  } else {
-    node.start = read_ticks();
+    return leave_agent(kMode);
   }
+  node.start = read_ticks();
+  if (node.exit_rule.has_fences()) [[unlikely]]
+    finish_earlier_work();
+  leave_agent(kMode);
 }
 
 // False, and still inside the agent, if the call is not the predicted one.
@@ -80,7 +84,6 @@ template <HookMode kMode>
   if (position >= top->limit || (kMode == kWatchesSwitches && *tls.switches != tls.switches_seen)) [[unlikely]]
     return false;
   begin_call<kMode>(top, node, key, position, call.call_site);
-  leave_agent(kMode);
   return true;
 }
 
@@ -103,20 +106,23 @@ template <HookMode kMode>
   leave_agent(kMode);
 }
 
-// The slow path looks now and then whether to time the calls, and whether the wait for their work is worth its cost.
+// The slow path looks now and then whether to time the calls, and whether fences are worth their cost.
 template <HookMode kMode>
 [[gnu::always_inline]] inline bool is_due_for_review(const format::Node& node) {
   return node.calls % (kMode == kAllTimed ? 16 * kCallsBetweenReviews : kCallsBetweenReviews) == 0;
 }
 
-// For a call that leaves the fast path, or whose function recursion has been folded through.
+// For a call that leaves the fast path, whose function recursion has been folded through, or whose corrected time must
+// hold that of its timeable callees.
 template <HookMode kMode>
-[[gnu::noinline]] void end_unusual_call_after_its_work(format::Ticks duration) {
+[[gnu::noinline]] void end_unusual_call(format::Ticks duration) {
   ShadowFrame* frame = tls.top;
   format::Node& node = *frame->node;
-  add_agent_time(*frame, g_costs.waiting_inside);
-  add_agent_time(frame[-1], g_costs.waiting_outside);
-  if (!node.exit_rule.is_fast_after_watching(duration) || is_due_for_review<kMode>(node)) return exit_notable(duration);
+  if (node.exit_rule.has_fences()) {
+    add_agent_time(*frame, g_costs.fences_inside);
+    add_agent_time(frame[-1], g_costs.fences_outside);
+  }
+  if (!node.exit_rule.is_fast_for(duration) || is_due_for_review<kMode>(node)) return exit_notable(duration);
   if (function_at_slots(node).open_frames != 0) discount_nested_call(node, duration, frame->overhead);
   frame[-1].timeable += settle_overhead(*frame, duration);
   add_call<kMode>(frame, node, duration, defer_timeable_call(duration, frame->overhead),
@@ -125,13 +131,13 @@ template <HookMode kMode>
 
 // For the paths whose calls are long enough to be timed. It has settle_overhead built in.
 template <HookMode kMode>
-[[gnu::always_inline]] inline void end_call_after_its_work(ShadowFrame* frame, format::Node& node) {
+[[gnu::always_inline]] inline void end_fenced_call(ShadowFrame* frame, format::Node& node) {
   finish_earlier_work();
   const format::Ticks duration = read_ticks() - node.start;
-  if (!node.exit_rule.is_fast_after_waiting(duration) || is_due_for_review<kMode>(node)) [[unlikely]]
-    return end_unusual_call_after_its_work<kMode>(duration);
-  frame[-1].node->agent_time += g_costs.waiting_outside;
-  format::Overhead overhead = g_costs.waiting_inside;
+  if (!node.exit_rule.is_fast_with_only_fences(duration) || is_due_for_review<kMode>(node)) [[unlikely]]
+    return end_unusual_call<kMode>(duration);
+  frame[-1].node->agent_time += g_costs.fences_outside;
+  format::Overhead overhead = g_costs.fences_inside;
   node.agent_time += overhead;
   overhead += frame->overhead;
   format::Overhead time = corrected_time(duration, overhead);
@@ -142,16 +148,18 @@ template <HookMode kMode>
   }
   frame[-1].timeable += time;
   add_call<kMode>(frame, node, duration, defer_timeable_call(duration, overhead),
-                  overhead + g_costs.timed_and_waiting_outside);
+                  overhead + g_costs.timed_and_fences_outside);
 }
 
 template <HookMode kMode>
 [[gnu::always_inline]] inline void end_timed_call(ShadowFrame* frame, format::Node& node) {
-  // A call's corrected time must hold that of its timeable callees, which only an exit that waits sees to.
-  if (node.exit_rule.waits_for_work() || frame->timeable != 0) [[unlikely]]
-    return end_call_after_its_work<kMode>(frame, node);
+  if (node.exit_rule.has_flags() || frame->timeable != 0) [[unlikely]] {
+    if (node.exit_rule.has_fences()) return end_fenced_call<kMode>(frame, node);
+    return end_unusual_call<kMode>(read_ticks() - node.start);
+  }
   const format::Ticks duration = read_ticks() - node.start;
-  if (!node.exit_rule.is_fast_for(duration) || (kMode != kAllTimed && is_due_for_review<kMode>(node))) [[unlikely]]
+  if (!node.exit_rule.is_fast_without_flags(duration) || (kMode != kAllTimed && is_due_for_review<kMode>(node)))
+      [[unlikely]]
     return exit_notable(duration);
   add_call<kMode>(frame, node, duration, defer_call(duration, frame->overhead), frame->overhead + g_costs.timed);
 }

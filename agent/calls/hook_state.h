@@ -91,10 +91,10 @@ struct HookCosts {
   format::Overhead untimed;
   format::Overhead kept;
   format::Overhead inside;  // the part of `timed` that lies within the call
-  // What a call costs more, within itself (signed) and after, when its exit waits for its work.
-  format::Overhead waiting_inside;
-  format::Overhead waiting_outside;
-  format::Overhead timed_and_waiting_outside;
+  // What a call with fences costs more, within itself and around itself (signed).
+  format::Overhead fences_inside;
+  format::Overhead fences_outside;
+  format::Overhead timed_and_fences_outside;
   format::Overhead watched_hook;       // what a hook costs more in a thread that watches for fibers
   format::Overhead shortest_timeable;  // of a corrected time
 };
@@ -128,7 +128,8 @@ inline void hold_cancellation() {
   if (before == PTHREAD_CANCEL_ASYNCHRONOUS) atomic_or(tls.held_signals, kHeldCancellation);
 }
 
-[[gnu::cold, gnu::noinline]] inline void release_held_signals() {
+// Not marked cold: gcc would then move the fast paths' endings out of line with it.
+[[gnu::noinline]] inline void release_held_signals() {
   const SignalSet held = __atomic_exchange_n(&tls.held_signals, 0, __ATOMIC_RELAXED);
   if (held != kHeldCancellation) change_signal_mask(SIG_UNBLOCK, held);
   if ((held & kHeldCancellation) != 0) pthread_setcanceltype(PTHREAD_CANCEL_ASYNCHRONOUS, nullptr);

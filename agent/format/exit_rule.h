@@ -20,23 +20,21 @@ class alignas(uint32_t) ExitRule {
 
   constexpr ExitRule() = default;
 
-  // The exit first waits for the call's work to finish. Without that a call of 100 ns seems a quarter shorter, and with
-  // it each call costs 10 ns more, so it is for the paths whose calls are long enough to be timed.
-  constexpr ExitRule waiting_for_work(bool waits) const {
-    return {waits && !waits_for_work() ? shortest_ | kWaits | kOnlyWaits : shortest_, count_};
-  }
-  // For a function that recursion has been folded through. Its exits wait too, and look for an outer call.
-  constexpr ExitRule watching_nesting(bool watches) const {
-    return {watches ? (shortest_ | kWaits) & ~kOnlyWaits : shortest_, count_};
-  }
-  constexpr bool waits_for_work() const { return (shortest_ & kWaits) != 0; }
+  // The processor overlaps a reading of the clock with the work around it, by which a call of 100 ns can seem a quarter
+  // shorter. Fences keep the two apart for about 30 ns a call, so they are for paths whose calls are long enough to
+  // time.
+  constexpr ExitRule with_fences(bool fenced) const { return with_flags(fenced, watches_nesting()); }
+  // For a function that recursion has been folded through. Its exits look for an outer call.
+  constexpr ExitRule watching_nesting(bool watches) const { return with_flags(has_fences(), watches); }
+  constexpr bool has_fences() const { return (shortest_ & kFenced) != 0; }
+  constexpr bool has_flags() const { return (shortest_ & kFlags) != 0; }
 
-  // For a rule that does not wait.
-  constexpr bool is_fast_for(Ticks duration) const { return duration - shortest_ < count_; }
-  // For one that does. The first is false if it watches for nesting.
-  constexpr bool is_fast_after_waiting(Ticks duration) const { return is_fast_for(duration + kWaits + kOnlyWaits); }
-  constexpr bool is_fast_after_watching(Ticks duration) const {
-    return is_fast_for(duration + (shortest_ & (kWaits | kOnlyWaits)));
+  constexpr bool is_fast_for(Ticks duration) const { return is_fast_without_flags(duration + (shortest_ & kFlags)); }
+  // Shorter forms, for a rule whose flags are known.
+  constexpr bool is_fast_without_flags(Ticks duration) const { return duration - shortest_ < count_; }
+  // False for one that also watches for nesting.
+  constexpr bool is_fast_with_only_fences(Ticks duration) const {
+    return is_fast_without_flags(duration + kOnlyFenced);
   }
   constexpr bool is_never_fast() const { return count_ == 0; }
 
@@ -49,13 +47,20 @@ class alignas(uint32_t) ExitRule {
   }
 
  private:
-  static constexpr Ticks kWaits = 0x8000, kOnlyWaits = 0x4000;
+  // The flags are added to the shortest duration. kOnlyFenced is the largest, so that a duration which is moved by it
+  // lies beyond the range of any other rule.
+  static constexpr Ticks kOnlyWatching = 0x4000, kFenced = 0x8000, kOnlyFenced = 0xc000, kFlags = 0xc000;
 
   constexpr ExitRule(uint64_t shortest, uint64_t count)
       : shortest_(static_cast<uint16_t>(shortest)), count_(static_cast<uint16_t>(count)) {}
+  constexpr bool watches_nesting() const { return has_flags() && (shortest_ & kFlags) != kOnlyFenced; }
+  constexpr ExitRule with_flags(bool fenced, bool watches) const {
+    const Ticks flags = fenced ? (watches ? kFenced : kOnlyFenced) : (watches ? kOnlyWatching : 0);
+    return {(shortest_ & ~kFlags) | flags, count_};
+  }
   constexpr bool is_untimed() const { return static_cast<int16_t>(count_) < 0; }
 
-  uint16_t shortest_ = 0;  // of the fast durations; also kWaits and kOnlyWaits
+  uint16_t shortest_ = 0;  // of the fast durations; also kFlags
   uint16_t count_ = 0;     // how many durations are fast or, below 0, how many calls go untimed
 };
 

@@ -31,32 +31,25 @@ void exit_copy(void* function, void* call_site) { exit_hook(function, call_site)
 void (*volatile enter_pointer)(void*, void*) = enter_copy;
 void (*volatile exit_pointer)(void*, void*) = exit_copy;
 
-// Steps that wait for each other.
-constexpr int kStepsOfWork = 80;
-uint64_t product;
+// What the hooks are measured around.
+using Work = void();
 
-[[gnu::always_inline]] inline void work(int steps) {
+[[gnu::always_inline]] inline void no_work() {}
+
+// Each step waits for the one before, also from call to call.
+[[gnu::noinline]] void chain_of_multiplications() {
+  constexpr int kSteps = 48;
+  static uint64_t product;
   uint64_t value = product;
-  for (; steps > 0; --steps) value = value * value + 1;
+  for (int step = 0; step < kSteps; ++step) value = value * value + 1;
   store_relaxed(product, value);
 }
 
-template <int kSteps>
+template <Work kWork>
 [[gnu::noinline]] void instrumented() {
-  enter_pointer(reinterpret_cast<void*>(&instrumented<kSteps>), __builtin_return_address(0));
-  if (kSteps > 0) work(kSteps);
-  exit_pointer(reinterpret_cast<void*>(&instrumented<kSteps>), __builtin_return_address(0));
-}
-
-format::Overhead cost_of_work() {
-  format::Ticks batches[kBatches];
-  for (format::Ticks& batch : batches) {
-    const format::Ticks start = g_clock.now();
-    for (int call = 0; call < kCallsPerBatch; ++call) work(kStepsOfWork);
-    batch = g_clock.now() - start;
-  }
-  std::nth_element(batches, batches + kBatches / 2, batches + kBatches);
-  return batches[kBatches / 2] * kOverheadPerTick / kCallsPerBatch;
+  enter_pointer(reinterpret_cast<void*>(&instrumented<kWork>), __builtin_return_address(0));
+  kWork();
+  exit_pointer(reinterpret_cast<void*>(&instrumented<kWork>), __builtin_return_address(0));
 }
 
 struct Batch {
@@ -66,7 +59,7 @@ struct Batch {
   uint64_t counter_outside[format::kMaxCounters];
 };
 
-template <int kSteps>
+template <Work kWork>
 class Experiment {
  public:
   explicit Experiment(ThreadCalls& calls) : calls_(calls) {
@@ -78,7 +71,7 @@ class Experiment {
 
   bool works() const { return callee_ != nullptr && callee_->buckets != 0; }
 
-  // The medians of many batches, for one call, in sixteenths.
+  // The medians of many batches, for one call without its work, in sixteenths.
   Batch measure(ExitRule rule, bool reset_each_call) {
     Batch batches[kBatches];
     for (Batch& batch : batches) batch = run_batch(rule, reset_each_call);
@@ -107,28 +100,39 @@ class Experiment {
     return now;
   }
 
+  // Taken beside each batch, since the machine's speed changes.
+  format::Ticks time_without_hooks() const {
+    if (kWork == no_work) return 0;
+    finish_earlier_work();
+    const format::Ticks start = g_clock.now();
+    for (int call = calls_per_batch_; call > 0; --call) kWork();
+    finish_earlier_work();
+    return g_clock.now() - start;
+  }
+
   Batch run_batch(ExitRule rule, bool reset_each_call) {
     const uint8_t mode = tls.mode & ~kInside;
     ExitRule unused;
     ExitRule& reset = reset_each_call ? callee_->exit_rule : unused;
+    const format::Ticks work = time_without_hooks();
     tls.mode = mode;
     if (callee_ != nullptr) {
       callee_->exit_rule = rule;
       callee_->calls = 0;  // or the sampler's review would fall into the batch
     }
-    instrumented<kSteps>();  // so that the counts start at a hook's end, as they do between any two calls
+    instrumented<kWork>();  // so that the counts start at a hook's end, as they do between any two calls
     const Batch before = callee_ != nullptr ? totals() : Batch{};
     if (g_settings.counter_count > 0) calls_.counters.resume_counts();
     const format::Ticks start = g_clock.now();
     for (int call = calls_per_batch_; call > 0; --call) {
       store_relaxed(reset, rule);
-      instrumented<kSteps>();
+      instrumented<kWork>();
     }
     const format::Ticks end = g_clock.now();
     enter_agent(mode);
     Batch batch = callee_ != nullptr ? totals() : Batch{};
-    batch.whole = end - start;
-    batch.inside -= before.inside;
+    batch.whole = std::max(end - start, work) - work;
+    batch.inside = std::max(batch.inside - before.inside, work) - work;
     for (size_t index = 0; index < g_settings.counter_count; ++index) {
       batch.counter_inside[index] -= before.counter_inside[index];
       batch.counter_outside[index] -= before.counter_outside[index];
@@ -144,7 +148,7 @@ class Experiment {
 
 format::Calibration run_experiments(ThreadCalls& calls) {
   format::Calibration costs{};
-  Experiment<0> experiment(calls);
+  Experiment<no_work> experiment(calls);
   if (!experiment.works()) return costs;
   const Batch timed = experiment.measure(kAllFast, false);
   costs.inside = timed.inside;
@@ -156,27 +160,25 @@ format::Calibration run_experiments(ThreadCalls& calls) {
   return costs;
 }
 
-// The hooks of a call whose exit waits for its work, without that work.
-template <int kSteps>
-Batch cost_of_waiting_hooks(ThreadCalls& calls) {
-  Experiment<kSteps> experiment(calls);
-  if (!experiment.works()) return {};
-  const uint64_t work = kSteps > 0 ? cost_of_work() : 0;
-  const Batch waited = experiment.measure(kAllFast.waiting_for_work(true), false);
-  return {waited.whole - std::min(work, waited.whole), waited.inside - std::min(work, waited.inside)};
+template <Work kWork>
+Batch cost_of_fenced_hooks(ThreadCalls& calls) {
+  Experiment<kWork> experiment(calls);
+  return experiment.works() ? experiment.measure(kAllFast.with_fences(true), false) : Batch{};
 }
 
-// Much of the hooks' cost hides behind steps that wait for each other, and none in an empty function. Loops over memory
-// were measured to lie about two fifths of the way from the one to the other.
-void measure_waiting_exits(ThreadCalls& calls, HookCosts& costs) {
-  const Batch hidden = cost_of_waiting_hooks<kStepsOfWork>(calls), exposed = cost_of_waiting_hooks<0>(calls);
+// The exit hook's first instructions hide behind steps that wait for each other, and not in an empty function. Other
+// work lies between the two, which are a few nanoseconds apart.
+void measure_fences(ThreadCalls& calls, HookCosts& costs) {
+  const Batch hidden = cost_of_fenced_hooks<chain_of_multiplications>(calls);
+  const Batch exposed = cost_of_fenced_hooks<no_work>(calls);
   if (exposed.whole == 0) return;
-  costs.waiting_inside = static_cast<format::Overhead>((3 * hidden.inside + 2 * exposed.inside) / 5) - costs.inside;
-  costs.waiting_outside = static_cast<format::Overhead>(hidden.whole - hidden.inside) - (costs.timed - costs.inside);
+  const format::Overhead inside = (hidden.inside + exposed.inside) / 2, whole = (hidden.whole + exposed.whole) / 2;
+  costs.fences_inside = std::max(inside, costs.inside) - costs.inside;
+  costs.fences_outside = whole - costs.timed - costs.fences_inside;
 }
 
 void measure_watched_hooks(ThreadCalls& calls, HookCosts& costs) {
-  Experiment<0> experiment(calls);
+  Experiment<no_work> experiment(calls);
   if (!experiment.works()) return;
   const uint8_t mode = std::exchange(tls.mode, kAlwaysSlow | kInside);
   calls.machine.start_watching();
@@ -201,10 +203,10 @@ void calibrate() {
     HookCosts hook_costs{
         .timed = costs.inside + costs.outside, .untimed = costs.untimed, .kept = costs.kept, .inside = costs.inside};
     if (tls.mode < kAlwaysSlow) {
-      measure_waiting_exits(scratch->calls, hook_costs);
+      measure_fences(scratch->calls, hook_costs);
       measure_watched_hooks(scratch->calls, hook_costs);
     }
-    hook_costs.timed_and_waiting_outside = hook_costs.timed + hook_costs.waiting_outside;
+    hook_costs.timed_and_fences_outside = hook_costs.timed + hook_costs.fences_outside;
     g_clock.add_anchor();
     hook_costs.shortest_timeable = g_clock.ticks_in_microseconds(format::kShortestTimeableNs) * kOverheadPerTick / 1000;
     g_costs = hook_costs;

@@ -109,7 +109,6 @@ void enter_unpredicted(uintptr_t function, uintptr_t call_site, uintptr_t site, 
   format::Node*& predicted = *tls.top->prediction;
   if (&predicted != &predicted->next_sibling || node->calls % kMissesThatEndALoop == 0) predicted = node;
   begin_call<kMode>(tls.top, *node, key, sp + node->frame_size, call_site);
-  leave_agent(kMode);
 }
 
 template void enter_unpredicted<kAllTimed>(uintptr_t, uintptr_t, uintptr_t, uintptr_t);

@@ -9,6 +9,7 @@ Install the peers with `scripts/install-packages bench`.
 import argparse
 import json
 import os
+import re
 import shutil
 import statistics
 import subprocess
@@ -25,7 +26,7 @@ CALLING_FOR_LONG = {"calls.c": (200_000_000, "main,work"), "json.cpp": (200, "ma
 ALLOCATING = {"churn.c": 6_000_000, "sqlite.c": 120_000, "json.cpp": 200}
 NOT_REBUILT = {"calls.c": 300_000_000, "image.c": 25, "json.cpp": 1000, "sqlite.c": 240_000}
 WAITING = {"free": 15_000_000, "pipe": 1_000_000, "contended": 2_000_000}
-LIBRARIES = {"image.c": ["-lm"], "sqlite.c": ["-lsqlite3"]}
+LIBRARIES = {"image.c": ["-lm"], "sqlite.c": ["-lsqlite3"], "twins.c": ["-lm"]}
 
 
 def show(title, **ratios):
@@ -43,7 +44,7 @@ class Bench:
 
     def compile(self, source, *flags):
         source = WORKLOADS / source
-        program = self.work / "".join([source.stem, *flags]).replace("/", "")
+        program = self.work / re.sub("[/=]", "", "".join([source.stem, *flags]))  # `env` reads = as a setting
         if not program.exists():
             subprocess.run(["g++" if source.suffix == ".cpp" else "gcc", "-O2", "-g", "-pthread", source, "-o", program,
                             *flags, *LIBRARIES.get(source.name, [])], check=True)
@@ -146,6 +147,19 @@ class Bench:
                 results = zip(*(measure(timing, round(ns / ns_per_step)) for _ in range(self.runs)))
                 show(timing, **dict(zip(["ns", "function", "with_caller"], map(statistics.median, results))))
 
+    def kinds(self):
+        """Corrected mean of each kind of work of about 100 ns, over that of its twin without hooks. Target: 5%"""
+        program = self.compile("twins.c", INSTRUMENT, "-fno-tree-vectorize", "-falign-loops=64")
+        results = {}
+        for _ in range(10 * self.runs):
+            printed = self.once(self.agent("HPERF_EVENTS=0", program))[1]
+            summary = json.loads(subprocess.check_output([self.build / "hperf", "report", self.out, "--json"]))
+            means = {row["name"]: row["total-ns"] / row["calls"] for row in summary["functions"] if row["calls"]}
+            for kind, ns in map(str.split, printed.splitlines()):
+                results.setdefault(kind, []).append((float(ns), means[f"hooked_{kind}"] / float(ns)))
+        for kind, runs in results.items():
+            show(kind, **dict(zip(["ns", "function"], map(statistics.median, zip(*runs)))))
+
     def long(self):
         """Run time over the floor's: seconds with a heap of 20 MB, and a minute with 2 GB. Target: within 10%"""
         program = self.compile("server.c", INSTRUMENT)
@@ -157,7 +171,7 @@ class Bench:
 
 
 def main():
-    parts = ["sample", "waits", "calls", "lean", "probes", "heap", "threads", "start", "accuracy", "long"]
+    parts = ["sample", "waits", "calls", "lean", "probes", "heap", "threads", "start", "accuracy", "kinds", "long"]
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("parts", nargs="*", choices=[*parts, "all"], default="all")
     parser.add_argument("--build", type=Path, default=ROOT / "build")

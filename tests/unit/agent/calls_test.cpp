@@ -112,13 +112,17 @@ TEST_F(Calls, APausedCallGoesOnUnderAnotherCallerAndCountsOnce) {
 
 TEST(ExitRule, TakesItsDurationsAndCountsDownItsUntimedCalls) {
   const auto plain = format::ExitRule::fast_between(10, 20);
-  const auto waiting = plain.waiting_for_work(true), watching = plain.watching_nesting(true).waiting_for_work(true);
+  const auto fenced = plain.with_fences(true), watching = plain.watching_nesting(true);
+  const auto both = watching.with_fences(true);
+  EXPECT_THAT((std::array{plain.has_fences(), fenced.has_fences(), watching.has_fences(), both.has_fences()}),
+              ElementsAre(false, true, false, true));
   for (format::Ticks duration = 0; duration < 100'000; ++duration) {
     const bool is_within = duration >= 10 && duration < 20;
-    ASSERT_THAT((std::array{plain.is_fast_for(duration), waiting.is_fast_after_waiting(duration),
-                            waiting.is_fast_after_watching(duration), watching.is_fast_after_watching(duration),
-                            watching.is_fast_after_waiting(duration)}),
-                ElementsAre(is_within, is_within, is_within, is_within, false));
+    for (const format::ExitRule rule : {plain, fenced, watching, both})
+      ASSERT_EQ(rule.is_fast_for(duration), is_within);
+    ASSERT_EQ(plain.is_fast_without_flags(duration), is_within);
+    ASSERT_EQ(fenced.is_fast_with_only_fences(duration), is_within);
+    ASSERT_FALSE(both.is_fast_with_only_fences(duration));
   }
   auto untimed = format::ExitRule::untimed_for(2);
   EXPECT_EQ(untimed.untimed_calls_left(), 2);
