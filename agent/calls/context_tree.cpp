@@ -164,7 +164,7 @@ Node* ContextTree::flat_node(format::Ref caller, Function& function) {
   return nodes_.put(id, node) ? node : nullptr;
 }
 
-Node* ContextTree::add_node(const Node& parent, Function& function, uint16_t flags) {
+Node* ContextTree::add_node(const Node& parent, Function& function, uint8_t flags) {
   const auto node = arena_->place<Node>();
   if (!node) return nullptr;
   node->first_child = node->next_sibling = &g_no_node;

@@ -77,7 +77,7 @@ class ContextTree {
   }
   bool is_excluded(const format::Node& parent, const format::Function& function) const;
   format::Function* publish(uint64_t id, Placed<format::Function> function);
-  format::Node* add_node(const format::Node& parent, format::Function& function, uint16_t flags);
+  format::Node* add_node(const format::Node& parent, format::Function& function, uint8_t flags);
   format::Node* add_child(format::Node& parent, format::Function& function);
   void link_new_nodes();
   void watch_nesting(format::Node& node);

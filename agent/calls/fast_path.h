@@ -11,6 +11,7 @@
 #include <utility>
 
 #include "agent/base/check.h"
+#include "agent/calls/fence_policy.h"
 #include "agent/calls/hook_state.h"
 #include "agent/calls/latency_slots.h"
 #include "agent/calls/timing_sampler.h"
@@ -56,6 +57,17 @@ void exit_without_fast_path(uintptr_t function, uintptr_t call_site, uintptr_t s
   ++node.calls;
 }
 
+// For a call that may end on the fast path, which counts on these fences.
+[[gnu::always_inline]] inline void start_timing(format::Node& node) {
+  if (node.exit_rule.has_fences()) [[unlikely]] {
+    finish_earlier_work();  // the caller's
+    node.start = read_ticks();
+    finish_earlier_work();  // the reading itself
+  } else {
+    node.start = read_ticks();
+  }
+}
+
 // It leaves the agent.
 template <HookMode kMode>
 [[gnu::always_inline]] inline void begin_call(ShadowFrame* top, format::Node& node, uint64_t key, uintptr_t position,
@@ -65,9 +77,7 @@ template <HookMode kMode>
     node.start = format::kOpenUntimed;
     return leave_agent(kMode);
   }
-  node.start = read_ticks();
-  if (node.exit_rule.has_fences()) [[unlikely]]
-    finish_earlier_work();
+  start_timing(node);
   leave_agent(kMode);
 }
 
@@ -109,7 +119,7 @@ template <HookMode kMode>
 // The slow path looks now and then whether to time the calls, and whether fences are worth their cost.
 template <HookMode kMode>
 [[gnu::always_inline]] inline bool is_due_for_review(const format::Node& node) {
-  return node.calls % (kMode == kAllTimed ? 16 * kCallsBetweenReviews : kCallsBetweenReviews) == 0;
+  return node.calls % (kMode == kAllTimed ? kCallsBetweenFenceReviews : kCallsBetweenReviews) == 0;
 }
 
 // For a call that leaves the fast path, whose function recursion has been folded through, or whose corrected time must
@@ -158,8 +168,7 @@ template <HookMode kMode>
     return end_unusual_call<kMode>(read_ticks() - node.start);
   }
   const format::Ticks duration = read_ticks() - node.start;
-  if (!node.exit_rule.is_fast_without_flags(duration) || (kMode != kAllTimed && is_due_for_review<kMode>(node)))
-      [[unlikely]]
+  if (!node.exit_rule.is_fast_without_flags(duration) || is_due_for_review<kMode>(node)) [[unlikely]]
     return exit_notable(duration);
   add_call<kMode>(frame, node, duration, defer_call(duration, frame->overhead), frame->overhead + g_costs.timed);
 }

@@ -1,9 +1,9 @@
 #include "agent/calls/scopes.h"
 
 #include "agent/calls/entering.h"
+#include "agent/calls/fast_path.h"
 #include "agent/calls/leaving.h"
 #include "agent/calls/saved_calls.h"
-#include "agent/platform/cpu.h"
 
 namespace hperf::agent {
 namespace {
@@ -63,7 +63,7 @@ bool enter_known_scope(ThreadCalls& calls, const char* name, uintptr_t sp) {
   frame.node = node;
   frame.prediction = &node->first_child;
   ++node->calls;
-  node->start = read_ticks();
+  start_timing(*node);
   return true;
 }
 

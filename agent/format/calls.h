@@ -53,7 +53,7 @@ struct Function {
   LatencyBucket short_buckets[kShortBuckets];
 };
 
-enum NodeFlag : uint16_t {
+enum NodeFlag : uint8_t {
   // Filtered out, and never timed. Its callees and allocations belong to the nearest ancestor that is not excluded.
   kExcluded = 1U << 0,
   // Past the limit on paths: sums a function's calls from NodeExtra::flat_caller on all the paths that were not kept.
@@ -106,9 +106,10 @@ struct alignas(kUnit) Node {
   Ref function;
   Ref extra;       // NodeExtra or none
   uint32_t depth;  // ancestors that are not excluded
-  uint16_t flags;
-  uint16_t level;  // private: all its ancestors, up to UINT16_MAX
-  Ticks min;       // UINT64_MAX until a timed call has ended
+  uint8_t flags;
+  uint8_t fence_score;  // private
+  uint16_t level;       // private: all its ancestors, up to UINT16_MAX
+  Ticks min;            // UINT64_MAX until a timed call has ended
   Ticks max;
   Overhead min_overhead;  // as in LatencyBucket, of the shortest call
   Overhead max_overhead;  // what takes `max` down to the call that is longest without its overhead

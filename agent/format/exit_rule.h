@@ -20,9 +20,7 @@ class alignas(uint32_t) ExitRule {
 
   constexpr ExitRule() = default;
 
-  // The processor overlaps a reading of the clock with the work around it, by which a call of 100 ns can seem a quarter
-  // shorter. Fences keep the two apart for about 30 ns a call, so they are for paths whose calls are long enough to
-  // time.
+  // Both readings of the clock wait for earlier work: see agent/calls/fence_policy.h.
   constexpr ExitRule with_fences(bool fenced) const { return with_flags(fenced, watches_nesting()); }
   // For a function that recursion has been folded through. Its exits look for an outer call.
   constexpr ExitRule watching_nesting(bool watches) const { return with_flags(has_fences(), watches); }

@@ -1,4 +1,5 @@
-// One stay in the agent's slow paths.
+// One stay in the agent's slow paths. It first waits for the program's work, or a cache miss that is still under way
+// would pass in the agent's time.
 #pragma once
 
 #include "agent/calls/charges.h"
@@ -14,6 +15,7 @@ class SlowHook {
  public:
   [[gnu::always_inline]] SlowHook() : thread_(current_thread()) {
     if (thread_ == nullptr) return;
+    finish_earlier_work();
     // The counts are read before any work of varying length, and belong to the stack that proves to be running.
     uint64_t growth[format::kMaxCounters];
     if (g_settings.counter_count > 0) thread_->calls.counters.take_counts(growth);
@@ -52,6 +54,7 @@ class AgentWork {
   [[gnu::always_inline]] explicit AgentWork(Purpose purpose = kOther)
       : purpose_(purpose), entered_(try_enter_agent()), thread_(entered_ ? current_thread() : nullptr) {
     if (thread_ == nullptr || thread_->calls.stack.empty()) return;
+    finish_earlier_work();
     // Half a call's cost stands for the two readings of the clock, and the way in and out.
     began_ = g_clock.now() - (tls.mode < kAlwaysSlow ? g_costs.timed / 2 / format::kOverheadPerTick : 0);
     if (g_settings.counter_count > 0) charge_counts(thread_->calls);

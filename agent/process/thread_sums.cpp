@@ -132,7 +132,7 @@ bool ThreadSums::add_nodes(Thread& sum, const Thread& source) {
 bool ThreadSums::add_node(Thread& sum, Node& source) {
   const Ref parent = sum_of_node(source.parent);
   const Ref function = made_.find(function_id(sum, function_of(source)));
-  const uint16_t kind = source.flags & (format::kExcluded | format::kFlat | format::kFolded);
+  const uint8_t kind = source.flags & (format::kExcluded | format::kFlat | format::kFolded);
   const format::NodeExtra* extra = source.extra != 0 ? record_at<format::NodeExtra>(source.extra) : nullptr;
   const Ref folded_into = extra != nullptr ? sum_of_node(extra->folded_into) : 0;
   const Ref flat_caller = extra != nullptr && extra->flat_caller != 0

@@ -46,6 +46,20 @@ class KnownPrograms(ReadingTest):
             ratios.append(median(batches) / median(map(int, profile.done.stdout.split())))
         self.assertAlmostEqual(median(ratios), 1, delta=sized(0.1, 0.05))
 
+    def test_work_that_is_under_way_at_the_next_hook(self):
+        """Without fences it reads as nothing, and the bystander may get its time."""
+        for compiler, idle_batches, settings in [("gcc", 0, {}), ("gcc", 5, {}), ("clang", 5, {}),
+                                                 ("gcc", 0, {"HPERF_COUNTERS": "cpu-time"})]:
+            program = self.compile("numbers/slow_instructions.c", "-O2", compiler=compiler)
+            runs = [self.profile(program, idle_batches, HPERF_EVENTS=0, **settings) for _ in range(5)]
+            plain_ns = median(int(profile.done.stdout) for profile in runs)
+            functions = [profile.functions() for profile in runs]
+            for name, least, most in [("in_function", 0.85, 1.15), ("in_scope", 0.85, 1.4), ("bystander", 0, 0.3),
+                                      ("in_labelled_scope", 0.85, 1.5), ("before_allocation", 0.85, 1.8)]:
+                with self.subTest(name, compiler=compiler, idle_batches=idle_batches, **settings):
+                    ratio = median(rows[name]["p50-ns"] for rows in functions) / plain_ns
+                    self.assertTrue(least <= ratio <= most, ratio)
+
     def test_a_busy_wait_that_passes_in_hooks(self):
         row = self.runs(1, "busy_wait.cpp")[0].functions()["back_off"]
         self.assertTrue(holds(row.get("p50-range-ns"), 5000) or 4500 < row["p50-ns"] < 7000, row)

@@ -20,9 +20,9 @@ class HookInstructions(ProfilingTest):
         table = run(["callgrind_annotate", "--threshold=100", "--auto=no", counts]).stdout
         return sum(int(row.replace(",", "")) for row in re.findall(r"(?m)^ *([\d,]+) .*libagent\.so\]$", table))
 
-    def per_call(self, **settings):
+    def per_call(self, steps=0, **settings):
         program = self.compile("known_times.c", "-O2")
-        few, many = (self.count(program, "split", thousands, 0, **settings) for thousands in (20, 220))
+        few, many = (self.count(program, "split", thousands, steps, **settings) for thousands in (20, 220))
         return (many - few) / 200_000
 
     def assert_within(self, instructions, most):
@@ -31,8 +31,8 @@ class HookInstructions(ProfilingTest):
         self.assertGreater(instructions, most / 2, "the count has fallen, or was not taken: lower the limit")
 
     def test_a_timed_call(self):
-        """Under callgrind every call is long enough for its exit to wait for its work, which is the longer way."""
-        self.assert_within(self.per_call(), 125)
+        """Under callgrind these steps make a call long enough for fences, which is the longer way."""
+        self.assert_within(self.per_call(steps=10), 130)
 
     def test_a_call_that_is_only_counted(self):
         """Under callgrind no call is tiny, but one that a filter excludes goes the same way as in fast mode."""
