@@ -34,27 +34,36 @@ template <class Take, class Outcome>
 
 bool looks_free(const pthread_mutex_t* mutex) { return load_relaxed(mutex->__data.__lock) == 0; }
 
+// glibc's word for a mutex's type and attributes.
+class MutexKind {
+ public:
+  explicit MutexKind(const pthread_mutex_t* mutex) : bits_(load_relaxed(mutex->__data.__kind)) {}
+
+  bool is_recursive() const { return (bits_ & kTypeBits) == PTHREAD_MUTEX_RECURSIVE; }
+  // Normal or recursive, and nothing more.
+  bool is_plain() const { return bits_ <= PTHREAD_MUTEX_RECURSIVE; }
+  // Trying first changes what robust and priority-aware mutexes do.
+  bool may_be_tried() const { return (bits_ & (kRobust | kInheritsPriority | kProtectsPriority)) == 0; }
+
+ private:
+  static constexpr unsigned kTypeBits = 3, kRobust = 16, kInheritsPriority = 32, kProtectsPriority = 64;
+
+  unsigned bits_;
+};
+
 // To take one's own recursive mutex again is no wait.
 [[gnu::always_inline]] inline bool can_take_at_once(const pthread_mutex_t* mutex) {
-  constexpr int kTypeBits = 3;
   if (looks_free(mutex)) [[likely]]
     return true;
   format::ThreadWaits* own = own_waits();
-  return (load_relaxed(mutex->__data.__kind) & kTypeBits) == PTHREAD_MUTEX_RECURSIVE && own != nullptr &&
+  return MutexKind(mutex).is_recursive() && own != nullptr &&
          find_held(*own, reinterpret_cast<uintptr_t>(mutex)) != nullptr;
-}
-
-// Trying first changes what robust and priority-aware mutexes do. While there is one thread, it is also slower.
-bool may_try_first(const pthread_mutex_t* mutex) {
-  constexpr int kRobust = 16, kInheritsPriority = 32, kProtectsPriority = 64;
-  return (load_relaxed(mutex->__data.__kind) & (kRobust | kInheritsPriority | kProtectsPriority)) == 0 &&
-         !is_single_threaded();
 }
 
 template <class Take, class Outcome>
 [[gnu::always_inline]] inline int lock_mutex(pthread_mutex_t* mutex, bool has_time_limit, Take take, Outcome outcome) {
   if (!g_epoch.records_waits) return take();
-  if (!may_try_first(mutex)) {
+  if (!MutexKind(mutex).may_be_tried() || is_single_threaded()) {  // with one thread, trying first is slower
     if (can_take_at_once(mutex)) return held_if_granted(mutex, take());
   } else if (has_time_limit ? can_take_at_once(mutex) : next().pthread_mutex_trylock(mutex) == 0) [[likely]] {
     return held_if_granted(mutex, has_time_limit ? take() : 0);
@@ -62,24 +71,21 @@ template <class Take, class Outcome>
   return wait_for_lock(mutex, has_time_limit, take, outcome);
 }
 
-template <class Try, class Take>
-[[gnu::always_inline]] inline int lock_rwlock(pthread_rwlock_t* lock, Try attempt, Take take) {
-  if (!g_epoch.records_waits) return take(lock);
-  if (attempt(lock) == 0) [[likely]]
-    return held_if_granted(lock, 0);
-  return wait_for_lock(
-      lock, false, [&] { return take(lock); }, by_error_number);
-}
+enum class TimeLimit : uint8_t { kNone, kValid, kInvalid };
 
-// libc refuses a bad time limit even for a lock that is free.
-template <class Try, class Take>
-[[gnu::always_inline]] inline int lock_rwlock_until(pthread_rwlock_t* lock, clockid_t clock, const timespec* until,
-                                                    Try attempt, Take take) {
+TimeLimit time_limit(clockid_t clock, const timespec* until) {
   const bool is_valid = (clock == CLOCK_REALTIME || clock == CLOCK_MONOTONIC) && until != nullptr &&
                         static_cast<uint64_t>(until->tv_nsec) < 1'000'000'000;
-  if (g_epoch.records_waits && is_valid && attempt(lock) == 0) [[likely]]
+  return is_valid ? TimeLimit::kValid : TimeLimit::kInvalid;
+}
+
+// libc refuses an invalid time limit even for a lock that is free.
+template <class Try, class Take>
+[[gnu::always_inline]] inline int lock_rwlock(pthread_rwlock_t* lock, TimeLimit limit, Try attempt, Take take) {
+  if (!g_epoch.records_waits) return take();
+  if (limit != TimeLimit::kInvalid && attempt(lock) == 0) [[likely]]
     return held_if_granted(lock, 0);
-  return wait_for_lock(lock, true, take, by_error_number);
+  return wait_for_lock(lock, limit != TimeLimit::kNone, take, by_error_number);
 }
 
 [[gnu::always_inline]] inline void before_unlock(const void* lock) {
@@ -97,8 +103,7 @@ HPERF_REST_OF_WRAPPER int lock_any_mutex(pthread_mutex_t* mutex) noexcept {
 
 // Libraries lock even while there is one thread. The result is then certain, so libc's function is reached by a jump.
 [[gnu::always_inline]] inline int watched_lock(pthread_mutex_t* mutex) {
-  if (!is_single_threaded() || static_cast<unsigned>(mutex->__data.__kind) > PTHREAD_MUTEX_RECURSIVE)
-    return lock_any_mutex(mutex);
+  if (!is_single_threaded() || !MutexKind(mutex).is_plain()) return lock_any_mutex(mutex);
   format::ThreadWaits* own = own_waits();
   if (own == nullptr || own->held_count >= format::kMaxHeldLocks || !can_take_at_once(mutex)) [[unlikely]]
     return lock_any_mutex(mutex);
@@ -108,8 +113,8 @@ HPERF_REST_OF_WRAPPER int lock_any_mutex(pthread_mutex_t* mutex) noexcept {
 
 // A wait that begins in a pause may outlast it, and is noted. Locks taken in a pause are not among the held ones.
 HPERF_REST_OF_WRAPPER int lock_busy_mutex_in_pause(pthread_mutex_t* mutex) noexcept {
-  const bool is_recursive = load_relaxed(mutex->__data.__kind) == PTHREAD_MUTEX_RECURSIVE;
-  if (is_recursive && g_next.pthread_mutex_trylock(mutex) == 0) return 0;
+  const MutexKind kind(mutex);
+  if (kind.is_recursive() && kind.may_be_tried() && g_next.pthread_mutex_trylock(mutex) == 0) return 0;
   return lock_any_mutex(mutex);
 }
 
@@ -164,19 +169,20 @@ HPERF_EXPORT int mtx_unlock(mtx_t* mutex) {
 
 #define HPERF_WRAP_RWLOCK(how)                                                                         \
   HPERF_EXPORT int pthread_rwlock_##how(pthread_rwlock_t* lock) noexcept {                             \
-    return lock_rwlock(lock, next().pthread_rwlock_try##how, next().pthread_rwlock_##how);             \
+    return lock_rwlock(lock, TimeLimit::kNone, next().pthread_rwlock_try##how,                         \
+                       [&] { return next().pthread_rwlock_##how(lock); });                             \
   }                                                                                                    \
   HPERF_EXPORT int pthread_rwlock_try##how(pthread_rwlock_t* lock) noexcept {                          \
     return held_if_granted(lock, next().pthread_rwlock_try##how(lock));                                \
   }                                                                                                    \
   HPERF_EXPORT int pthread_rwlock_timed##how(pthread_rwlock_t* lock, const timespec* until) noexcept { \
-    return lock_rwlock_until(lock, CLOCK_REALTIME, until, next().pthread_rwlock_try##how,              \
-                             [&] { return next().pthread_rwlock_timed##how(lock, until); });           \
+    return lock_rwlock(lock, time_limit(CLOCK_REALTIME, until), next().pthread_rwlock_try##how,        \
+                       [&] { return next().pthread_rwlock_timed##how(lock, until); });                 \
   }                                                                                                    \
   HPERF_EXPORT int pthread_rwlock_clock##how(pthread_rwlock_t* lock, clockid_t clock,                  \
                                              const timespec* until) noexcept {                         \
-    return lock_rwlock_until(lock, clock, until, next().pthread_rwlock_try##how,                       \
-                             [&] { return next().pthread_rwlock_clock##how(lock, clock, until); });    \
+    return lock_rwlock(lock, time_limit(clock, until), next().pthread_rwlock_try##how,                 \
+                       [&] { return next().pthread_rwlock_clock##how(lock, clock, until); });          \
   }
 
 HPERF_WRAP_RWLOCK(rdlock)
