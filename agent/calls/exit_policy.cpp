@@ -29,7 +29,7 @@ uint64_t choose_exit_rule(ThreadCalls& calls, const ShadowFrame& frame, Ticks du
   if (has_fast_timing() && calls.events.drops_calls() && !frame.has(kScopeFrame) && !frame.function->is_recursive) {
     format::NodeExtra* extra = node.calls >= kCallsBeforeSampling ? calls.tree.extra_of(node) : nullptr;
     // A sample stands for calls that have no fences.
-    const Ticks sample = duration - std::min<Ticks>(duration, cost_of_fences(node) / format::kOverheadPerTick);
+    const Ticks sample = duration - std::min<Ticks>(duration, cost_of_fences(frame) / format::kOverheadPerTick);
     const uint32_t gap = extra != nullptr ? calls.sampler.review(node, *extra, sample, is_tiny(frame, duration)) : 0;
     if (gap != 0) {
       node.exit_rule = ExitRule::untimed_for(gap).with_fences(tls.mode < kAlwaysSlow);  // one call in many pays

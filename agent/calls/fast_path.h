@@ -57,9 +57,12 @@ void exit_without_fast_path(uintptr_t function, uintptr_t call_site, uintptr_t s
   ++node.calls;
 }
 
-// For a call that may end on the fast path, which counts on these fences.
-[[gnu::always_inline]] inline void start_timing(format::Node& node) {
+// For the call on top. It pays here for all its fences, since every way out has one too.
+[[gnu::always_inline]] inline void start_timing(ShadowFrame* frame, format::Node& node) {
   if (node.exit_rule.has_fences()) [[unlikely]] {
+    add_agent_time(frame[-1], g_costs.fences_outside);
+    frame->overhead = g_costs.fences_inside;
+    node.agent_time += g_costs.fences_inside;
     finish_earlier_work();  // the caller's
     node.start = read_ticks();
     finish_earlier_work();  // the reading itself
@@ -77,7 +80,7 @@ template <HookMode kMode>
     node.start = format::kOpenUntimed;
     return leave_agent(kMode);
   }
-  start_timing(node);
+  start_timing(top + 1, node);
   leave_agent(kMode);
 }
 
@@ -128,10 +131,6 @@ template <HookMode kMode>
 [[gnu::noinline]] void end_unusual_call(format::Ticks duration) {
   ShadowFrame* frame = tls.top;
   format::Node& node = *frame->node;
-  if (node.exit_rule.has_fences()) {
-    add_agent_time(*frame, g_costs.fences_inside);
-    add_agent_time(frame[-1], g_costs.fences_outside);
-  }
   if (!node.exit_rule.is_fast_for(duration) || is_due_for_review<kMode>(node)) return exit_notable(duration);
   if (function_at_slots(node).open_frames != 0) discount_nested_call(node, duration, frame->overhead);
   frame[-1].timeable += settle_overhead(*frame, duration);
@@ -146,10 +145,7 @@ template <HookMode kMode>
   const format::Ticks duration = read_ticks() - node.start;
   if (!node.exit_rule.is_fast_with_only_fences(duration) || is_due_for_review<kMode>(node)) [[unlikely]]
     return end_unusual_call<kMode>(duration);
-  frame[-1].node->agent_time += g_costs.fences_outside;
-  format::Overhead overhead = g_costs.fences_inside;
-  node.agent_time += overhead;
-  overhead += frame->overhead;
+  format::Overhead overhead = frame->overhead;
   format::Overhead time = corrected_time(duration, overhead);
   if (time < frame->timeable) [[unlikely]] {
     compiler_barrier();  // or this becomes a longer sequence without a branch
@@ -157,8 +153,7 @@ template <HookMode kMode>
     time = frame->timeable;
   }
   frame[-1].timeable += time;
-  add_call<kMode>(frame, node, duration, defer_timeable_call(duration, overhead),
-                  overhead + g_costs.timed_and_fences_outside);
+  add_call<kMode>(frame, node, duration, defer_timeable_call(duration, overhead), overhead + g_costs.timed);
 }
 
 template <HookMode kMode>

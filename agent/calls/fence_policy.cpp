@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "agent/calls/latency_slots.h"
+#include "agent/recording/recording.h"
 
 namespace hperf::agent {
 namespace {
@@ -10,8 +11,8 @@ namespace {
 using format::kOverheadPerTick;
 using format::Overhead;
 
-// Their times are those of cold caches, so they count only towards the mean.
-constexpr uint64_t kFirstTrials = 4;
+// A path's first calls meet cold caches, so they count towards its mean and not its score.
+constexpr uint64_t kLastEarlyTrial = 4;
 
 // A sequential test: each call under review adds to the path's score by how far it lies above the least time, or takes
 // from it. Trials go on until the score reaches either end.
@@ -21,10 +22,9 @@ constexpr int kMostPointsPerCall = 6 * kPointsPerLeastTime;
 constexpr int kFullScore = 16 * kPointsPerLeastTime;
 constexpr uint64_t kMostTrials = 32;
 
-// The duration without fences at which a call has so much time of its own, and as much again as its callees' hooks
-// take.
-Overhead least_duration(const ShadowFrame& frame, Overhead own_time) {
-  return own_time + 2 * (frame.overhead - cost_of_fences(*frame.node)) + g_costs.inside;
+// How long the call must take, without fences, for its corrected time to exceed its callees' hooks by `margin`.
+Overhead least_duration(const ShadowFrame& frame, Overhead margin) {
+  return margin + 2 * (frame.overhead - cost_of_fences(frame)) + g_costs.inside;
 }
 
 // It leaves out the longest call, which may have been interrupted. The bar is low, so that a path which is billed for
@@ -32,6 +32,10 @@ Overhead least_duration(const ShadowFrame& frame, Overhead own_time) {
 bool has_long_mean(const ShadowFrame& frame) {
   const format::Node& node = *frame.node;
   const format::Ticks least = least_duration(frame, g_costs.shortest_timeable * 3 / 4) / kOverheadPerTick;
+  if ((node.flags & format::kPartlyTimed) != 0) {
+    const format::NodeExtra& extra = *record_at<format::NodeExtra>(node.extra);
+    return extra.sample_ticks > least * extra.timed_samples;
+  }
   // Earlier fences must not be the reason for later ones.
   const format::Ticks in_fences =
       std::clamp<Overhead>(node.agent_time, 0, node.calls * g_costs.fences_inside) / kOverheadPerTick;
@@ -41,7 +45,7 @@ bool has_long_mean(const ShadowFrame& frame) {
 void add_to_score(const ShadowFrame& frame, format::Ticks duration) {
   format::Node& node = *frame.node;
   const Overhead least = least_duration(frame, g_costs.shortest_timeable);
-  const Overhead excess = static_cast<Overhead>(duration * kOverheadPerTick) - cost_of_fences(node) - least;
+  const Overhead excess = static_cast<Overhead>(duration * kOverheadPerTick) - cost_of_fences(frame) - least;
   const Overhead points =
       std::min<Overhead>(excess * kPointsPerLeastTime / g_costs.shortest_timeable, kMostPointsPerCall);
   node.fence_score = static_cast<uint8_t>(std::clamp<Overhead>(node.fence_score + points, 0, kFullScore));
@@ -52,18 +56,18 @@ void add_to_score(const ShadowFrame& frame, format::Ticks duration) {
 Fences choose_fences(const ShadowFrame& frame, format::Ticks duration) {
   if (tls.mode >= kAlwaysSlow || g_costs.shortest_timeable == 0) return Fences::kOff;  // only the fast path has them
   format::Node& node = *frame.node;
-  if (node.calls < kFirstTrials) return Fences::kOnTrial;
+  if (node.calls < kLastEarlyTrial) return Fences::kOnTrial;
   const bool had_fences = node.exit_rule.has_fences();
-  // A long call among short ones was probably interrupted, and says nothing of the others.
-  const bool is_outlier = duration >= kEndOfShortBuckets && node.min < kEndOfShortBuckets;
-  if (is_outlier) return had_fences ? Fences::kOn : Fences::kOff;
-  // A caller's mean holds hooks whose number differs from call to call, so reviews judge it better.
   const bool is_reviewed = node.calls >= kCallsBetweenFenceReviews;
+  const uint64_t since_review = node.calls % kCallsBetweenFenceReviews;
+  // A long call among short ones says nothing of the others.
+  const bool is_outlier = duration >= kEndOfShortBuckets && node.min < kEndOfShortBuckets;
+  if (is_outlier && since_review != 0) return had_fences ? Fences::kOn : Fences::kOff;
+  // A caller's mean holds hooks whose number differs from call to call, so reviews judge it better.
   if ((!is_reviewed || node.first_child == &g_no_node) && has_long_mean(frame)) return Fences::kOn;
 
-  const uint64_t since_review = node.calls % kCallsBetweenFenceReviews;
   if (is_reviewed && since_review < kMostTrials) {
-    if (had_fences) {
+    if (had_fences && !is_outlier) {
       add_to_score(frame, duration);
     } else if (since_review == 0) {
       node.fence_score = kStartingScore;

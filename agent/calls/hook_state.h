@@ -94,7 +94,6 @@ struct HookCosts {
   // What a call with fences costs more, within itself and around itself (signed).
   format::Overhead fences_inside;
   format::Overhead fences_outside;
-  format::Overhead timed_and_fences_outside;
   format::Overhead watched_hook;       // what a hook costs more in a thread that watches for fibers
   format::Overhead shortest_timeable;  // of a corrected time
 };

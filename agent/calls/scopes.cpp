@@ -63,7 +63,7 @@ bool enter_known_scope(ThreadCalls& calls, const char* name, uintptr_t sp) {
   frame.node = node;
   frame.prediction = &node->first_child;
   ++node->calls;
-  start_timing(*node);
+  start_timing(&frame, *node);
   return true;
 }
 

@@ -24,7 +24,7 @@ class alignas(uint32_t) ExitRule {
   constexpr ExitRule with_fences(bool fenced) const { return with_flags(fenced, watches_nesting()); }
   // For a function that recursion has been folded through. Its exits look for an outer call.
   constexpr ExitRule watching_nesting(bool watches) const { return with_flags(has_fences(), watches); }
-  constexpr bool has_fences() const { return (shortest_ & kFenced) != 0; }
+  constexpr bool has_fences() const { return shortest_ >= kFencedAndWatching; }
   constexpr bool has_flags() const { return (shortest_ & kFlags) != 0; }
 
   constexpr bool is_fast_for(Ticks duration) const { return is_fast_without_flags(duration + (shortest_ & kFlags)); }
@@ -47,13 +47,14 @@ class alignas(uint32_t) ExitRule {
  private:
   // The flags are added to the shortest duration. kOnlyFenced is the largest, so that a duration which is moved by it
   // lies beyond the range of any other rule.
-  static constexpr Ticks kOnlyWatching = 0x4000, kFenced = 0x8000, kOnlyFenced = 0xc000, kFlags = 0xc000;
+  static constexpr Ticks kOnlyWatching = 0x4000, kFencedAndWatching = 0x8000, kOnlyFenced = 0xc000;
+  static constexpr Ticks kFlags = 0xc000;
 
   constexpr ExitRule(uint64_t shortest, uint64_t count)
       : shortest_(static_cast<uint16_t>(shortest)), count_(static_cast<uint16_t>(count)) {}
   constexpr bool watches_nesting() const { return has_flags() && (shortest_ & kFlags) != kOnlyFenced; }
   constexpr ExitRule with_flags(bool fenced, bool watches) const {
-    const Ticks flags = fenced ? (watches ? kFenced : kOnlyFenced) : (watches ? kOnlyWatching : 0);
+    const Ticks flags = fenced ? (watches ? kFencedAndWatching : kOnlyFenced) : (watches ? kOnlyWatching : 0);
     return {(shortest_ & ~kFlags) | flags, count_};
   }
   constexpr bool is_untimed() const { return static_cast<int16_t>(count_) < 0; }

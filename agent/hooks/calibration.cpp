@@ -206,7 +206,6 @@ void calibrate() {
       measure_fences(scratch->calls, hook_costs);
       measure_watched_hooks(scratch->calls, hook_costs);
     }
-    hook_costs.timed_and_fences_outside = hook_costs.timed + hook_costs.fences_outside;
     g_clock.add_anchor();
     hook_costs.shortest_timeable = g_clock.ticks_in_microseconds(format::kShortestTimeableNs) * kOverheadPerTick / 1000;
     g_costs = hook_costs;

@@ -32,7 +32,7 @@ class HookInstructions(ProfilingTest):
 
     def test_a_timed_call(self):
         """Under callgrind these steps make a call long enough for fences, which is the longer way."""
-        self.assert_within(self.per_call(steps=10), 130)
+        self.assert_within(self.per_call(steps=10), 133)
 
     def test_a_call_that_is_only_counted(self):
         """Under callgrind no call is tiny, but one that a filter excludes goes the same way as in fast mode."""

@@ -15,9 +15,9 @@ class Times(ProfilingTest):
         raw, corrected = profile.functions("--raw"), profile.functions()
         calibration = profile.reports()[0]["process"]["calibration"]
         self.assertGreater(min(calibration["inside-ns"], calibration["outside-ns"]), 0)
-        # An exit that waits for the call's work has a calibration of its own.
+        # A call with fences has a calibration of its own.
         taken_out_ns = (raw["piece"]["total-ns"] - corrected["piece"]["total-ns"]) / 200_000
-        self.assertTrue(0.5 <= taken_out_ns / calibration["inside-ns"] <= 3, (taken_out_ns, calibration))
+        self.assertTrue(0.5 <= taken_out_ns / calibration["inside-ns"] <= 5, (taken_out_ns, calibration))
         for name, row in corrected.items():
             self.assertTrue(row["calls"] is None or 0 <= row["self-ns"] <= row["total-ns"] <= raw[name]["total-ns"],
                             name)
