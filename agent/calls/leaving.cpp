@@ -35,6 +35,17 @@ bool add_event(ThreadCalls& calls, Ticks start, Ticks duration, uint8_t event_fl
                                values, calls.labels.text_of(frame.label));
 }
 
+bool is_for_timeline(const ThreadCalls& calls, Ticks duration) {
+  return duration >= calls.events.shortest_call() && !is_going_untimed(tls.top[-1]) &&
+         calls.stack.size() <= format::kMaxDepth;
+}
+
+// The timeline leaves out an event whose caller has none.
+void enclose_callees(ThreadCalls& calls, Ticks now) {
+  const Ticks start = tls.top->start(), duration = std::max(now, start) - start;
+  if (is_for_timeline(calls, duration)) add_event(calls, start, duration, format::kLostHooks);
+}
+
 void end_call_in_tree(ShadowFrame& frame, Ticks now) {
   format::Node& node = *frame.node;
   const Ticks stint = std::max(now, node.start) - node.start;
@@ -65,8 +76,7 @@ void close_timed(ThreadCalls& calls, Ticks now, uint8_t event_flags) {
   }
   if (has_fast_timing()) time_callers_if_slow(calls, frame, start, duration);
 
-  const bool for_timeline = duration >= calls.events.shortest_call() && !is_going_untimed(caller) &&
-                            !frame.has(kUnhookedFrame) && calls.stack.size() <= format::kMaxDepth;
+  const bool for_timeline = is_for_timeline(calls, duration) && !frame.has(kUnhookedFrame);
   if (event_flags == 0) calls.places.note(frame);
   format::Overhead agent_time = g_costs.kept;
   if (for_timeline && add_event(calls, start, duration, event_flags) && event_flags == 0) {
@@ -88,12 +98,14 @@ void close_top(ThreadCalls& calls, Ticks now, uint8_t event_flags) {
   format::Node& node = *frame.node;
   const bool recorded = !frame.has(kPendingFrame | kIgnoredFrame);
   const bool excluded = (node.flags & format::kExcluded) != 0;
+  // A start of 0 is left by a hook that a fault cut short.
+  const bool timed = recorded && !excluded && frame.start() > format::kOpenUntimed;
   if (frame.has(kUnhookedFrame)) {  // all that is known of its length is that of its callees
+    if (timed) enclose_callees(calls, now);
     frame.flags |= kPausedFrame;
     now = frame.start() + frame.in_callees;
   }
-  // A start of 0 is left by a hook that a fault cut short.
-  if (recorded && !excluded && frame.start() > format::kOpenUntimed) {
+  if (timed) {
     close_timed(calls, now, event_flags);
   } else {
     caller.in_callees += frame.in_callees;

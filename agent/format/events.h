@@ -20,6 +20,7 @@ enum EventFlag : uint8_t {
   kInherited = 1U << 1,
   kCalleeTimeUnknown = 1U << 2,  // some callees may not have been timed
   kPreempted = 1U << 3,          // of a WaitEvent with no Wait
+  kLostHooks = 1U << 4,          // a call whose end was not seen. It is not shown, and only encloses its callees
 };
 
 inline constexpr size_t kLabelBytesPerEvent = 32;

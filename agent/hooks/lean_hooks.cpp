@@ -107,7 +107,7 @@ void abandon_unhooked_calls(ThreadContext& thread) {
       if (frame != tls.top) make_slow(frame[1]);
     }
   }
-  while (tls.top->has(kUnhookedFrame)) drop_top(thread.calls, 0);
+  while (tls.top->has(kUnhookedFrame)) drop_top(thread.calls, g_clock.now());
 }
 
 // Some go on to review_and_leave_call, since their code may be yet to be disassembled.

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <optional>
 
 #include "agent/format/hook_sites.h"
 
@@ -37,7 +38,7 @@ LargeVector<Numbered> sort_by_serial(const LargeVector<format::Event>& events) {
 }
 
 struct Enclosing {
-  Step enter;
+  std::optional<Step> enter;  // none for a call that is not shown
   format::Ticks start;
   format::Ticks end;
   bool is_dropped_if_empty = false;
@@ -66,18 +67,19 @@ EventOrder order_events(const NamedImage& image, const capture::CapturedThread& 
   const auto unwind_to = [&](size_t depth) {
     for (; stack.size() > depth; stack.pop_back()) {
       const Enclosing& call = stack.back();
+      if (!call.enter) continue;
       if (call.is_dropped_if_empty && steps.back().kind == Step::Kind::kLeave) {
         steps.pop_back();
         --calls;
       } else {
-        steps.push_back(call.enter);
+        steps.push_back(*call.enter);
       }
     }
   };
   int64_t heap_events = 0;
   for (uint32_t depth = 0; depth < totals.open.size(); ++depth) {
     steps.push_back({depth, Step::Kind::kLeaveOpen});
-    stack.push_back({{depth, Step::Kind::kEnterOpen}, totals.open[depth].start, thread.end});
+    stack.push_back({Step{depth, Step::Kind::kEnterOpen}, totals.open[depth].start, thread.end});
     calls += totals.open[depth].inherited ? 0 : 1;
   }
 
@@ -88,12 +90,11 @@ EventOrder order_events(const NamedImage& image, const capture::CapturedThread& 
   const auto add_call = [&](const format::Event& event, uint32_t index) {
     const format::Ticks end = event.call.start + event.call.duration;
     if (!nests(event, event.call.start, end)) return;
+    if ((event.flags & format::kLostHooks) != 0) return stack.push_back({std::nullopt, event.call.start, end});
     if (event.function == kNoIndex || result.function_of_callee[event.function] == kNone) return;
     steps.push_back({index, Step::Kind::kLeave});
     const bool is_counted = (event.flags & format::kInherited) == 0;
-    stack.push_back({{index, Step::Kind::kEnter},
-                     event.call.start,
-                     end,
+    stack.push_back({Step{index, Step::Kind::kEnter}, event.call.start, end,
                      is_counted && is_tiny_and_unhooked(image, thread.callees[event.function], event)});
     calls += is_counted ? 1 : 0;
   };

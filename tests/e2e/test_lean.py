@@ -72,6 +72,13 @@ class Lean(ProfilingTest):
             self.assert_paths(profile, "cold", {"serve;request;cold": 4 * REQUESTS,
                                                 "main;with_threads_and_forks;serve;request;cold": 2 * REQUESTS})
 
+    def test_the_timeline_keeps_what_lies_within_a_call_that_lost_its_hooks(self):
+        for compiler in COMPILERS:
+            profile = self.unharmed(self.compile("unhooked_while_open.c", "-O2", compiler=compiler))
+            self.assertIsNone(profile.functions()["dispatch"]["calls"])
+            entered = [event["func-name"] for event in profile.reports()[0]["events"] if event["type"] == "func-enter"]
+            self.assertEqual((entered[:3], entered.count("request")), (["main", "serve", "request"], 20))
+
     def test_exceptions(self):
         for compiler in COMPILERS:
             profile = self.unharmed(self.compile("tiny_throws.cpp", "-O2", compiler=compiler))
