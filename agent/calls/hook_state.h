@@ -94,6 +94,7 @@ struct HookCosts {
   // What a call with fences costs more, within itself and around itself (signed).
   format::Overhead fences_inside;
   format::Overhead fences_outside;
+  format::Overhead slow_inside;        // what a call costs more within itself, if it leaves by the slow hook
   format::Overhead watched_hook;       // what a hook costs more in a thread that watches for fibers
   format::Overhead shortest_timeable;  // of a corrected time
 };

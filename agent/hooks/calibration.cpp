@@ -177,10 +177,11 @@ void measure_fences(ThreadCalls& calls, HookCosts& costs) {
   costs.fences_outside = whole - costs.timed - costs.fences_inside;
 }
 
-void measure_watched_hooks(ThreadCalls& calls, HookCosts& costs) {
+void measure_slow_hooks(ThreadCalls& calls, HookCosts& costs) {
   Experiment<no_work> experiment(calls);
   if (!experiment.works()) return;
   const uint8_t mode = std::exchange(tls.mode, kAlwaysSlow | kInside);
+  costs.slow_inside = std::max<format::Overhead>(experiment.measure({}, false).inside, costs.inside) - costs.inside;
   calls.machine.start_watching();
   costs.watched_hook =
       (static_cast<format::Overhead>(experiment.measure({}, false).whole) - costs.timed - costs.kept) / 2;
@@ -204,7 +205,7 @@ void calibrate() {
         .timed = costs.inside + costs.outside, .untimed = costs.untimed, .kept = costs.kept, .inside = costs.inside};
     if (tls.mode < kAlwaysSlow) {
       measure_fences(scratch->calls, hook_costs);
-      measure_watched_hooks(scratch->calls, hook_costs);
+      measure_slow_hooks(scratch->calls, hook_costs);
     }
     g_clock.add_anchor();
     hook_costs.shortest_timeable = g_clock.ticks_in_microseconds(format::kShortestTimeableNs) * kOverheadPerTick / 1000;

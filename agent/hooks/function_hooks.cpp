@@ -76,7 +76,8 @@ bool may_record() { return try_enter_agent() || was_cancelled_in_hook(); }
   const SlowHook thread;
   if (!thread) return;
   const HookCall call{function, call_site, site, sp};
-  is_unhooking() ? review_and_leave_call(*thread, call, g_clock.now()) : leave_call(thread->calls, call, g_clock.now());
+  const format::Ticks now = thread.end_of_call();
+  is_unhooking() ? review_and_leave_call(*thread, call, now) : leave_call(thread->calls, call, now);
 }
 
 [[gnu::noinline]] void exit_unless_stray(uintptr_t function, uintptr_t call_site, uintptr_t site, uintptr_t sp) {

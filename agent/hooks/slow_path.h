@@ -3,6 +3,7 @@
 #pragma once
 
 #include "agent/calls/charges.h"
+#include "agent/calls/fence_policy.h"
 #include "agent/hooks/lean_hooks.h"
 #include "agent/process/threads.h"
 #include "agent/recording/recording_clock.h"
@@ -36,6 +37,13 @@ class SlowHook {
       if (g_settings.counter_count > 0) thread_->calls.counters.resume_counts();
     }
     leave_agent();
+  }
+
+  // For an exit. Where every hook is slow, or the call has paid for fences, that covers the way here.
+  format::Ticks end_of_call() const {
+    if (tls.mode < kAlwaysSlow && !thread_->calls.stack.empty() && cost_of_fences(*tls.top) == 0)
+      add_agent_time(*tls.top, g_costs.slow_inside);
+    return g_clock.now();
   }
 
   explicit operator bool() const { return thread_ != nullptr; }

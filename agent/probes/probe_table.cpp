@@ -70,7 +70,7 @@ void scope_leave(const char* name) {
                                              : end_timed_call<kSomeUntimed>(tls.top, *tls.top->node);
   }
   const SlowHook thread;
-  if (thread) leave_scope(thread->calls, text_or_empty(name), sp, g_clock.now());
+  if (thread) leave_scope(thread->calls, text_or_empty(name), sp, thread.end_of_call());
 }
 
 void mem_alloc(const void* block, size_t size) {

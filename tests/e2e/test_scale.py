@@ -1,10 +1,11 @@
 """Memory and the size of reports stay bounded, and counts exact, as a run grows."""
 
+import re
 import shutil
 from dataclasses import dataclass
 
 import schema
-from harness import AGENT, HPERF, WORKLOADS, Profile, ProfilingTest, run, sized
+from harness import AGENT, HPERF, WORKLOADS, Profile, ProfilingTest, hperf, run, sized
 
 MB = 2**20
 
@@ -55,6 +56,23 @@ class Scale(ProfilingTest):
         functions = cost.profile.functions()
         self.assertEqual(functions["left"]["calls"] + functions["right"]["calls"], paths)
         self.assertLessEqual(functions["left"]["total-ns"], functions["main"]["total-ns"])
+
+    def test_past_the_limit_on_paths_each_function_keeps_its_calls_and_direct_callers(self):
+        """Without recursion nothing can be folded. Each function of a level calls both of the next."""
+        levels = 21
+        source = self.work / "levels.c"
+        calls = [f"left{level}(); right{level}();" for level in range(levels)] + [""]
+        definitions = [f"void {side}{level}(void) {{ {calls[level + 1]} }}"
+                       for level in reversed(range(levels)) for side in ("left", "right")]
+        source.write_text("\n".join([*definitions, f"int main(void) {{ {calls[0]} }}"]))
+        cost = self.cost_of(self.compile(source))
+        self.assertLess(max(cost.agent, cost.collector, cost.reports), 384 * MB)
+        functions = cost.profile.functions()
+        self.assertEqual([functions[f"left{level}"]["calls"] for level in range(levels)],
+                         [2**level for level in range(levels)])
+        self.assertIn("[paths not kept]", cost.profile.files()[0].read_text())
+        callers = re.findall(r"([\d,]+)  (\w+)  levels", hperf("report", cost.profile.folder, "--function", "left20"))
+        self.assertEqual(sorted(callers[-2:]), [("524,288", "left19"), ("524,288", "right19")])
 
     def test_live_blocks_take_at_most_32_bytes_each_and_the_search_16_more(self):
         blocks = sized(2_000_000, 10_000_000)
