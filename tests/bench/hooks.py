@@ -63,6 +63,10 @@ class Bench:
         done = subprocess.run([str(word) for word in argv], capture_output=True, text=True, check=True)
         return time.perf_counter() - start, done.stdout
 
+    def functions(self):
+        """Of the last run under the agent."""
+        return json.loads(subprocess.check_output([self.build / "hperf", "report", self.out, "--json"]))["functions"]
+
     def race(self, runs=None, **commands):
         turns = [[self.once(argv)[0] for argv in commands.values()] for _ in range(runs or self.runs)]
         return dict(zip(commands, map(statistics.median, zip(*turns))))
@@ -136,8 +140,7 @@ class Bench:
 
         def measure(timing, steps):
             self.once(self.agent(f"HPERF_TIMING={timing}", program, "split", 1000, steps))
-            summary = json.loads(subprocess.check_output([self.build / "hperf", "report", self.out, "--json"]))
-            medians = {row["name"]: row["p50-ns"] for row in summary["functions"]}
+            medians = {row["name"]: row["p50-ns"] for row in self.functions()}
             loop = medians["in_one_loop"]
             return loop / 1000, 1000 * medians["piece"] / loop, medians["in_calls"] / loop
 
@@ -153,8 +156,7 @@ class Bench:
         results = {}
         for _ in range(10 * self.runs):
             printed = self.once(self.agent("HPERF_EVENTS=0", program))[1]
-            summary = json.loads(subprocess.check_output([self.build / "hperf", "report", self.out, "--json"]))
-            means = {row["name"]: row["total-ns"] / row["calls"] for row in summary["functions"] if row["calls"]}
+            means = {row["name"]: row["total-ns"] / row["calls"] for row in self.functions() if row["calls"]}
             for kind, ns in map(str.split, printed.splitlines()):
                 results.setdefault(kind, []).append((float(ns), means[f"hooked_{kind}"] / float(ns)))
         for kind, runs in results.items():
